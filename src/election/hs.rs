@@ -1,0 +1,124 @@
+use std::convert::Infallible;
+
+use crate::protocol::{Context, Goal, Id, Message, Output, Port, Protocol, Ring};
+
+/// Hirschberg-Sinclair (1980): at most 8n(1 + ⌈log₂ n⌉) probes and replies on a two-way ring.
+///
+/// In phase k a candidate sends a `probe` 2ᵏ hops each way. A larger id swallows it. A smaller
+/// id forwards it or, at the last hop, bounces it back as a `reply`. Two replies start the next
+/// phase. The process whose probes come round from both sides has won, and sends an `announce`
+/// lap. The counts depend on the ring alone, not on the schedule.
+#[derive(Clone, Debug, Hash)]
+pub struct Hs {
+    id: Id,
+    phase: u8,
+    /// By port: this phase's reply has come.
+    replied: [bool; 2],
+    /// By port: our own probe has come round.
+    came_round: [bool; 2],
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum HsMessage {
+    Probe { origin: Id, phase: u8, hops_left: u32 },
+    Reply { origin: Id, phase: u8 },
+    Announce { leader: Id },
+}
+use HsMessage::{Announce, Probe, Reply};
+
+impl Hs {
+    /// The process with this id.
+    pub fn new(id: Id) -> Self {
+        Self { id, phase: 0, replied: [false; 2], came_round: [false; 2] }
+    }
+
+    fn probe(&mut self, cx: &mut Context<'_, Self>) {
+        cx.output(Output::Phase(self.phase.into()));
+        for port in [Port::Left, Port::Right] {
+            cx.send(port, Probe { origin: self.id, phase: self.phase, hops_left: 1 << self.phase });
+        }
+    }
+}
+
+impl Protocol for Hs {
+    const NAME: &'static str = "hs";
+    const GOAL: Goal = Goal::HighestLeader;
+    type Topology = Ring;
+    type Message = HsMessage;
+    type Timer = Infallible;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        self.probe(cx);
+    }
+
+    #[inline]
+    fn receive(&mut self, cx: &mut Context<'_, Self>, from: Port, message: HsMessage) {
+        match message {
+            Probe { origin, .. } if origin < self.id => cx.note("swallowed"),
+            Probe { origin, .. } if origin == self.id => {
+                cx.note("came round");
+                if completes(&mut self.came_round, from) {
+                    cx.output(Output::Leader(self.id));
+                    cx.send(Port::Right, Announce { leader: self.id });
+                }
+            }
+            Probe { origin, phase, hops_left: 1 } => {
+                cx.note("bounced");
+                cx.send(from, Reply { origin, phase });
+            }
+            Probe { origin, phase, hops_left } => {
+                cx.note("forwarded");
+                cx.send(from.opposite(), Probe { origin, phase, hops_left: hops_left - 1 });
+            }
+            Reply { origin, .. } if origin != self.id => {
+                cx.note("relayed");
+                cx.send(from.opposite(), message);
+            }
+            Reply { phase, .. } => {
+                cx.note("came home");
+                if phase == self.phase && completes(&mut self.replied, from) {
+                    self.phase += 1;
+                    self.replied = [false; 2];
+                    self.probe(cx);
+                }
+            }
+            Announce { leader } if leader == self.id => cx.note("came round"),
+            Announce { leader } => {
+                cx.note("forwarded");
+                cx.output(Output::Leader(leader));
+                cx.send(Port::Right, message);
+            }
+        }
+    }
+}
+
+/// Marks one side, and says whether that was the last one missing.
+#[inline]
+fn completes(sides: &mut [bool; 2], port: Port) -> bool {
+    let is_new = !std::mem::replace(&mut sides[port as usize], true);
+    is_new && *sides == [true; 2]
+}
+
+impl Message for HsMessage {
+    #[inline]
+    fn kind(&self) -> &'static str {
+        match self {
+            Probe { .. } => "probe",
+            Reply { .. } => "reply",
+            Announce { .. } => "announce",
+        }
+    }
+
+    fn origin(&self) -> Option<Id> {
+        let (Probe { origin, .. } | Reply { origin, .. } | Announce { leader: origin }) = *self;
+        Some(origin)
+    }
+
+    #[inline]
+    fn phase(&self) -> Option<u32> {
+        match *self {
+            Probe { phase, .. } | Reply { phase, .. } => Some(phase.into()),
+            Announce { .. } => None,
+        }
+    }
+}

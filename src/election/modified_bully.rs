@@ -1,0 +1,116 @@
+use crate::protocol::{Complete, Context, Goal, Id, Message, Output, Protocol};
+
+/// Bully without the cascade of elections: at most about 3n messages for one initiator.
+///
+/// Send `election` to all higher ids, which only answer `ok`. Send `grant` to the highest that
+/// answered, which sends `coordinator` to all lower ids. Start again if it does not.
+#[derive(Clone, Debug, Hash)]
+pub struct ModifiedBully {
+    id: Id,
+    leader: Option<Id>,
+    /// While we collect answers: the highest process known to be alive.
+    highest: Option<Id>,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum ModifiedBullyMessage {
+    Election,
+    Ok,
+    Grant,
+    Coordinator,
+}
+use ModifiedBullyMessage::{Coordinator, Election, Grant, Ok};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wait {
+    Answers,
+    Coordinator,
+}
+
+impl ModifiedBully {
+    /// The process with this id.
+    pub fn new(id: Id) -> Self {
+        Self { id, leader: None, highest: None }
+    }
+
+    fn lead(&mut self, cx: &mut Context<'_, Self>) {
+        self.follow(cx, self.id);
+        for &lower in cx.members().iter().filter(|&&id| id < self.id) {
+            cx.send(lower, Coordinator);
+        }
+    }
+
+    fn follow(&mut self, cx: &mut Context<'_, Self>, leader: Id) {
+        self.leader = Some(leader);
+        self.highest = None;
+        cx.cancel_timer(Wait::Answers);
+        cx.cancel_timer(Wait::Coordinator);
+        cx.output(Output::Leader(leader));
+    }
+}
+
+impl Protocol for ModifiedBully {
+    const NAME: &'static str = "modified-bully";
+    const GOAL: Goal = Goal::HighestLeader;
+    const INITIATED: bool = true;
+    type Topology = Complete;
+    type Message = ModifiedBullyMessage;
+    type Timer = Wait;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        if self.highest.is_none() {
+            self.highest = Some(self.id);
+            for &higher in cx.members().iter().filter(|&&id| id > self.id) {
+                cx.send(higher, Election);
+            }
+            cx.cancel_timer(Wait::Coordinator);
+            cx.set_timer(Wait::Answers, cx.timeout_rounds());
+        }
+    }
+
+    fn receive(&mut self, cx: &mut Context<'_, Self>, from: Id, message: ModifiedBullyMessage) {
+        match message {
+            Election => {
+                cx.send(from, Ok);
+                // If the initiator crashes, it falls to those who answered.
+                cx.set_timer(Wait::Coordinator, cx.timeout_rounds().saturating_mul(3));
+            }
+            Ok => self.highest = self.highest.map(|highest| highest.max(from)),
+            // The initiator may have missed a leader that has only just come back, so ask.
+            Grant if self.leader > Some(self.id) => self.start(cx),
+            Grant => self.lead(cx),
+            Coordinator => {
+                // A step down may be old news that a slow link delivered late, so ask again.
+                let steps_down = self.leader > Some(from);
+                self.follow(cx, from);
+                if steps_down {
+                    self.start(cx);
+                }
+            }
+        }
+    }
+
+    fn timeout(&mut self, cx: &mut Context<'_, Self>, wait: Wait) {
+        match wait {
+            Wait::Coordinator => self.start(cx),
+            Wait::Answers => match self.highest.take() {
+                Some(highest) if highest > self.id => {
+                    cx.send(highest, Grant);
+                    cx.set_timer(Wait::Coordinator, cx.timeout_rounds());
+                }
+                _ => self.lead(cx),
+            },
+        }
+    }
+}
+
+impl Message for ModifiedBullyMessage {
+    fn kind(&self) -> &'static str {
+        match self {
+            Election => "election",
+            Ok => "ok",
+            Grant => "grant",
+            Coordinator => "coordinator",
+        }
+    }
+}

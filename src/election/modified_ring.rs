@@ -1,0 +1,95 @@
+use super::relay::{self, Hop, Wait};
+use crate::protocol::{Complete, Context, Goal, Id, Message, Output, Protocol};
+
+/// Chang-Roberts as a re-election, skipping crashed members: concurrent elections merge.
+///
+/// An `election` message carries only the highest id so far, and a process that already takes
+/// part swallows lower ones. The process that gets its own id back sends the `coordinator` lap.
+/// Each hop is answered by an `ack`.
+#[derive(Clone, Debug, Hash)]
+pub struct ModifiedRing {
+    id: Id,
+    taking_part: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ModifiedRingLap {
+    Election { highest: Id },
+    Coordinator { leader: Id },
+}
+use ModifiedRingLap::{Coordinator, Election};
+
+impl ModifiedRing {
+    /// The process with this id.
+    pub fn new(id: Id) -> Self {
+        Self { id, taking_part: false }
+    }
+
+    fn take_part(&mut self, cx: &mut Context<'_, Self>, lap: ModifiedRingLap) {
+        self.taking_part = true;
+        relay::pass_beyond(cx, self.id, lap);
+        // One lap to reach the winner, its own lap, and the announcement.
+        relay::await_outcome(cx, 3);
+    }
+}
+
+impl Protocol for ModifiedRing {
+    const NAME: &'static str = "modified-ring";
+    const GOAL: Goal = Goal::HighestLeader;
+    const INITIATED: bool = true;
+    type Topology = Complete;
+    type Message = Hop<ModifiedRingLap>;
+    type Timer = Wait<ModifiedRingLap>;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        self.take_part(cx, Election { highest: self.id });
+    }
+
+    fn receive(&mut self, cx: &mut Context<'_, Self>, from: Id, hop: Self::Message) {
+        let Some(lap) = relay::accept(cx, from, hop) else { return };
+        match lap {
+            Election { highest } if highest > self.id => self.take_part(cx, lap),
+            Election { highest } if highest == self.id => {
+                cx.output(Output::Leader(self.id));
+                self.take_part(cx, Coordinator { leader: self.id });
+            }
+            Election { .. } if self.taking_part => cx.note("swallowed"),
+            Election { .. } => self.start(cx),
+            // We were down when the winner's id went round.
+            Coordinator { leader } if leader < self.id => self.start(cx),
+            Coordinator { leader } => {
+                self.taking_part = false;
+                cx.cancel_timer(Wait::Outcome);
+                if leader != self.id {
+                    cx.output(Output::Leader(leader));
+                    relay::pass_beyond(cx, self.id, lap);
+                }
+            }
+        }
+    }
+
+    fn timeout(&mut self, cx: &mut Context<'_, Self>, wait: Self::Timer) {
+        match wait {
+            Wait::Ack(silent, lap) if lap.origin() != Some(silent) => {
+                cx.note(format_args!("skipped {silent}"));
+                relay::pass_beyond(cx, silent, lap);
+            }
+            // The id on its way round is a dead process's, or the election has stalled.
+            Wait::Ack(..) | Wait::Outcome => self.start(cx),
+        }
+    }
+}
+
+impl Message for ModifiedRingLap {
+    fn kind(&self) -> &'static str {
+        match self {
+            Election { .. } => "election",
+            Coordinator { .. } => "coordinator",
+        }
+    }
+
+    fn origin(&self) -> Option<Id> {
+        let (Election { highest: origin } | Coordinator { leader: origin }) = *self;
+        Some(origin)
+    }
+}

@@ -1,0 +1,101 @@
+use std::convert::Infallible;
+
+use crate::protocol::{Context, Goal, Id, Message, Output, Port, Protocol, Ring};
+
+/// Peterson (1982): 2n probes a phase on a one-way ring with FIFO links.
+///
+/// Each active process holds a value, at first its id. Two `probe`s tell it the two active
+/// values before it. It takes over the nearer one if that is the largest of the three, and
+/// otherwise only forwards from then on. The last active process sends an `announce` lap with
+/// its value, whose owner leads. Only their order tells the two probes apart.
+#[derive(Clone, Debug, Hash)]
+pub struct Peterson {
+    id: Id,
+    /// `None` once the process only forwards.
+    value: Option<Id>,
+    /// This phase's first probe.
+    nearer: Option<Id>,
+    phase: u32,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub enum PetersonMessage {
+    Probe { value: Id, phase: u32 },
+    Announce { leader: Id, by: Id },
+}
+use PetersonMessage::{Announce, Probe};
+
+impl Peterson {
+    /// The process with this id.
+    pub fn new(id: Id) -> Self {
+        Self { id, value: None, nearer: None, phase: 0 }
+    }
+
+    fn compete(&mut self, cx: &mut Context<'_, Self>, value: Id) {
+        self.value = Some(value);
+        cx.output(Output::Phase(self.phase));
+        cx.send(Port::Right, Probe { value, phase: self.phase });
+    }
+}
+
+impl Protocol for Peterson {
+    const NAME: &'static str = "peterson";
+    const GOAL: Goal = Goal::HighestLeader;
+    type Topology = Ring;
+    type Message = PetersonMessage;
+    type Timer = Infallible;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        self.compete(cx, self.id);
+    }
+
+    fn receive(&mut self, cx: &mut Context<'_, Self>, _: Port, message: PetersonMessage) {
+        match message {
+            Probe { value, .. } => match (self.value, self.nearer.take()) {
+                (None, _) => {
+                    cx.note("forwarded");
+                    cx.send(Port::Right, message);
+                }
+                (Some(own), None) if value == own => {
+                    cx.output(Output::Leader(own));
+                    cx.send(Port::Right, Announce { leader: own, by: self.id });
+                }
+                (Some(_), None) => {
+                    self.nearer = Some(value);
+                    cx.send(Port::Right, Probe { value, phase: self.phase });
+                }
+                (Some(own), Some(nearer)) if nearer > own.max(value) => {
+                    self.phase += 1;
+                    self.compete(cx, nearer);
+                }
+                (Some(_), Some(_)) => {
+                    cx.note("defeated");
+                    self.value = None;
+                }
+            },
+            Announce { by, .. } if by == self.id => cx.note("came round"),
+            Announce { leader, .. } => {
+                cx.output(Output::Leader(leader));
+                cx.send(Port::Right, message);
+            }
+        }
+    }
+}
+
+impl Message for PetersonMessage {
+    fn kind(&self) -> &'static str {
+        match self {
+            Probe { .. } => "probe",
+            Announce { .. } => "announce",
+        }
+    }
+
+    fn origin(&self) -> Option<Id> {
+        let (Probe { value: origin, .. } | Announce { leader: origin, .. }) = *self;
+        Some(origin)
+    }
+
+    fn phase(&self) -> Option<u32> {
+        if let Probe { phase, .. } = *self { Some(phase) } else { None }
+    }
+}

@@ -1,0 +1,24 @@
+//! Mutual exclusion: four locks, and the [`Client`] with which to write another.
+//!
+//! Each process makes [`entries`](crate::Scenario::entries) visits to the critical section.
+//!
+//! ```
+//! use ringleader::{Scenario, Verdict, mutex::RicartAgrawala};
+//!
+//! let report = Scenario::new(1..=5).entries(3).hold(1..=4).run(RicartAgrawala::new)?;
+//! assert_eq!(report.verdict(), Verdict::Ok);
+//! assert_eq!(report.messages(), report.entries() * 2 * (5 - 1));
+//! # Ok::<(), ringleader::Error>(())
+//! ```
+
+mod central;
+mod client;
+mod lamport;
+mod ricart_agrawala;
+mod token_ring;
+
+pub use central::Central;
+pub use client::{Client, Cue};
+pub use lamport::Lamport;
+pub use ricart_agrawala::RicartAgrawala;
+pub use token_ring::TokenRing;

@@ -1,0 +1,73 @@
+use super::{Client, Cue};
+use crate::protocol::{Context, Goal, Id, Message, Port, Protocol, Ring};
+
+/// A token ring: 1 message an entry while everyone is waiting.
+///
+/// Only the holder of the `token` enters, once, and then passes it to the right. The first
+/// process listed starts with it. It stops after a whole lap of processes that are done.
+#[derive(Clone, Debug, Hash)]
+pub struct TokenRing {
+    id: Id,
+    client: Client,
+}
+
+#[derive(Clone, Debug, Hash)]
+pub struct Token {
+    /// Everyone from this process up to the receiver has made all its visits.
+    done_from: Option<Id>,
+}
+
+impl TokenRing {
+    /// The process with this id.
+    pub fn new(id: Id) -> Self {
+        Self { id, client: Client::default() }
+    }
+
+    fn pass(&self, cx: &mut Context<'_, Self>, done_from: Option<Id>) {
+        let done_from = self.client.is_done().then(|| done_from.unwrap_or(self.id));
+        cx.send(Port::Right, Token { done_from });
+    }
+}
+
+impl Protocol for TokenRing {
+    const NAME: &'static str = "token-ring";
+    const GOAL: Goal = Goal::MutualExclusion;
+    type Topology = Ring;
+    type Message = Token;
+    type Timer = Cue;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        if self.client.starts_with_token(cx) {
+            self.client.request(cx);
+            self.client.enter(cx);
+        } else {
+            self.client.start(cx);
+        }
+    }
+
+    fn receive(&mut self, cx: &mut Context<'_, Self>, _: Port, token: Token) {
+        if self.client.is_waiting() {
+            self.client.enter(cx);
+        } else if token.done_from == Some(self.id) && self.client.is_done() {
+            cx.note("stopped");
+        } else {
+            self.pass(cx, token.done_from);
+        }
+    }
+
+    fn timeout(&mut self, cx: &mut Context<'_, Self>, cue: Cue) {
+        match cue {
+            Cue::Request => self.client.request(cx),
+            Cue::Exit => {
+                self.client.exit(cx);
+                self.pass(cx, None);
+            }
+        }
+    }
+}
+
+impl Message for Token {
+    fn kind(&self) -> &'static str {
+        "token"
+    }
+}

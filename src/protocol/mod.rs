@@ -1,0 +1,114 @@
+//! What an algorithm is: a state machine with three handlers.
+
+mod context;
+mod topology;
+mod world;
+
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+pub use context::Context;
+pub(crate) use context::{Effect, TimerKind};
+pub use topology::{Complete, Port, Ring, Topology};
+pub(crate) use topology::{Route, Wiring};
+pub(crate) use world::{Seat, Workload, World};
+
+/// The name of a process. Ids are unique within a run, and 0 is an id like any other.
+pub type Id = u64;
+
+/// One process of a distributed algorithm, as a pure state machine.
+///
+/// Handlers change `self` and ask the [`Context`] for effects. They should read no clock, no
+/// random generator and no shared state: then the same code runs on every
+/// [`Engine`](crate::Engine), replays from a trace and can be checked exhaustively. The
+/// [crate's page](crate#a-protocol-of-your-own) has a whole example.
+///
+/// Within a round a process first starts, then receives, then times out. A handler that panics
+/// ends the run with [`Verdict::Panicked`](crate::Verdict::Panicked).
+pub trait Protocol: Sized + Send {
+    /// The name in reports and traces.
+    const NAME: &'static str;
+
+    /// What the verdict judges.
+    const GOAL: Goal;
+
+    /// If `true`, only the [initiators](crate::Scenario::initiator) start, and the others wait
+    /// for a message. By default every process starts in round 0.
+    const INITIATED: bool = false;
+
+    /// Who can talk to whom: [`Ring`] or [`Complete`].
+    type Topology: Topology;
+
+    /// What processes send each other.
+    type Message: Message;
+
+    /// The names of timers, or [`Infallible`](std::convert::Infallible) if there are none.
+    ///
+    /// Name a timer by what it waits for. A counter would give a check endless states.
+    type Timer: Clone + Debug + Eq + Send + 'static;
+
+    /// The process wakes up by itself: at the beginning, and again after it recovers.
+    fn start(&mut self, cx: &mut Context<'_, Self>);
+
+    /// A message arrives. `from` is a [`Port`] on a ring and an [`Id`] on a complete graph.
+    fn receive(
+        &mut self,
+        cx: &mut Context<'_, Self>,
+        from: <Self::Topology as Topology>::Address,
+        message: Self::Message,
+    );
+
+    /// A timer runs out. By default nothing happens.
+    fn timeout(&mut self, cx: &mut Context<'_, Self>, timer: Self::Timer) {
+        let _ = (cx, timer);
+    }
+}
+
+/// How reports, logs and pictures describe a message. Traces also store its `Debug` text.
+pub trait Message: Clone + Debug + Send + 'static {
+    /// The name under which it is counted, such as `"probe"`.
+    fn kind(&self) -> &'static str;
+
+    /// The process on whose behalf it travels, so that it can be followed over many hops.
+    fn origin(&self) -> Option<Id> {
+        None
+    }
+
+    /// The phase that it is counted under in [`Report::phases`](crate::Report::phases).
+    fn phase(&self) -> Option<u32> {
+        None
+    }
+}
+
+/// The problem that a protocol claims to solve.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Goal {
+    /// In the end every live process names the same live leader.
+    AnyLeader,
+    /// In the end every live process names the highest live id.
+    HighestLeader,
+    /// No two processes are ever inside together, and every live one that asks gets in.
+    MutualExclusion,
+}
+
+/// What a process tells the outside world. Verdicts rest on outputs alone.
+///
+/// An output does not stop a process, and a later one may revise it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Output {
+    /// It now holds this process to be the leader.
+    Leader(Id),
+    /// It competes in this phase, as counted in [`Report::phases`](crate::Report::phases).
+    Phase(u32),
+    /// It asks for the critical section.
+    Request,
+    /// It enters the critical section.
+    Enter,
+    /// It leaves the critical section.
+    Exit,
+}
