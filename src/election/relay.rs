@@ -22,7 +22,10 @@ pub enum Wait<L> {
 }
 
 /// A protocol whose messages `L` go round the ring.
-pub(super) trait Relayed<L>: Protocol<Topology = Complete, Message = Hop<L>, Timer = Wait<L>> {}
+pub(super) trait Relayed<L>:
+    Protocol<Topology = Complete, Message = Hop<L>, Timer = Wait<L>>
+{
+}
 
 impl<L, P: Protocol<Topology = Complete, Message = Hop<L>, Timer = Wait<L>>> Relayed<L> for P {}
 

@@ -1,0 +1,122 @@
+//! A thread for each process and no barrier: the OS decides the order.
+//!
+//! A turn reports to the ledger before its letters leave, so the ledger sees every cause before
+//! its effects. The same report counts what the turn used up and what it made, so the count of
+//! things to do reaches 0 exactly when the run is over.
+
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+
+use super::Counts;
+use super::bell::Bell;
+use super::threads::{self, Coordinator, Worker};
+use crate::error::Error;
+use crate::node::{Factory, Ledger};
+use crate::protocol::Protocol;
+use crate::scenario::Plan;
+
+struct Free<'a, 'b> {
+    plan: &'a Plan,
+    bells: Vec<Bell>,
+    began: OnceLock<Instant>,
+    books: Mutex<Books<'a, 'b>>,
+}
+
+struct Books<'a, 'b> {
+    ledger: &'b mut Ledger<'a>,
+    in_flight: u64,
+    /// Letters in flight and alarms, a first turn counting as an alarm at 0.
+    to_do: u64,
+    /// Those of them that fall after the last tick allowed. Nobody waits for these.
+    too_late: u64,
+}
+
+pub(super) fn run<'a, P: Protocol>(
+    plan: &'a Plan,
+    factory: Factory<'a, P>,
+    ledger: &mut Ledger<'a>,
+) -> Result<Counts, Error> {
+    let _reservation = threads::reserve(plan)?;
+    let (size, keeps_events) = (plan.world.size(), ledger.is_recording());
+    let books = Mutex::new(Books { ledger, in_flight: 0, to_do: size.into(), too_late: 0 });
+    let bells = (0..size).map(|_| Bell::default()).collect();
+    threads::run(plan, factory, keeps_events, &Free { plan, bells, began: OnceLock::new(), books })
+}
+
+impl Free<'_, '_> {
+    fn began(&self) -> Instant {
+        *self.began.get_or_init(Instant::now)
+    }
+
+    fn now(&self) -> u64 {
+        (self.began().elapsed().as_nanos() / self.plan.tick.as_nanos()) as u64
+    }
+
+    fn instant_of(&self, tick: u64) -> Option<Instant> {
+        let nanos = u64::try_from(self.plan.tick.as_nanos() * u128::from(tick)).ok()?;
+        self.began().checked_add(Duration::from_nanos(nanos))
+    }
+
+    /// Books a turn that took `letters` and replaced `old_alarm`. Says whether the run goes on.
+    fn report<P: Protocol>(
+        &self,
+        worker: &mut Worker<'_, P>,
+        now: u64,
+        letters: u64,
+        old_alarm: Option<u64>,
+    ) -> bool {
+        let is_too_late = |due: &u64| *due > self.plan.limits.rounds;
+        let made = || worker.outbox.iter().map(|&(due, _)| due).chain(worker.node.alarm());
+        let (to_do, too_late) = (made().count() as u64, made().filter(is_too_late).count() as u64);
+
+        let books = &mut *self.books.lock();
+        books.in_flight = books.in_flight + worker.outbox.len() as u64 - letters;
+        books.to_do = books.to_do + to_do - letters - u64::from(old_alarm.is_some());
+        books.too_late =
+            books.too_late + too_late - u64::from(old_alarm.filter(is_too_late).is_some());
+        books.ledger.absorb(&mut worker.driver.news);
+        books.ledger.settle(now)
+            && books.ledger.admits_in_flight(books.in_flight)
+            && books.to_do > 0
+            && (books.to_do > books.too_late || books.ledger.admits_round(u64::MAX))
+    }
+}
+
+impl Coordinator for Free<'_, '_> {
+    fn work<P: Protocol>(&self, worker: &mut Worker<'_, P>) {
+        let bell = &self.bells[worker.node.seat() as usize];
+        let mut alarm = Some(0);
+        let mut deadline = None;
+        while bell.wait(deadline) {
+            let now = self.now();
+            if now > self.plan.limits.rounds && !self.books.lock().ledger.admits_round(now) {
+                return self.close();
+            }
+            let due = worker.mailbox.collect(now);
+            worker.take_turn(now, due);
+            let old_alarm = std::mem::replace(&mut alarm, worker.node.alarm());
+            let goes_on = self.report(worker, now, due as u64, old_alarm);
+            for parcel in worker.outbox.drain(..) {
+                let receiver = parcel.1.to;
+                worker.channels.send(parcel);
+                self.bells[receiver as usize].ring();
+            }
+            if !goes_on {
+                return self.close();
+            }
+            let next_letter = worker.mailbox.held.first().map(|&(due, _)| due);
+            deadline =
+                alarm.into_iter().chain(next_letter).min().and_then(|due| self.instant_of(due));
+        }
+    }
+
+    fn open(&self) {
+        self.bells.iter().for_each(Bell::ring);
+    }
+
+    fn close(&self) {
+        self.bells.iter().for_each(Bell::close);
+    }
+}

@@ -1,0 +1,60 @@
+//! The crossbeam channels between threads: a left and a right one into each process of a ring,
+//! and one inbox on a complete graph.
+
+use crossbeam_channel::{Receiver, Sender, unbounded};
+
+use crate::node::Letter;
+use crate::protocol::{Protocol, Seat, Wiring};
+
+/// A letter and the round in which it is due.
+pub(super) type Parcel<M> = (u64, Letter<M>);
+
+/// Every channel. Both ends outlive the threads, so a send cannot fail, and what a stopped run
+/// leaves in them can be counted.
+pub(super) struct Channels<M> {
+    ports: usize,
+    senders: Vec<Sender<Parcel<M>>>,
+    receivers: Vec<Receiver<Parcel<M>>>,
+}
+
+impl<M> Channels<M> {
+    pub(super) fn new<P: Protocol<Message = M>>(processes: Seat) -> Self {
+        let ports = if P::Topology::COMPLETE { 1 } else { 2 };
+        let (senders, receivers) = (0..processes as usize * ports).map(|_| unbounded()).unzip();
+        Self { ports, senders, receivers }
+    }
+
+    pub(super) fn send(&self, parcel: Parcel<M>) {
+        let channel = parcel.1.to as usize * self.ports + parcel.1.port as usize;
+        let sent = self.senders[channel].send(parcel);
+        debug_assert!(sent.is_ok());
+    }
+
+    pub(super) fn mailbox(&self, seat: Seat) -> Mailbox<'_, M> {
+        let channels = &self.receivers[seat as usize * self.ports..][..self.ports];
+        Mailbox { channels, held: Vec::new() }
+    }
+
+    pub(super) fn unread(&self) -> u64 {
+        self.receivers.iter().map(|channel| channel.len() as u64).sum()
+    }
+}
+
+/// One process's receiving ends, and the letters that came before they were due.
+pub(super) struct Mailbox<'a, M> {
+    channels: &'a [Receiver<Parcel<M>>],
+    /// Soonest first; those due together, in the order in which they came.
+    pub(super) held: Vec<Parcel<M>>,
+}
+
+impl<M> Mailbox<'_, M> {
+    /// Empties the channels, and says how many letters at the front of `held` are due. It never
+    /// blocks: a blocking `recv` spins first, and `select!` picks at random.
+    pub(super) fn collect(&mut self, now: u64) -> usize {
+        for channel in self.channels {
+            self.held.extend(channel.try_iter());
+        }
+        self.held.sort_by_key(|&(due, _)| due);
+        self.held.partition_point(|&(due, _)| due <= now)
+    }
+}

@@ -1,0 +1,64 @@
+//! Scheduling and transport. Engines know no algorithm.
+
+mod barrier;
+mod bell;
+mod budget;
+mod calendar;
+mod free;
+mod lockstep;
+mod mailbox;
+mod os;
+mod sim;
+mod threads;
+
+/// What the barrier is built on. Its tests put loom's types here instead.
+mod sync {
+    pub(super) use parking_lot::{Condvar, Mutex};
+}
+
+use std::time::Instant;
+
+use crate::error::Error;
+use crate::node::{Factory, Ledger, Recorder};
+use crate::protocol::{Id, Protocol};
+use crate::report::{Report, Tally, Traffic};
+use crate::scenario::{Engine, Plan, Scenario};
+
+impl Scenario {
+    /// Runs a protocol until nothing is in flight or pending, or until a limit. Every thread has
+    /// been joined when it returns.
+    ///
+    /// `new` makes a process's state from its id: at first, and again when it recovers.
+    ///
+    /// On Linux 6.16 and later, a run of 256 threads or more enlarges the program's futex hash
+    /// table, at 64 bytes a slot and up to four slots a thread. That lasts after the run.
+    ///
+    /// # Errors
+    ///
+    /// If the run cannot start. An algorithm that fails gives a report, not an error.
+    pub fn run<P: Protocol>(&self, new: impl Fn(Id) -> P + Sync) -> Result<Report, Error> {
+        execute(&Plan::new::<P>(self, Some(self.engine))?, &new, None)
+    }
+}
+
+/// What an engine hands back besides what it told the ledger.
+struct Counts {
+    tally: Tally,
+    /// In ring order.
+    traffic: Vec<Traffic>,
+}
+
+pub(crate) fn execute<'a, P: Protocol>(
+    plan: &'a Plan,
+    factory: Factory<'a, P>,
+    recorder: Option<Recorder<'a>>,
+) -> Result<Report, Error> {
+    let began = Instant::now();
+    let mut ledger = Ledger::new(plan, recorder);
+    let Counts { tally, traffic } = match plan.engine {
+        Some(Engine::Lockstep) => lockstep::run(plan, factory, &mut ledger)?,
+        Some(Engine::Free) => free::run(plan, factory, &mut ledger)?,
+        Some(Engine::Sim) | None => sim::run(plan, factory, &mut ledger)?,
+    };
+    ledger.close(tally, traffic, began.elapsed())
+}

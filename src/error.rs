@@ -1,0 +1,83 @@
+//! Why a run could not start.
+
+use std::io;
+
+use crate::protocol::Id;
+
+/// Why a run could not start, or could not be recorded.
+///
+/// An algorithm that goes wrong is no error: it gives a [`Report`](crate::Report) whose
+/// [`Verdict`](crate::Verdict) says so.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There are no processes.
+    #[error("no ids: a ring needs at least one process")]
+    EmptyRing,
+
+    /// Two processes have the same id.
+    #[error("id {id} occurs more than once; ids must be unique")]
+    #[non_exhaustive]
+    DuplicateId {
+        /// The repeated id.
+        id: Id,
+    },
+
+    /// A fault or an initiator names a process that does not exist.
+    #[error("there is no process with id {id}")]
+    #[non_exhaustive]
+    UnknownId {
+        /// The stranger.
+        id: Id,
+    },
+
+    /// An option makes no sense, or the engine or the protocol cannot honour it.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Invalid {
+        /// Which option, and why.
+        reason: String,
+    },
+
+    /// There are too many processes for this engine on this machine. Nothing was started.
+    #[error("too many processes: the limit is {limit}, {reason}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// How many would fit.
+        limit: usize,
+        /// What sets the limit, and what to do about it.
+        reason: String,
+    },
+
+    /// The system refused a thread. Those already started have been joined.
+    #[error(
+        "could not start the thread of process {id}: {source}; use fewer processes or the sim \
+         engine, or raise the system's limit on threads"
+    )]
+    #[non_exhaustive]
+    Spawn {
+        /// The process left without a thread.
+        id: Id,
+        /// What the system said.
+        source: io::Error,
+    },
+
+    /// The trace could not be written, and the run was stopped.
+    #[error("could not write the trace: {source}")]
+    #[non_exhaustive]
+    Write {
+        /// What the writer said.
+        source: io::Error,
+    },
+}
+
+impl Error {
+    pub(crate) fn invalid(reason: impl Into<String>) -> Self {
+        Self::Invalid { reason: reason.into() }
+    }
+}
+
+/// Refuses an option unless `holds`.
+pub(crate) fn require(holds: bool, reason: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::invalid(reason)) }
+}

@@ -1,0 +1,133 @@
+//! What happens in a run. Each event is a line of a trace, so the names here are a file format.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::protocol::{Id, Message, Output, Port};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Event {
+    pub(crate) round: u64,
+    pub(crate) process: Id,
+    #[serde(flatten)]
+    pub(crate) what: What,
+}
+
+/// A message is known by its sender and its `number` among that sender's messages.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "event", rename_all = "kebab-case")]
+pub(crate) enum What {
+    Start,
+    Deliver { from: Id, number: u64, message: Label },
+    Drop { from: Id, number: u64, cause: DropCause, message: Label },
+    Timeout { timer: String },
+    Crash,
+    Recover,
+
+    Send { to: Id, number: u64, message: Label },
+    Duplicate { number: u64 },
+    SetTimer { timer: String, rounds: u64 },
+    CancelTimer { timer: String },
+    Output { output: Output },
+    Note { text: String },
+    Panic { text: String },
+}
+
+/// A message as far as a reader needs it. Replay makes the real one afresh.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Label {
+    pub(crate) kind: Cow<'static, str>,
+    /// On a ring, the port of the process whose event this is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) port: Option<Port>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) origin: Option<Id>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) phase: Option<u32>,
+    pub(crate) text: String,
+}
+
+impl Label {
+    pub(crate) fn of(message: &impl Message, port: Option<Port>) -> Self {
+        Self {
+            kind: message.kind().into(),
+            port,
+            origin: message.origin(),
+            phase: message.phase(),
+            text: format!("{message:?}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum DropCause {
+    Loss,
+    Partition,
+    Crash,
+}
+
+impl DropCause {
+    /// Completes "the message ...".
+    pub(crate) fn phrase(self) -> &'static str {
+        match self {
+            Self::Loss => "was lost",
+            Self::Partition => "was cut off by a partition",
+            Self::Crash => "reached a crashed process",
+        }
+    }
+}
+
+impl What {
+    /// Whether it comes to a process from outside. All other events are effects of the one before.
+    pub(crate) fn begins_step(&self) -> bool {
+        use What::{Crash, Deliver, Drop, Recover, Start, Timeout};
+        matches!(self, Start | Deliver { .. } | Drop { .. } | Timeout { .. } | Crash | Recover)
+    }
+}
+
+/// Follows the process's id to make a sentence.
+impl fmt::Display for What {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start => write!(f, "starts"),
+            Self::Deliver { from, message, .. } => write!(f, "gets {} from {from}", message.text),
+            Self::Drop { from, message, cause, .. } => {
+                write!(f, "never gets {} from {from}: it {}", message.text, cause.phrase())
+            }
+            Self::Timeout { timer } => write!(f, "has its timer {timer} run out"),
+            Self::Crash => write!(f, "crashes"),
+            Self::Recover => write!(f, "recovers"),
+            Self::Send { to, message, .. } => write!(f, "sends {} to {to}", message.text),
+            Self::Duplicate { .. } => write!(f, "has that message duplicated"),
+            Self::SetTimer { timer, rounds } => write!(f, "sets its timer {timer} to {rounds}"),
+            Self::CancelTimer { timer } => write!(f, "cancels its timer {timer}"),
+            Self::Output { output } => match output {
+                Output::Leader(id) => write!(f, "names {id} leader"),
+                Output::Phase(phase) => write!(f, "begins phase {phase}"),
+                Output::Request => write!(f, "asks to enter"),
+                Output::Enter => write!(f, "enters"),
+                Output::Exit => write!(f, "leaves"),
+            },
+            Self::Note { text } => write!(f, "notes \"{text}\""),
+            Self::Panic { text } => write!(f, "panics: {text}"),
+        }
+    }
+}
+
+/// Why a run ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Stop {
+    /// Nothing was in flight or pending.
+    Finished,
+    /// A check found its failure before that.
+    Violation,
+    Panic,
+    MaxRounds(u64),
+    MaxMessages(u64),
+    MaxTimeouts(u64),
+    MaxInFlight(u64),
+}

@@ -1,0 +1,288 @@
+//! One step of one node: call the handler, apply the faults, count, and describe what happened.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::agenda::Timer;
+use super::{Factory, Input, Letter, Life, Node, Post, log};
+use crate::event::{DropCause, Event, Label, What};
+use crate::protocol::{Context, Effect, Message, Output, Port, Protocol, Route, Seat, Wiring};
+use crate::report::{Dropped, Fact, Tally};
+use crate::scenario::{Happening, Plan};
+
+/// A chain of timers of 0 rounds goes on in the next round after this many, so that the limits
+/// are looked at.
+const MAX_CHAINED_TIMEOUTS: usize = 1000;
+
+/// Steps nodes. Each thread has its own.
+pub(crate) struct Driver<'a, P: Protocol> {
+    plan: &'a Plan,
+    factory: Factory<'a, P>,
+    keeps_events: bool,
+    /// Events are made for a trace or for the log, and otherwise cost nothing.
+    makes_events: bool,
+    effects: Vec<Effect<P>>,
+    pub(crate) news: News,
+    pub(crate) tally: Tally,
+}
+
+/// What has happened since the [`Ledger`](super::Ledger) was last told.
+#[derive(Default)]
+pub(crate) struct News {
+    pub(crate) facts: Vec<(Seat, Fact)>,
+    pub(crate) events: Vec<(Seat, Event)>,
+    pub(crate) panic: Option<(Seat, String)>,
+    pub(super) sent: u64,
+    pub(super) timeouts: u64,
+    pub(super) steps: u64,
+}
+
+impl<'a, P: Protocol> Driver<'a, P> {
+    pub(crate) fn new(plan: &'a Plan, factory: Factory<'a, P>, keeps_events: bool) -> Self {
+        let makes_events = keeps_events || log::wants_steps();
+        let (effects, news, tally) = Default::default();
+        Self { plan, factory, keeps_events, makes_events, effects, news, tally }
+    }
+
+    /// The beginning of a node's first turn.
+    pub(crate) fn boot(&mut self, node: &mut Node<P>, now: u64, post: &mut impl Post<P::Message>) {
+        while let Some(happening) = node.next_scripted(0) {
+            self.step(node, now, Input::Scripted(happening), post);
+        }
+        if !P::INITIATED {
+            self.step(node, now, Input::Scripted(Happening::Start), post);
+        }
+    }
+
+    /// The beginning of a turn: crashes, recoveries and starts. Letters come next.
+    pub(crate) fn follow_script(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        post: &mut impl Post<P::Message>,
+    ) {
+        while let Some(happening) = node.next_scripted(now) {
+            self.step(node, now, Input::Scripted(happening), post);
+        }
+    }
+
+    /// The end of a turn, so that an answer that comes in the last round is still in time.
+    pub(crate) fn fire_timers(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        post: &mut impl Post<P::Message>,
+    ) {
+        for _ in 0..node.timers().len() + MAX_CHAINED_TIMEOUTS {
+            if node.timers().first().is_none_or(|timer| timer.due > now) {
+                break;
+            }
+            self.step(node, now, Input::Timeout(0), post);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn step(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        input: Input<P>,
+        post: &mut impl Post<P::Message>,
+    ) {
+        if node.life == Life::Panicked {
+            self.tally.in_flight += u64::from(matches!(input, Input::Letter(_)));
+            return;
+        }
+        let first_event = self.news.events.len();
+        // A node that panicked is never stepped again, so nobody sees its half-changed state.
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.take(node, now, input, post))) {
+            self.give_up(node, now, payload.as_ref());
+        }
+        if self.makes_events {
+            log::step(&self.news.events[first_event..]);
+            if !self.keeps_events {
+                self.news.events.clear();
+            }
+        }
+    }
+
+    #[inline]
+    fn take(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        input: Input<P>,
+        post: &mut impl Post<P::Message>,
+    ) {
+        match input {
+            Input::Letter(letter) => self.arrive(node, now, letter),
+            Input::Scripted(Happening::Start) if node.life == Life::Down => return,
+            Input::Scripted(happening) => self.happen(node, now, happening),
+            Input::Timeout(place) => {
+                let timer = node.agenda().timers.remove(place).name;
+                self.news.timeouts += 1;
+                self.emit(node, now, || What::Timeout { timer: format!("{timer:?}") });
+                self.call(node, |process, cx| process.timeout(cx, timer));
+            }
+        }
+        self.news.steps += 1;
+        // Taken out, so that a panic discards what the handler had asked for.
+        let mut effects = std::mem::take(&mut self.effects);
+        for effect in effects.drain(..) {
+            match effect {
+                Effect::Send(route, message) => self.send(node, now, route, message, post),
+                other => self.apply(node, now, other),
+            }
+        }
+        self.effects = effects;
+    }
+
+    fn happen(&mut self, node: &mut Node<P>, now: u64, happening: Happening) {
+        match happening {
+            Happening::Start => {
+                self.emit(node, now, || What::Start);
+                self.call(node, P::start);
+            }
+            Happening::Crash => {
+                self.emit(node, now, || What::Crash);
+                self.news.facts.push((node.seat, Fact::Crash));
+                node.life = Life::Down;
+                node.state = None;
+                node.agenda().timers.clear();
+            }
+            Happening::Recover => {
+                self.emit(node, now, || What::Recover);
+                self.news.facts.push((node.seat, Fact::Recover));
+                node.life = Life::Recovered;
+            }
+        }
+    }
+
+    #[inline]
+    fn arrive(&mut self, node: &mut Node<P>, now: u64, letter: Letter<P::Message>) {
+        let Letter { from, to, port, doom, number, message } = letter;
+        let Plan { world, network, .. } = self.plan;
+        let doom = doom
+            .or_else(|| network.is_cut(from, to, now).then_some(DropCause::Partition))
+            .or_else(|| (node.life == Life::Down).then_some(DropCause::Crash));
+        self.emit(node, now, || {
+            let (from, message) = (world.id(from), label::<P>(&message, port));
+            match doom {
+                Some(cause) => What::Drop { from, number, cause, message },
+                None => What::Deliver { from, number, message },
+            }
+        });
+        let kind = message.kind();
+        if let Some(cause) = doom {
+            return self.tally.count_drop(Dropped { round: now, to, from, kind, cause });
+        }
+        self.tally.kind(kind).delivered += 1;
+        node.traffic.delivered += 1;
+        let source = P::Topology::source(world, from, port);
+        self.call(node, |process, cx| process.receive(cx, source, message));
+    }
+
+    #[inline]
+    fn call(&mut self, node: &mut Node<P>, handler: impl FnOnce(&mut P, &mut Context<'_, P>)) {
+        let (world, seat) = (&self.plan.world, node.seat);
+        let process = node.state.get_or_insert_with(|| (self.factory)(world.id(seat)));
+        let (recovered, wants_notes) = (node.life == Life::Recovered, self.makes_events);
+        let effects = &mut self.effects;
+        handler(process, &mut Context { world, seat, recovered, wants_notes, effects });
+    }
+
+    #[inline]
+    fn send(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        route: Route,
+        message: P::Message,
+        post: &mut impl Post<P::Message>,
+    ) {
+        let Plan { world, network, .. } = self.plan;
+        let (from, number, Route { to, port }) = (node.seat, node.traffic.sent, route);
+        self.emit(node, now, || What::Send {
+            to: world.id(to),
+            number,
+            message: label::<P>(&message, port.opposite()),
+        });
+        if let Some(phase) = message.phase() {
+            self.tally.phase(phase).messages += 1;
+        }
+        self.tally.kind(message.kind()).sent += 1;
+        self.news.sent += 1;
+        node.traffic.sent += 1;
+
+        let letter = Letter { from, to, port, doom: None, number, message };
+        if network.is_perfect {
+            return post(now.saturating_add(*network.delay.start()), letter);
+        }
+        let link = node.agenda().links.entry((to, port)).or_default();
+        let (fate, duplicate) = network.carry(world, (from, route), link, now);
+        let copy = duplicate.map(|fate| (fate.due, Letter { doom: fate.doom, ..letter.clone() }));
+        post(fate.due, Letter { doom: fate.doom, ..letter });
+        if let Some((due, copy)) = copy {
+            self.emit(node, now, || What::Duplicate { number });
+            self.tally.duplicated += 1;
+            post(due, copy);
+        }
+    }
+
+    fn apply(&mut self, node: &mut Node<P>, now: u64, effect: Effect<P>) {
+        match effect {
+            Effect::Send(..) => unreachable!("sends take the quick way"),
+            Effect::SetTimer(name, rounds, kind) => {
+                self.emit(node, now, || What::SetTimer { timer: format!("{name:?}"), rounds });
+                node.agenda().set(Timer { name, due: now.saturating_add(rounds), kind });
+            }
+            Effect::CancelTimer(name) => {
+                if node.agenda().cancel(&name) {
+                    self.emit(node, now, || What::CancelTimer { timer: format!("{name:?}") });
+                }
+            }
+            Effect::Note(text) => self.emit(node, now, || What::Note { text: text.into() }),
+            Effect::Output(output) => {
+                self.emit(node, now, || What::Output { output });
+                match output {
+                    Output::Phase(phase) => self.tally.phase(phase).candidates += 1,
+                    _ => self.news.facts.push((node.seat, Fact::Output(output))),
+                }
+                if let Some(hook) = &self.plan.on_output {
+                    hook(self.plan.world.id(node.seat), output);
+                }
+            }
+        }
+    }
+
+    #[cold]
+    fn give_up(&mut self, node: &mut Node<P>, now: u64, payload: &(dyn Any + Send)) {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        self.emit(node, now, || What::Panic { text: text.into() });
+        self.news.note_panic((node.seat, text.into()));
+        self.news.steps += 1;
+        self.effects.clear();
+        node.life = Life::Panicked;
+        node.agenda = None;
+    }
+
+    #[inline]
+    fn emit(&mut self, node: &Node<P>, round: u64, what: impl FnOnce() -> What) {
+        if self.makes_events {
+            let event = Event { round, process: self.plan.world.id(node.seat), what: what() };
+            self.news.events.push((node.seat, event));
+        }
+    }
+}
+
+impl News {
+    /// Of several panics in one round every engine reports the same: the first in ring order.
+    pub(super) fn note_panic(&mut self, panic: (Seat, String)) {
+        self.panic = self.panic.take().into_iter().chain([panic]).min();
+    }
+}
+
+fn label<P: Protocol>(message: &P::Message, port: Port) -> Label {
+    Label::of(message, (!P::Topology::COMPLETE).then_some(port))
+}

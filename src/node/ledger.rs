@@ -1,0 +1,136 @@
+//! Where the news of all nodes meet: it feeds the judge and the trace, and watches the limits.
+
+use std::io;
+use std::time::Duration;
+
+use super::{News, log};
+use crate::error::Error;
+use crate::event::{Event, Stop};
+use crate::report::{Ending, Judge, Report, Tally, Traffic};
+use crate::scenario::Plan;
+
+const MESSAGES_PER_PROGRESS: u64 = 4096;
+
+/// Takes each event, in the order of the trace.
+pub(crate) type Recorder<'a> = &'a mut (dyn FnMut(&Event) -> io::Result<()> + Send);
+
+pub(crate) struct Ledger<'a> {
+    plan: &'a Plan,
+    judge: Judge,
+    recorder: Option<Recorder<'a>>,
+    write_error: Option<io::Error>,
+    /// The facts and events are the open round's. The counts are the whole run's.
+    news: News,
+    last_round: u64,
+    next_progress: u64,
+    stop: Option<Stop>,
+}
+
+impl<'a> Ledger<'a> {
+    pub(crate) fn new(plan: &'a Plan, recorder: Option<Recorder<'a>>) -> Self {
+        Self {
+            plan,
+            judge: Judge::new(plan),
+            recorder,
+            write_error: None,
+            news: News::default(),
+            last_round: 0,
+            next_progress: MESSAGES_PER_PROGRESS,
+            stop: None,
+        }
+    }
+
+    pub(crate) fn is_recording(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn absorb(&mut self, news: &mut News) {
+        self.news.sent += std::mem::take(&mut news.sent);
+        self.news.timeouts += std::mem::take(&mut news.timeouts);
+        self.news.steps += std::mem::take(&mut news.steps);
+        if !news.facts.is_empty() || !news.events.is_empty() {
+            self.news.facts.append(&mut news.facts);
+            self.news.events.append(&mut news.events);
+        }
+        if let Some(panic) = news.panic.take() {
+            self.news.note_panic(panic);
+        }
+    }
+
+    /// Judges and records what has been absorbed, and says whether the run may go on.
+    #[inline]
+    pub(crate) fn settle(&mut self, round: u64) -> bool {
+        if std::mem::take(&mut self.news.steps) > 0 {
+            self.last_round = round;
+        }
+        if !self.news.facts.is_empty() || !self.news.events.is_empty() {
+            self.publish(round);
+        }
+        let (News { sent, timeouts, .. }, limits) = (&self.news, &self.plan.limits);
+        if *sent >= self.next_progress {
+            self.next_progress = sent + MESSAGES_PER_PROGRESS;
+            if let Some(hook) = &self.plan.on_progress {
+                hook(*sent);
+            }
+        }
+        if self.news.panic.is_some() {
+            self.halt(Stop::Panic);
+        } else if *sent > limits.messages {
+            self.halt(Stop::MaxMessages(limits.messages));
+        } else if *timeouts > limits.timeouts {
+            self.halt(Stop::MaxTimeouts(limits.timeouts));
+        }
+        self.stop.is_none() && self.write_error.is_none()
+    }
+
+    /// In ring order, so that it does not matter which thread finished first.
+    fn publish(&mut self, round: u64) {
+        self.news.facts.sort_by_key(|&(seat, _)| seat);
+        for (seat, fact) in self.news.facts.drain(..) {
+            self.judge.observe(&self.plan.world, round, seat, fact);
+        }
+        self.news.events.sort_by_key(|&(seat, _)| seat);
+        let mut events = self.news.events.drain(..);
+        if let (Some(record), None) = (&mut self.recorder, &self.write_error) {
+            self.write_error = events.try_for_each(|(_, event)| record(&event)).err();
+        }
+    }
+
+    /// Says whether the run may go on to this round.
+    #[inline]
+    pub(crate) fn admits_round(&mut self, round: u64) -> bool {
+        let most = self.plan.limits.rounds;
+        round <= most || self.halt(Stop::MaxRounds(most))
+    }
+
+    /// Says whether the run may go on with this many letters in memory.
+    #[inline]
+    pub(crate) fn admits_in_flight(&mut self, letters: u64) -> bool {
+        let most = self.plan.limits.in_flight;
+        letters <= most || self.halt(Stop::MaxInFlight(most))
+    }
+
+    /// Keeps the first reason to stop. Returns false, for "may go on".
+    #[cold]
+    pub(crate) fn halt(&mut self, stop: Stop) -> bool {
+        self.stop.get_or_insert(stop);
+        false
+    }
+
+    pub(crate) fn close(
+        self,
+        tally: Tally,
+        traffic: Vec<Traffic>,
+        elapsed: Duration,
+    ) -> Result<Report, Error> {
+        if let Some(source) = self.write_error {
+            return Err(Error::Write { source });
+        }
+        let stop = self.stop.unwrap_or(Stop::Finished);
+        let ending = Ending { stop, last_round: self.last_round, panic: self.news.panic, elapsed };
+        let report = Report::compile(self.plan, &self.judge, tally, traffic, ending);
+        log::result(self.plan, &report);
+        Ok(report)
+    }
+}

@@ -1,0 +1,61 @@
+//! The `tracing` output: the result at info, each step at debug, rounds and threads at trace.
+//!
+//! There are events only. `tracing-subscriber` panics once more than 4,096 threads make spans.
+
+use tracing::field::display;
+use tracing::{Level, debug, info};
+
+use crate::event::{Event, What};
+use crate::protocol::Seat;
+use crate::report::Report;
+use crate::scenario::Plan;
+
+pub(super) fn wants_steps() -> bool {
+    tracing::enabled!(target: "ringleader", Level::DEBUG)
+}
+
+/// One line for the input, with the notes on what was done with it, and one for each output.
+#[cold]
+pub(super) fn step(events: &[(Seat, Event)]) {
+    let Some(((_, input), effects)) = events.split_first().filter(|_| wants_steps()) else {
+        return;
+    };
+    let (process, round) = (input.process, input.round);
+    let effects = || effects.iter().map(|(_, event)| &event.what);
+    let notes: Vec<&str> = effects()
+        .filter_map(|what| if let What::Note { text } = what { Some(&**text) } else { None })
+        .collect();
+    let action = (!notes.is_empty()).then(|| display(notes.join(", ")));
+    match &input.what {
+        What::Deliver { from, message, .. } | What::Drop { from, message, .. } => {
+            let action = match input.what {
+                What::Drop { cause, .. } => Some(display(cause.phrase().to_owned())),
+                _ => action,
+            };
+            let (phase, port, origin) = (message.phase, message.port.map(display), message.origin);
+            let kind = display(&message.kind);
+            debug!(target: "ringleader", process, round, phase, port, from, kind, origin, action, "message");
+        }
+        other => debug!(target: "ringleader", process, round, action, "{other}"),
+    }
+    for what in effects().filter(|what| matches!(what, What::Output { .. } | What::Panic { .. })) {
+        debug!(target: "ringleader", process, round, "{what}");
+    }
+}
+
+pub(super) fn result(plan: &Plan, report: &Report) {
+    for phase in report.phases() {
+        let (candidates, messages) = (phase.candidates(), phase.messages());
+        info!(target: "ringleader", phase = phase.number(), candidates, messages, "phase");
+    }
+    info!(
+        target: "ringleader",
+        algorithm = %plan.algorithm,
+        nodes = plan.world.size(),
+        verdict = %report.verdict(),
+        leader = report.leader(),
+        rounds = report.rounds(),
+        messages = report.messages(),
+        "finished",
+    );
+}

@@ -1,0 +1,116 @@
+//! The one caller of handlers. Engines, replay and the checker only choose a node's next input.
+
+mod agenda;
+mod driver;
+mod ledger;
+mod log;
+
+use crate::event::DropCause;
+use crate::protocol::{Id, Port, Protocol, Seat};
+use crate::report::Traffic;
+use crate::scenario::{Happening, Plan};
+use agenda::Agenda;
+pub(crate) use driver::{Driver, News};
+pub(crate) use ledger::{Ledger, Recorder};
+
+/// Makes a process's fresh state.
+pub(crate) type Factory<'a, P> = &'a (dyn Fn(Id) -> P + Sync);
+
+/// A message on its way. Every letter reaches its receiver's node, which delivers or drops it.
+#[derive(Clone)]
+pub(crate) struct Letter<M> {
+    pub(crate) from: Seat,
+    pub(crate) to: Seat,
+    /// Where it arrives.
+    pub(crate) port: Port,
+    pub(crate) doom: Option<DropCause>,
+    /// How many messages the sender had sent before.
+    pub(crate) number: u64,
+    pub(crate) message: M,
+}
+
+/// Takes a letter and the round in which it is due.
+pub(crate) trait Post<M>: FnMut(u64, Letter<M>) {}
+
+impl<M, F: FnMut(u64, Letter<M>)> Post<M> for F {}
+
+pub(crate) enum Input<P: Protocol> {
+    Scripted(Happening),
+    Letter(Letter<P::Message>),
+    /// The running timer at this place in [`Node::timers`] runs out.
+    Timeout(usize),
+}
+
+/// A process, and what is kept about it.
+#[derive(Clone)]
+pub(crate) struct Node<P: Protocol> {
+    seat: Seat,
+    life: Life,
+    /// Made by the first handler call of each life, and so on the process's own thread.
+    state: Option<P>,
+    pub(crate) traffic: Traffic,
+    /// Boxed, so that the nodes of a large plain ring stay small.
+    agenda: Option<Box<Agenda<P::Timer>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Life {
+    First,
+    Down,
+    Recovered,
+    Panicked,
+}
+
+impl<P: Protocol> Node<P> {
+    pub(crate) fn new(plan: &Plan, seat: Seat) -> Self {
+        let agenda = plan.script.get(&seat).map(|script| Box::new(Agenda::new(script)));
+        Self { seat, life: Life::First, state: None, traffic: Traffic::default(), agenda }
+    }
+
+    pub(crate) fn all(plan: &Plan) -> Vec<Self> {
+        (0..plan.world.size()).map(|seat| Self::new(plan, seat)).collect()
+    }
+
+    pub(crate) fn seat(&self) -> Seat {
+        self.seat
+    }
+
+    /// The running timers, soonest first.
+    pub(crate) fn timers(&self) -> &[agenda::Timer<P::Timer>] {
+        self.agenda.as_ref().map_or(&[], |agenda| &agenda.timers)
+    }
+
+    /// The next round in which it has something to do without being sent anything.
+    #[inline]
+    pub(crate) fn alarm(&self) -> Option<u64> {
+        self.agenda.as_ref()?.alarm()
+    }
+
+    /// Takes the next line of its script, if that is due by `round`.
+    pub(crate) fn next_scripted(&mut self, round: u64) -> Option<Happening> {
+        self.agenda.as_mut()?.next_scripted(round)
+    }
+
+    fn agenda(&mut self) -> &mut Agenda<P::Timer> {
+        self.agenda.get_or_insert_with(|| Box::new(Agenda::new(&[])))
+    }
+}
+
+#[cfg(feature = "check")]
+impl<P: Protocol> Node<P> {
+    pub(crate) fn is_down(&self) -> bool {
+        self.life == Life::Down
+    }
+
+    pub(crate) fn has_script_left(&self) -> bool {
+        self.agenda.as_ref().is_some_and(|agenda| !agenda.script.is_empty())
+    }
+
+    /// What decides its future besides its timers: no counter, and no time.
+    pub(crate) fn essence(&self) -> impl std::hash::Hash
+    where
+        P: std::hash::Hash,
+    {
+        (self.life, &self.state, self.agenda.as_ref().map_or(0, |agenda| agenda.script.len()))
+    }
+}

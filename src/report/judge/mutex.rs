@@ -1,0 +1,103 @@
+//! Who waits, and who is inside.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use super::{Ruling, list};
+use crate::protocol::{Output, Seat, World};
+use crate::report::{Durations, Verdict};
+
+#[derive(Clone, Default)]
+pub(in crate::report) struct Lock {
+    /// With the round of the request.
+    waiting: BTreeMap<Seat, u64>,
+    /// With the round of the entry.
+    inside: BTreeMap<Seat, u64>,
+    /// Who left in this very round, and when it had entered. No message can have told anyone yet,
+    /// so it still counts as inside.
+    leaving: Option<(Seat, u64)>,
+    /// The round of the latest exit, if someone was waiting then.
+    vacated: Option<u64>,
+    first_overlap: Option<Overlap>,
+    pub(in crate::report) entries: BTreeMap<Seat, u64>,
+    pub(in crate::report) waits: Option<Durations>,
+    pub(in crate::report) handoffs: Option<Durations>,
+}
+
+#[derive(Clone, Copy)]
+struct Overlap {
+    holder: (Seat, u64),
+    intruder: (Seat, u64),
+}
+
+impl Lock {
+    pub(super) fn observe(&mut self, round: u64, seat: Seat, output: Output) {
+        match output {
+            Output::Request => {
+                self.waiting.entry(seat).or_insert(round);
+            }
+            Output::Enter => {
+                let holders = self.inside.iter().map(|(&holder, &since)| (holder, since));
+                let holder = holders.chain(self.leaving).find(|&(holder, _)| holder != seat);
+                let overlap = holder.map(|holder| Overlap { holder, intruder: (seat, round) });
+                self.first_overlap = self.first_overlap.or(overlap);
+                self.inside.insert(seat, round);
+                let asked = self.waiting.remove(&seat).unwrap_or(round);
+                Durations::include(&mut self.waits, round - asked);
+                if let Some(vacated) = self.vacated.take() {
+                    Durations::include(&mut self.handoffs, round - vacated);
+                }
+            }
+            Output::Exit => {
+                if let Some(since) = self.inside.remove(&seat) {
+                    *self.entries.entry(seat).or_default() += 1;
+                    self.leaving = Some((seat, since));
+                    self.vacated = (!self.waiting.is_empty()).then_some(round);
+                }
+            }
+            Output::Leader(_) | Output::Phase(_) => {}
+        }
+    }
+
+    pub(super) fn forget(&mut self, crashed: Seat) {
+        self.waiting.remove(&crashed);
+        self.inside.remove(&crashed);
+    }
+
+    pub(super) fn end_moment(&mut self) {
+        self.leaving = None;
+    }
+
+    pub(super) fn has_overlap(&self) -> bool {
+        self.first_overlap.is_some()
+    }
+
+    pub(super) fn rule(&self, world: &World, unit: &str) -> Ruling {
+        if let Some(Overlap { holder: (holder, since), intruder: (intruder, round) }) =
+            self.first_overlap
+        {
+            let (holder, intruder) = (world.id(holder), world.id(intruder));
+            let sentence = format!(
+                "{holder} and {intruder} were both inside in {unit} {round}: {intruder} entered \
+                 while {holder} was there from {unit} {since}"
+            );
+            return (Verdict::Overlap, sentence);
+        }
+        if self.waiting.is_empty() {
+            return (Verdict::Ok, "never two inside, and every request was served".into());
+        }
+        let mut starved: Vec<_> = self.waiting.keys().map(|&seat| world.id(seat)).collect();
+        starved.sort_unstable();
+        (Verdict::Starved, format!("{} asked and never got in", list(starved)))
+    }
+}
+
+impl Hash for Lock {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for group in [&self.waiting, &self.inside] {
+            group.len().hash(state);
+            group.keys().for_each(|seat| seat.hash(state));
+        }
+        self.has_overlap().hash(state);
+    }
+}

@@ -1,0 +1,87 @@
+//! Counts of messages. Each thread keeps its own, and they are added up at the end.
+
+use super::Phase;
+use crate::event::DropCause;
+use crate::protocol::Seat;
+
+#[derive(Clone, Default)]
+pub(crate) struct Tally {
+    pub(super) kinds: Vec<Kind>,
+    /// Sorted by number.
+    pub(super) phases: Vec<Phase>,
+    pub(crate) duplicated: u64,
+    pub(super) dropped: u64,
+    pub(super) first_drop: Option<Dropped>,
+    /// Messages that were never delivered or dropped, counted where they were left.
+    pub(crate) in_flight: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Kind {
+    pub(super) name: &'static str,
+    pub(crate) sent: u64,
+    pub(crate) delivered: u64,
+}
+
+/// Ordered by round, and then by whatever makes every engine pick the same one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Dropped {
+    pub(crate) round: u64,
+    pub(crate) to: Seat,
+    pub(crate) from: Seat,
+    pub(crate) kind: &'static str,
+    pub(crate) cause: DropCause,
+}
+
+impl Tally {
+    /// Compares addresses, which is quick. The report merges equal names at different ones.
+    #[inline]
+    pub(crate) fn kind(&mut self, name: &'static str) -> &mut Kind {
+        let known = self.kinds.iter().position(|kind| std::ptr::eq(kind.name, name));
+        let index = known.unwrap_or_else(|| self.add_kind(name));
+        &mut self.kinds[index]
+    }
+
+    #[cold]
+    fn add_kind(&mut self, name: &'static str) -> usize {
+        self.kinds.push(Kind { name, sent: 0, delivered: 0 });
+        self.kinds.len() - 1
+    }
+
+    #[inline]
+    pub(crate) fn phase(&mut self, number: u32) -> &mut Phase {
+        let is_in_place = self.phases.get(number as usize).is_some_and(|it| it.number == number);
+        let index = if is_in_place { number as usize } else { self.find_phase(number) };
+        &mut self.phases[index]
+    }
+
+    #[cold]
+    fn find_phase(&mut self, number: u32) -> usize {
+        self.phases.binary_search_by_key(&number, |phase| phase.number).unwrap_or_else(|gap| {
+            self.phases.insert(gap, Phase { number, candidates: 0, messages: 0 });
+            gap
+        })
+    }
+
+    pub(crate) fn count_drop(&mut self, dropped: Dropped) {
+        self.dropped += 1;
+        self.first_drop = self.first_drop.into_iter().chain([dropped]).min();
+    }
+
+    pub(crate) fn add(&mut self, other: &Self) {
+        for theirs in &other.kinds {
+            let ours = self.kind(theirs.name);
+            ours.sent += theirs.sent;
+            ours.delivered += theirs.delivered;
+        }
+        for theirs in &other.phases {
+            let ours = self.phase(theirs.number);
+            ours.candidates += theirs.candidates;
+            ours.messages += theirs.messages;
+        }
+        self.duplicated += other.duplicated;
+        self.dropped += other.dropped;
+        self.in_flight += other.in_flight;
+        self.first_drop = self.first_drop.into_iter().chain(other.first_drop).min();
+    }
+}
