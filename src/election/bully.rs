@@ -65,6 +65,7 @@ impl Protocol for Bully {
     fn start(&mut self, cx: &mut Context<'_, Self>) {
         // Without this guard the number of messages is exponential.
         if self.awaiting.is_none() {
+            cx.note("candidate");
             for &higher in cx.members().iter().filter(|&&id| id > self.id) {
                 cx.send(higher, BullyMessage::Election);
             }

@@ -59,6 +59,7 @@ impl Protocol for ModifiedBully {
 
     fn start(&mut self, cx: &mut Context<'_, Self>) {
         if self.highest.is_none() {
+            cx.note("candidate");
             self.highest = Some(self.id);
             for &higher in cx.members().iter().filter(|&&id| id > self.id) {
                 cx.send(higher, Election);

@@ -42,6 +42,7 @@ impl Protocol for ModifiedRing {
     type Timer = Wait<ModifiedRingLap>;
 
     fn start(&mut self, cx: &mut Context<'_, Self>) {
+        cx.note("candidate");
         self.take_part(cx, Election { highest: self.id });
     }
 

@@ -73,8 +73,9 @@ impl<P: Protocol> Context<'_, P> {
 
     /// Says what the handler decided, for logs and traces. It is formatted only if one is kept.
     ///
-    /// Pictures understand two notes. `"swallowed"` ends a message's journey and marks its
-    /// [origin](super::Message::origin) as defeated; `"defeated"` marks this process.
+    /// Pictures understand four notes. `"candidate"` and `"defeated"` mark this process,
+    /// `"bounced"` marks the message, and `"swallowed"` marks it and defeats its
+    /// [origin](super::Message::origin).
     #[inline]
     pub fn note(&mut self, note: impl Display) {
         if self.wants_notes {

@@ -1,0 +1,75 @@
+//! Writing a trace as the run goes.
+
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+
+use super::format::{End, FORMAT, Footer, Header, Shape, Stamp, VERSION};
+use crate::engine::execute;
+use crate::error::Error;
+use crate::node::Recorder;
+use crate::protocol::{Id, Protocol, Wiring};
+use crate::report::Report;
+use crate::scenario::{Plan, Scenario, Settings};
+
+impl Scenario {
+    /// Like [`run`](Self::run), and also writes every event to `writer` as JSON Lines, for
+    /// [`Trace`](crate::Trace) to read. It streams, and does its own buffering.
+    ///
+    /// # Errors
+    ///
+    /// If the run cannot start, or the writer fails.
+    pub fn record<P: Protocol>(
+        &self,
+        new: impl Fn(Id) -> P + Sync,
+        mut writer: impl Write + Send,
+    ) -> Result<Report, Error> {
+        let plan = Plan::new::<P>(self, Some(self.engine))?;
+        write::<P>(&plan, &self.settings, &mut writer, |recorder| {
+            execute(&plan, &new, Some(recorder))
+        })
+    }
+}
+
+/// Writes the header, the events that `run` produces, and the footer.
+pub(crate) fn write<P: Protocol>(
+    plan: &Plan,
+    settings: &Settings,
+    writer: &mut (dyn Write + Send),
+    run: impl FnOnce(Recorder<'_>) -> Result<Report, Error>,
+) -> Result<Report, Error> {
+    let failed = |source| Error::Write { source };
+    let mut writer = BufWriter::with_capacity(1 << 16, writer);
+    let header = Header {
+        stamp: Stamp { format: FORMAT.into(), version: VERSION },
+        algorithm: P::NAME.into(),
+        topology: if P::Topology::COMPLETE { Shape::Complete } else { Shape::Ring },
+        goal: P::GOAL,
+        engine: plan.engine,
+        timeout_rounds: plan.world.timeout_rounds,
+        scenario: settings.clone(),
+    };
+    write_line(&mut writer, &header).map_err(failed)?;
+
+    let mut events = 0;
+    let report = run(&mut |event| {
+        events += 1;
+        write_line(&mut writer, event)
+    })?;
+
+    let footer = Footer {
+        event: End::End,
+        events,
+        stop: report.stop.clone(),
+        verdict: report.verdict().to_string(),
+        explanation: report.explanation().into(),
+        elapsed_nanos: report.elapsed().as_nanos() as u64,
+    };
+    write_line(&mut writer, &footer).and_then(|()| writer.flush()).map_err(failed)?;
+    Ok(report)
+}
+
+fn write_line(writer: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *writer, value)?;
+    writer.write_all(b"\n")
+}

@@ -1,0 +1,143 @@
+//! Driving fresh state machines through a recorded schedule.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::lines::{Line, Lines};
+use super::{Trace, TraceError};
+use crate::event::{DropCause, Event, Stop, What};
+use crate::node::{Driver, Input, Ledger, Letter, Node};
+use crate::protocol::{Id, Protocol, Seat};
+use crate::report::Report;
+use crate::scenario::{Happening, Plan, Scenario};
+
+impl Trace<'_> {
+    /// Feeds fresh state machines the recorded inputs, on this thread, and returns the report of
+    /// the recorded run. That works for every engine, and for the failures that a check finds.
+    ///
+    /// # Errors
+    ///
+    /// [`TraceError::Diverged`] at the first event that the code no longer produces, or another
+    /// error if the trace cannot be read.
+    pub fn replay<P: Protocol>(self, new: impl Fn(Id) -> P + Sync) -> Result<Report, TraceError> {
+        let Self { header, mut lines } = self;
+        let plan = Plan::new::<P>(&Scenario::with(header.scenario), header.engine);
+        let mut plan = plan.map_err(|error| lines.damaged(error.to_string()))?;
+        plan.world.timeout_rounds = header.timeout_rounds;
+        // The footer says where the run stopped.
+        (plan.limits.messages, plan.limits.timeouts) = (u64::MAX, u64::MAX);
+
+        let mut ledger = Ledger::new(&plan, None);
+        let driver = Driver::new(&plan, &new, true);
+        let mut replay =
+            Replay { plan: &plan, driver, nodes: Node::all(&plan), in_flight: BTreeMap::new() };
+        let footer = loop {
+            match lines.next()? {
+                Line::Event(event) => {
+                    let round = event.round;
+                    replay.step(event, &mut lines)?;
+                    ledger.absorb(&mut replay.driver.news);
+                    ledger.settle(round);
+                }
+                Line::End(footer) => break footer,
+            }
+        };
+
+        let Replay { driver: Driver { mut tally, .. }, nodes, in_flight, .. } = replay;
+        tally.in_flight += in_flight.values().map(|copies| copies.len() as u64).sum::<u64>();
+        if footer.stop != Stop::Finished {
+            ledger.halt(footer.stop);
+        } else if tally.in_flight > 0 || nodes.iter().any(|node| !node.timers().is_empty()) {
+            return Err(lines.damaged("the run ends here with messages or timers still pending"));
+        }
+        let traffic = nodes.iter().map(|node| node.traffic).collect();
+        let report = ledger.close(tally, traffic, Duration::from_nanos(footer.elapsed_nanos));
+        report.map_err(|error| lines.damaged(error.to_string()))
+    }
+}
+
+struct Replay<'a, P: Protocol> {
+    plan: &'a Plan,
+    driver: Driver<'a, P>,
+    nodes: Vec<Node<P>>,
+    /// By sender and number.
+    in_flight: BTreeMap<(Seat, u64), Copies<P::Message>>,
+}
+
+/// A letter and its duplicate, each with the round in which it is due, the later one first.
+type Copies<M> = Vec<(u64, Letter<M>)>;
+
+impl<P: Protocol> Replay<'_, P> {
+    /// Gives a node the input that `first` describes, and compares all that follows from it.
+    fn step(&mut self, first: Event, lines: &mut Lines<'_>) -> Result<(), TraceError> {
+        let Some(seat) = self.plan.world.seat(first.process) else {
+            return Err(lines.damaged(format!("there is no process with id {}", first.process)));
+        };
+        if let Some(input) = self.input(seat, &first.what) {
+            let post = &mut |due, letter: Letter<P::Message>| {
+                let copies = self.in_flight.entry((letter.from, letter.number)).or_default();
+                copies.insert(copies.partition_point(|&(other, _)| other > due), (due, letter));
+            };
+            self.driver.step(&mut self.nodes[seat as usize], first.round, input, post);
+        }
+        let mut replayed = self.driver.news.events.drain(..).map(|(_, event)| event);
+        compare(lines, Some(first), replayed.next())?;
+        replayed.try_for_each(|event| {
+            let recorded = if let Line::Event(event) = lines.next()? { Some(event) } else { None };
+            compare(lines, recorded, Some(event))
+        })
+    }
+
+    /// `None` if the code has not brought about what the trace says happens next.
+    fn input(&mut self, seat: Seat, what: &What) -> Option<Input<P>> {
+        match *what {
+            What::Start => Some(Input::Scripted(Happening::Start)),
+            What::Crash => Some(Input::Scripted(Happening::Crash)),
+            What::Recover => Some(Input::Scripted(Happening::Recover)),
+            What::Timeout { ref timer } => {
+                let mut timers = self.nodes[seat as usize].timers().iter();
+                timers
+                    .position(|running| format!("{:?}", running.name) == *timer)
+                    .map(Input::Timeout)
+            }
+            What::Deliver { from, number, .. } | What::Drop { from, number, .. } => {
+                let key = (self.plan.world.seat(from)?, number);
+                let copies = self.in_flight.get_mut(&key)?;
+                let (_, mut letter) = copies.pop_if(|(_, letter)| letter.to == seat)?;
+                if copies.is_empty() {
+                    self.in_flight.remove(&key);
+                }
+                // A check chooses its losses. An engine draws them from the seed, as we just did.
+                if self.plan.engine.is_none()
+                    && matches!(what, What::Drop { cause: DropCause::Loss, .. })
+                {
+                    letter.doom = Some(DropCause::Loss);
+                }
+                Some(Input::Letter(letter))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn compare(
+    lines: &Lines<'_>,
+    recorded: Option<Event>,
+    replayed: Option<Event>,
+) -> Result<(), TraceError> {
+    if recorded == replayed {
+        return Ok(());
+    }
+    let sentence = |event: &Option<Event>, otherwise: &str| match event {
+        Some(Event { round, process, what }) => format!("in round {round}, {process} {what}"),
+        None => otherwise.into(),
+    };
+    let mut pair =
+        [sentence(&recorded, "the run ends"), sentence(&replayed, "that does not happen")];
+    if pair[0] == pair[1] {
+        // They differ in something that the sentence leaves out.
+        pair = [recorded, replayed].map(|event| serde_json::json!(event).to_string());
+    }
+    let [recorded, replayed] = pair;
+    Err(TraceError::Diverged { line: lines.number, recorded, replayed })
+}

@@ -1,0 +1,54 @@
+//! Pictures of a trace.
+
+mod chrome;
+mod html;
+mod svg;
+mod timeline;
+
+use std::io::{self, BufWriter, Write};
+
+use crate::trace::{Trace, TraceError};
+use timeline::Timeline;
+
+/// Pictures take up to 4,096 processes and 200,000 messages. Nothing is written unless the whole
+/// trace could be read.
+impl Trace<'_> {
+    /// Writes one self-contained page that plays the run, on its ring and as a space-time diagram.
+    ///
+    /// # Errors
+    ///
+    /// If the trace is damaged or too large, or the writer fails.
+    pub fn write_html(self, mut writer: impl Write) -> Result<(), TraceError> {
+        self.draw(&mut writer, html::write)
+    }
+
+    /// Writes the space-time diagram as SVG.
+    ///
+    /// # Errors
+    ///
+    /// If the trace is damaged or too large, or the writer fails.
+    pub fn write_svg(self, mut writer: impl Write) -> Result<(), TraceError> {
+        self.draw(&mut writer, svg::write)
+    }
+
+    /// Writes Chrome trace events, which Perfetto opens. A round shows as a millisecond.
+    ///
+    /// # Errors
+    ///
+    /// If the trace is damaged or too large, or the writer fails.
+    pub fn write_chrome_json(self, mut writer: impl Write) -> Result<(), TraceError> {
+        self.draw(&mut writer, chrome::write)
+    }
+
+    fn draw(
+        self,
+        writer: &mut dyn Write,
+        picture: fn(&Timeline, &mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), TraceError> {
+        let timeline = Timeline::read(self)?;
+        let mut writer = BufWriter::new(writer);
+        picture(&timeline, &mut writer)
+            .and_then(|()| writer.flush())
+            .map_err(|source| TraceError::Write { source })
+    }
+}
