@@ -1,0 +1,125 @@
+//! Looking for a failure in many schedules: all of them, or many seeded ones.
+
+#[cfg(feature = "check")]
+mod check;
+#[cfg(feature = "check")]
+mod model;
+mod search;
+mod shrink;
+mod story;
+#[cfg(feature = "check")]
+mod system;
+
+use std::fmt;
+use std::io::Write;
+use std::sync::Arc;
+
+use crate::error::Error;
+use crate::report::{Report, Verdict};
+use crate::scenario::Scenario;
+#[cfg(feature = "check")]
+pub use check::Check;
+pub use search::Search;
+
+/// What a [`Search`] or a `Check` found. `Display` tells a failure's story, so a test can say
+/// `assert_eq!(findings.verdict(), Verdict::Ok, "{findings}")`.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Findings {
+    explored: u64,
+    is_complete: bool,
+    failure: Option<Failure>,
+}
+
+impl Findings {
+    /// The failure's verdict; else [`Verdict::Limit`] if a check was cut short; else
+    /// [`Verdict::Ok`].
+    pub fn verdict(&self) -> Verdict {
+        match &self.failure {
+            Some(failure) => failure.report.verdict(),
+            None if self.is_complete => Verdict::Ok,
+            None => Verdict::Limit,
+        }
+    }
+
+    /// The distinct states that a check visited, or the seeds that a search tried.
+    pub fn explored(&self) -> u64 {
+        self.explored
+    }
+
+    /// Whether all the states, or all the seeds, were seen to be free of failure.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
+    /// The failure, if one was found.
+    pub fn failure(&self) -> Option<&Failure> {
+        self.failure.as_ref()
+    }
+}
+
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.failure {
+            Some(failure) => write!(f, "{}\n{}", failure.report, failure.story),
+            None if self.is_complete => {
+                write!(f, "ok: no failure in all {} explored", self.explored)
+            }
+            None => write!(
+                f,
+                "limit: no failure in the first {} explored, but there are more",
+                self.explored
+            ),
+        }
+    }
+}
+
+/// One run that goes wrong.
+#[derive(Clone)]
+pub struct Failure {
+    scenario: Scenario,
+    report: Report,
+    story: String,
+    record: Arc<Record>,
+}
+
+/// Runs a failure again, into a trace.
+type Record = dyn Fn(&mut (dyn Write + Send)) -> Result<Report, Error> + Send + Sync;
+
+impl Failure {
+    /// After a search, the shrunk scenario, which fails when run. After a check, the scenario
+    /// with the ids in the order that failed; only the trace holds the schedule.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// The report of the run.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The run as numbered lines. A long one has its middle left out.
+    pub fn story(&self) -> &str {
+        &self.story
+    }
+
+    /// Writes the run's trace, for [`Trace`](crate::Trace) to replay or draw.
+    ///
+    /// # Errors
+    ///
+    /// If the writer fails.
+    pub fn record(&self, mut writer: impl Write + Send) -> Result<(), Error> {
+        (self.record)(&mut writer).map(drop)
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Failure({}, in {})", self.report, self.scenario)
+    }
+}
+
+/// The scenario as it is run many times over: a hook with side effects must not come along.
+fn without_hooks(scenario: &Scenario) -> Scenario {
+    Scenario { on_output: None, on_progress: None, ..scenario.clone() }
+}

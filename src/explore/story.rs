@@ -1,0 +1,98 @@
+//! A run told as a few numbered lines.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use crate::error::Error;
+use crate::event::{Event, What};
+use crate::node::Recorder;
+use crate::protocol::{Id, Output};
+use crate::report::{Report, Verdict};
+
+const FIRST_LINES: usize = 10;
+const LAST_LINES: usize = 30;
+const PHRASES_PER_LINE: usize = 6;
+
+/// Runs a failure and tells it. `has_rounds` puts the round on each line.
+pub(super) fn tell(
+    has_rounds: bool,
+    verdict: Option<Verdict>,
+    run: impl FnOnce(Recorder<'_>) -> Result<Report, Error>,
+) -> Result<(Report, String), Error> {
+    let mut story = Story {
+        has_rounds,
+        ends_at_overlap: verdict == Some(Verdict::Overlap),
+        ..Story::default()
+    };
+    let report = run(&mut |event| {
+        story.hear(event);
+        Ok(())
+    })?;
+    story.end_step();
+    if story.told > story.lines.len() {
+        story.lines.insert(
+            FIRST_LINES,
+            format!("     ({} steps left out)", story.told - story.lines.len()),
+        );
+    }
+    Ok((report, Vec::from(story.lines).join("\n")))
+}
+
+#[derive(Default)]
+struct Story {
+    has_rounds: bool,
+    ends_at_overlap: bool,
+    inside: BTreeSet<Id>,
+    is_over: bool,
+    step: Vec<Event>,
+    lines: VecDeque<String>,
+    told: usize,
+}
+
+impl Story {
+    fn hear(&mut self, event: &Event) {
+        if event.what.begins_step() {
+            self.end_step();
+            self.is_over |= self.ends_at_overlap && self.inside.len() > 1;
+        }
+        match event.what {
+            _ if self.is_over => return,
+            What::SetTimer { .. } | What::CancelTimer { .. } => return,
+            What::Output { output: Output::Enter } => self.inside.insert(event.process),
+            What::Output { output: Output::Exit } | What::Crash => {
+                self.inside.remove(&event.process)
+            }
+            _ => false,
+        };
+        self.step.push(event.clone());
+    }
+
+    fn end_step(&mut self) {
+        let step = std::mem::take(&mut self.step);
+        let whats: Vec<&What> = step.iter().map(|event| &event.what).collect();
+        let worth_telling = match whats[..] {
+            [] | [What::Start] => return,
+            // A lock's client, whose timer is no news.
+            [What::Timeout { .. }, What::Output { output: Output::Request | Output::Exit }, ..] => {
+                &whats[1..]
+            }
+            _ => &whats[..],
+        };
+        let mut phrases: Vec<String> =
+            worth_telling.iter().take(PHRASES_PER_LINE).map(ToString::to_string).collect();
+        if worth_telling.len() > PHRASES_PER_LINE {
+            phrases.push(format!("and {} more", worth_telling.len() - PHRASES_PER_LINE));
+        }
+        let when =
+            if self.has_rounds { format!("Round {}: ", step[0].round) } else { String::new() };
+        self.told += 1;
+        self.lines.push_back(format!(
+            "{:3}. {when}{} {}.",
+            self.told,
+            step[0].process,
+            phrases.join("; ")
+        ));
+        if self.lines.len() > FIRST_LINES + LAST_LINES {
+            self.lines.remove(FIRST_LINES);
+        }
+    }
+}
