@@ -1,0 +1,104 @@
+//! `compare --plot`: messages against size, on log-log axes.
+
+use std::error::Error;
+
+use indicatif::HumanCount;
+use plotters::prelude::*;
+
+use crate::compare::Row;
+use crate::problem::Problem;
+
+/// From Okabe and Ito's palette for colour-blind readers.
+const COLOURS: [RGBColor; 7] = [
+    RGBColor(0, 114, 178),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(204, 121, 167),
+    RGBColor(213, 94, 0),
+    RGBColor(86, 180, 233),
+    RGBColor(0, 0, 0),
+];
+
+/// A label, and points in the order of size.
+type Series = (String, Vec<(f64, f64)>);
+
+pub fn draw(rows: &[Row], highest_crashed: bool) -> Result<String, Problem> {
+    let has_one_order = rows.iter().all(|row| row.order == rows[0].order);
+    let mut all: Vec<Series> = Vec::new();
+    for group in rows.chunk_by(|a, b| (&a.algorithm, &a.order) == (&b.algorithm, &b.order)) {
+        let Row { algorithm, order, .. } = &group[0];
+        // A log axis has no 0, and a run that did not finish has no count.
+        let counted = group.iter().filter(|row| row.messages_mean > 0.0 && row.verdict == "ok");
+        let mut points: Vec<_> = counted.map(|row| (row.nodes as f64, row.messages_mean)).collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        all.push((
+            if has_one_order { algorithm.clone() } else { format!("{algorithm}, {order}") },
+            points,
+        ));
+    }
+    if all.iter().all(|(_, points)| points.is_empty()) {
+        return Err(Problem::input("nothing to plot: no run both finished and sent a message"));
+    }
+    let mut title = String::from("Messages sent");
+    if has_one_order {
+        title += &format!(", ids in {} order", rows[0].order);
+    }
+    if highest_crashed {
+        title += ", the highest crashed";
+    }
+    let mut svg = String::new();
+    render(&mut svg, &title, &all).map_err(Problem::machine)?;
+    Ok(svg)
+}
+
+fn render(svg: &mut String, title: &str, all: &[Series]) -> Result<(), Box<dyn Error>> {
+    // Whole powers of ten round the data, so that both axes have labelled ends.
+    let axis = |value: fn(&(f64, f64)) -> f64| {
+        let logs = || all.iter().flat_map(|(_, points)| points).map(|point| value(point).log10());
+        let low = logs().fold(f64::MAX, f64::min).floor();
+        let high = logs().fold(low + 1.0, f64::max).ceil();
+        (10f64.powf(low) / 1.15..10f64.powf(high) * 1.15).log_scale()
+    };
+    let area = SVGBackend::with_string(svg, (820, 520)).into_drawing_area();
+    area.fill(&WHITE)?;
+    let mut chart = ChartBuilder::on(&area)
+        .caption(title, ("sans-serif", 24))
+        .margin(18)
+        .x_label_area_size(48)
+        .y_label_area_size(100)
+        .build_cartesian_2d(axis(|point| point.0), axis(|point| point.1))?;
+    let number = |value: &f64| HumanCount(value.round() as u64).to_string();
+    chart
+        .configure_mesh()
+        .x_desc("processes (log scale)")
+        .y_desc("mean messages (log scale)")
+        .x_label_formatter(&number)
+        .y_label_formatter(&number)
+        .label_style(("sans-serif", 16))
+        .light_line_style(BLACK.mix(0.04))
+        .bold_line_style(BLACK.mix(0.15))
+        .draw()?;
+
+    for (index, (label, points)) in all.iter().enumerate() {
+        let colour = COLOURS[index % COLOURS.len()];
+        let line = colour.stroke_width(2);
+        // The markers differ too, for print and for more series than colours.
+        let corners = [12, 3, 4, 5][index % 4];
+        let marker = move |x: i32| {
+            let corner =
+                |k: i32| (f64::from(k) * std::f64::consts::TAU / f64::from(corners)).sin_cos();
+            let outline = (0..corners)
+                .map(corner)
+                .map(|(sin, cos)| (x + (5.5 * sin).round() as i32, (-5.5 * cos).round() as i32));
+            Polygon::new(outline.collect::<Vec<_>>(), colour.filled())
+        };
+        chart.draw_series(LineSeries::new(points.iter().copied(), line))?.label(label).legend(
+            move |at| EmptyElement::at(at) + PathElement::new([(0, 0), (22, 0)], line) + marker(11),
+        );
+        chart.draw_series(points.iter().map(|&point| EmptyElement::at(point) + marker(0)))?;
+    }
+    let mut legend = chart.configure_series_labels();
+    legend.position(SeriesLabelPosition::UpperLeft).label_font(("sans-serif", 17));
+    legend.background_style(WHITE).border_style(BLACK.mix(0.3)).draw()?;
+    Ok(area.present()?)
+}

@@ -1,0 +1,74 @@
+//! Results go to standard output; notes, logs and progress to standard error.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use ringleader::Scenario;
+use tracing_subscriber::EnvFilter;
+
+use crate::problem::Problem;
+
+/// Prints a result. A closed pipe only means that the reader has seen enough.
+pub fn print(text: &str) -> Result<(), Problem> {
+    match writeln!(io::stdout(), "{}", text.trim_end()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Problem::unwritable(Path::new("standard output"), error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Prints a note. If that fails there is nowhere left to say so.
+pub fn tell(text: &str) {
+    let _ = writeln!(io::stderr(), "{text}");
+}
+
+/// The first `words` columns hold words, and the others numbers.
+pub fn table(words: usize, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if index >= words {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// Says whether anything may be logged.
+pub fn start_logging(verbosity: u8) -> bool {
+    let level = ["off", "info", "debug", "trace"][usize::from(verbosity).min(3)];
+    let filter = match std::env::var("RUST_LOG") {
+        Ok(filter) if !filter.is_empty() => filter,
+        _ if verbosity == 0 => return false,
+        _ => level.into(),
+    };
+    tracing_subscriber::fmt()
+        .with_env_filter(EnvFilter::new(filter))
+        .with_writer(io::stderr)
+        .with_ansi(io::stderr().is_terminal())
+        .with_timer(tracing_subscriber::fmt::time::uptime())
+        .with_target(false)
+        .log_internal_errors(false)
+        .init();
+    true
+}
+
+/// Shows only on a terminal, and goes away when the last clone is dropped.
+pub fn progress(things: &'static str, total: Option<u64>) -> ProgressBar {
+    let template = match total {
+        Some(_) => "{bar:30} {human_pos} of {human_len} {msg}, {elapsed}",
+        None => "{spinner} {human_pos} {msg}, {elapsed}",
+    };
+    let style = ProgressStyle::with_template(template).expect("both templates are valid");
+    let bar = total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+    bar.with_style(style).with_message(things).with_finish(ProgressFinish::AndClear)
+}
+
+pub fn with_progress(scenario: Scenario, things: &'static str, total: Option<u64>) -> Scenario {
+    let bar = progress(things, total);
+    scenario.on_progress(move |done| bar.set_position(done))
+}
