@@ -22,10 +22,10 @@ pub(super) struct Barrier<S> {
     bells: Vec<Bell>,
 }
 
-/// | `unfinished` | `asleep`  | Meaning                                    |
-/// |--------------|-----------|--------------------------------------------|
-/// | 0            | empty     | Not yet opened, or over                    |
-/// | above 0      | not empty | A round, with parties still to be woken    |
+/// | `unfinished` | `asleep`  | Meaning                                      |
+/// |--------------|-----------|----------------------------------------------|
+/// | 0            | empty     | Not yet opened, or over                      |
+/// | above 0      | not empty | A round, with parties still to be woken      |
 /// | above 0      | empty     | A round, whose last to arrive opens the next |
 struct State<S> {
     schedule: S,
@@ -56,8 +56,9 @@ impl<S: Schedule> Barrier<S> {
         let state = &mut *guard;
         let mut goes_on = report(&mut state.schedule);
         let mut places = 1;
-        state.unfinished -= 1;
-        if goes_on && state.unfinished == 0 {
+        // A turn that breaks the barrier stays unfinished, so that nobody opens another round.
+        state.unfinished -= usize::from(goes_on);
+        if state.unfinished == 0 {
             state.schedule.next_round(&mut state.asleep);
             state.unfinished = state.asleep.len();
             goes_on = state.unfinished > 0;

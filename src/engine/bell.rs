@@ -1,19 +1,21 @@
 //! How one thread sleeps until another has something for it.
+//!
+//! It parks rather than wait on a parking_lot `Condvar`, whose global table costs two more cache
+//! misses a wake-up and 4 KiB a thread.
 
 use std::time::Instant;
 
-use super::sync::{Condvar, Mutex};
+use super::sync::{Mutex, thread};
 
 #[derive(Default)]
-pub(super) struct Bell {
-    signal: Mutex<Signal>,
-    changed: Condvar,
-}
+pub(super) struct Bell(Mutex<State>);
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Signal {
+#[derive(Default)]
+enum State {
     #[default]
     Quiet,
+    /// The owner is parked, or about to be. Whoever changes this state must unpark it.
+    Awaited(thread::Thread),
     /// Kept until the owner waits, so a ring that comes early is not lost.
     Rung,
     /// For good.
@@ -22,39 +24,41 @@ enum Signal {
 
 impl Bell {
     pub(super) fn ring(&self) {
-        self.set(Signal::Rung);
+        self.set(State::Rung);
     }
 
     pub(super) fn close(&self) {
-        self.set(Signal::Closed);
+        self.set(State::Closed);
     }
 
-    fn set(&self, new: Signal) {
-        let mut signal = self.signal.lock();
-        if *signal != Signal::Closed {
-            *signal = new;
+    fn set(&self, new: State) {
+        let mut state = self.0.lock();
+        if matches!(*state, State::Closed) {
+            return;
         }
-        // Unlocked first, or the sleeper would wake only to wait for the lock.
-        drop(signal);
-        self.changed.notify_one();
+        let old = std::mem::replace(&mut *state, new);
+        // Unlocked first, or the owner would wake only to wait for the lock.
+        drop(state);
+        if let State::Awaited(owner) = old {
+            owner.unpark();
+        }
     }
 
     /// Sleeps until a ring or the deadline. Returns false once the bell is closed.
     pub(super) fn wait(&self, deadline: Option<Instant>) -> bool {
-        let mut signal = self.signal.lock();
-        while *signal == Signal::Quiet {
-            match deadline {
-                None => self.changed.wait(&mut signal),
-                Some(deadline) if self.changed.wait_until(&mut signal, deadline).timed_out() => {
-                    break;
-                }
-                Some(_) => {}
+        loop {
+            let time_left = deadline.map(|it| it.saturating_duration_since(Instant::now()));
+            let mut state = self.0.lock();
+            if matches!(*state, State::Closed) {
+                return false;
             }
+            if matches!(*state, State::Rung) || time_left.is_some_and(|left| left.is_zero()) {
+                *state = State::Quiet;
+                return true;
+            }
+            *state = State::Awaited(thread::current());
+            drop(state);
+            time_left.map_or_else(thread::park, thread::park_timeout);
         }
-        let is_open = *signal != Signal::Closed;
-        if is_open {
-            *signal = Signal::Quiet;
-        }
-        is_open
     }
 }

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 
 use super::Counts;
 use super::bell::Bell;
-use super::threads::{self, Coordinator, Worker};
+use super::threads::{self, Gate, Worker};
 use crate::error::Error;
 use crate::node::{Factory, Ledger};
 use crate::protocol::Protocol;
@@ -42,7 +42,8 @@ pub(super) fn run<'a, P: Protocol>(
     let (size, keeps_events) = (plan.world.size(), ledger.is_recording());
     let books = Mutex::new(Books { ledger, in_flight: 0, to_do: size.into(), too_late: 0 });
     let bells = (0..size).map(|_| Bell::default()).collect();
-    threads::run(plan, factory, keeps_events, &Free { plan, bells, began: OnceLock::new(), books })
+    let free = Free { plan, bells, began: OnceLock::new(), books };
+    threads::run(plan, factory, keeps_events, &free.bells, &|worker| free.work(worker))
 }
 
 impl Free<'_, '_> {
@@ -82,9 +83,7 @@ impl Free<'_, '_> {
             && books.to_do > 0
             && (books.to_do > books.too_late || books.ledger.admits_round(u64::MAX))
     }
-}
 
-impl Coordinator for Free<'_, '_> {
     fn work<P: Protocol>(&self, worker: &mut Worker<'_, P>) {
         let bell = &self.bells[worker.node.seat() as usize];
         let mut alarm = Some(0);
@@ -92,7 +91,7 @@ impl Coordinator for Free<'_, '_> {
         while bell.wait(deadline) {
             let now = self.now();
             if now > self.plan.limits.rounds && !self.books.lock().ledger.admits_round(now) {
-                return self.close();
+                return self.bells.close();
             }
             let due = worker.mailbox.collect(now);
             worker.take_turn(now, due);
@@ -104,19 +103,11 @@ impl Coordinator for Free<'_, '_> {
                 self.bells[receiver as usize].ring();
             }
             if !goes_on {
-                return self.close();
+                return self.bells.close();
             }
             let next_letter = worker.mailbox.held.first().map(|&(due, _)| due);
             deadline =
                 alarm.into_iter().chain(next_letter).min().and_then(|due| self.instant_of(due));
         }
-    }
-
-    fn open(&self) {
-        self.bells.iter().for_each(Bell::ring);
-    }
-
-    fn close(&self) {
-        self.bells.iter().for_each(Bell::close);
     }
 }

@@ -7,7 +7,7 @@ use tracing::trace;
 use super::Counts;
 use super::barrier::{Barrier, Schedule};
 use super::calendar::{Calendar, Page};
-use super::threads::{self, Coordinator, Worker};
+use super::threads::{self, Gate, Worker};
 use crate::error::Error;
 use crate::node::{Factory, Ledger};
 use crate::protocol::{Protocol, Seat};
@@ -47,13 +47,14 @@ pub(super) fn run<'a, P: Protocol>(
     let rounds =
         Rounds { ledger, calendar: Calendar::new(), now, newcomers: Some(size), in_flight: 0 };
     let lockstep = Lockstep { barrier: Barrier::new(size, rounds), now };
-    let counts = threads::run(plan, factory, keeps_events, &lockstep)?;
+    let counts =
+        threads::run(plan, factory, keeps_events, &lockstep, &|worker| lockstep.work(worker))?;
     // A round cut short for lack of room has not been settled.
     lockstep.barrier.into_schedule().ledger.settle(now.load(Relaxed));
     Ok(counts)
 }
 
-impl Coordinator for Lockstep<'_, '_> {
+impl Lockstep<'_, '_> {
     fn work<P: Protocol>(&self, worker: &mut Worker<'_, P>) {
         let seat = worker.node.seat();
         let mut alarm = None;
@@ -80,7 +81,9 @@ impl Coordinator for Lockstep<'_, '_> {
             });
         }
     }
+}
 
+impl Gate for Lockstep<'_, '_> {
     fn open(&self) {
         self.barrier.open();
     }

@@ -13,7 +13,9 @@ mod threads;
 
 /// What the barrier is built on. Its tests put loom's types here instead.
 mod sync {
-    pub(super) use parking_lot::{Condvar, Mutex};
+    pub(super) use std::thread;
+
+    pub(super) use parking_lot::Mutex;
 }
 
 use std::time::Instant;

@@ -6,9 +6,13 @@
 use super::calendar::{Calendar, Page};
 use super::{Counts, budget};
 use crate::error::Error;
-use crate::node::{Driver, Factory, Input, Ledger, Letter, Node};
+use crate::node::{Driver, Factory, Ledger, Letter, Node};
 use crate::protocol::{Protocol, Seat, Wiring};
 use crate::scenario::Plan;
+
+/// In a large ring nearly every letter's node is out of cache. Reading a batch of them first lets
+/// those misses overlap, which more than halves the time.
+const READ_AHEAD: usize = 64;
 
 /// A round's letters by port, in the order in which they were sent.
 type Mail<M> = [Vec<Letter<M>>; 2];
@@ -96,13 +100,19 @@ impl<'a, P: Protocol> Sim<'a, '_, P> {
             if P::Topology::COMPLETE {
                 letters.sort_by_key(|letter| letter.from);
             }
-            for letter in letters.drain(..) {
-                self.post.in_flight -= 1;
-                let (seat, input) = (letter.to, Input::Letter(letter));
-                if !self.visit(seat, |driver, node, post| {
-                    driver.step(node, now, input, &mut post.slot())
-                }) {
-                    return false;
+            let mut letters = letters.drain(..);
+            while letters.len() > 0 {
+                for letter in letters.as_slice().iter().take(READ_AHEAD) {
+                    self.nodes[letter.to as usize].warm();
+                }
+                for letter in letters.by_ref().take(READ_AHEAD) {
+                    self.post.in_flight -= 1;
+                    let has_room = self.visit(letter.to, |driver, node, post| {
+                        driver.deliver(node, now, letter, &mut post.slot());
+                    });
+                    if !has_room {
+                        return false;
+                    }
                 }
             }
         }

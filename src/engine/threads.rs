@@ -5,6 +5,7 @@ use std::thread;
 
 use tracing::{Dispatch, dispatcher, trace};
 
+use super::bell::Bell;
 use super::mailbox::{Channels, Mailbox, Parcel};
 use super::{Counts, budget, os};
 use crate::error::Error;
@@ -40,12 +41,20 @@ impl<P: Protocol> Worker<'_, P> {
     }
 }
 
-/// How an engine coordinates its threads.
-pub(super) trait Coordinator: Sync {
-    /// The life of one thread. It must do nothing before `open`, and return soon after `close`.
-    fn work<P: Protocol>(&self, worker: &mut Worker<'_, P>);
+/// Lets an engine's threads go, or sends them home.
+pub(super) trait Gate: Sync {
     fn open(&self);
     fn close(&self);
+}
+
+impl Gate for Vec<Bell> {
+    fn open(&self) {
+        self.iter().for_each(Bell::ring);
+    }
+
+    fn close(&self) {
+        self.iter().for_each(Bell::close);
+    }
 }
 
 /// Checks that the threads fit before anything is made for them.
@@ -55,11 +64,14 @@ pub(super) fn reserve(plan: &Plan) -> Result<budget::Reservation, Error> {
     Ok(reservation)
 }
 
+/// `work` is the life of one thread. It must do nothing before the gate opens, and return soon
+/// after it closes.
 pub(super) fn run<P: Protocol>(
     plan: &Plan,
     factory: Factory<'_, P>,
     keeps_events: bool,
-    coordinator: &impl Coordinator,
+    gate: &dyn Gate,
+    work: &(dyn Fn(&mut Worker<'_, P>) + Sync),
 ) -> Result<Counts, Error> {
     let channels = Channels::new::<P>(plan.world.size());
     // A subscriber set with `with_default` does not reach new threads by itself.
@@ -76,7 +88,7 @@ pub(super) fn run<P: Protocol>(
             channels: &channels,
             has_booted: false,
         };
-        coordinator.work(&mut worker);
+        work(&mut worker);
         trace!(target: "ringleader", process, "thread finished");
         worker.driver.tally.in_flight += worker.mailbox.held.len() as u64;
         (worker.driver.tally, worker.node.traffic)
@@ -85,7 +97,7 @@ pub(super) fn run<P: Protocol>(
         let name = format!("process-{}", plan.world.id(seat));
         thread::Builder::new().name(name).stack_size(plan.stack_bytes)
     };
-    let results = spawn_and_join(plan.world.size(), builder, live, coordinator)
+    let results = spawn_and_join(plan.world.size(), &builder, &live, gate)
         .map_err(|(seat, source)| Error::Spawn { id: plan.world.id(seat), source })?;
 
     let mut tally = Tally::default();
@@ -96,24 +108,24 @@ pub(super) fn run<P: Protocol>(
 
 fn spawn_and_join<T: Send>(
     threads: Seat,
-    builder: impl Fn(Seat) -> thread::Builder,
-    live: impl Fn(Seat) -> T + Sync,
-    coordinator: &impl Coordinator,
+    builder: &dyn Fn(Seat) -> thread::Builder,
+    live: &(dyn Fn(Seat) -> T + Sync),
+    gate: &dyn Gate,
 ) -> Result<Vec<T>, (Seat, std::io::Error)> {
     let live = |seat| {
-        let _guard = CloseOnPanic(coordinator);
+        let _guard = CloseOnPanic(gate);
         live(seat)
     };
     thread::scope(|scope| {
-        let _guard = CloseOnPanic(coordinator);
+        let _guard = CloseOnPanic(gate);
         let mut handles = Vec::with_capacity(threads as usize);
         let spawned = (0..threads).try_for_each(|seat| {
             let handle = builder(seat).spawn_scoped(scope, move || live(seat));
             handle.map(|handle| handles.push(handle)).map_err(|error| (seat, error))
         });
         match spawned {
-            Ok(()) => coordinator.open(),
-            Err(_) => coordinator.close(),
+            Ok(()) => gate.open(),
+            Err(_) => gate.close(),
         }
         // The scope alone would return before the OS threads are gone.
         let joined: Vec<_> = handles.into_iter().map(|handle| handle.join()).collect();
@@ -124,9 +136,9 @@ fn spawn_and_join<T: Send>(
 
 /// The driver catches a handler's panic. Any other, from a subscriber or a trace's writer, say,
 /// must not leave the rest asleep.
-struct CloseOnPanic<'a, C: Coordinator>(&'a C);
+struct CloseOnPanic<'a>(&'a dyn Gate);
 
-impl<C: Coordinator> Drop for CloseOnPanic<'_, C> {
+impl Drop for CloseOnPanic<'_> {
     fn drop(&mut self) {
         if thread::panicking() {
             self.0.close();
@@ -139,17 +151,6 @@ mod tests {
     use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
     use super::*;
-    use crate::engine::bell::Bell;
-
-    impl Coordinator for Vec<Bell> {
-        fn work<P: Protocol>(&self, _: &mut Worker<'_, P>) {}
-        fn open(&self) {
-            self.iter().for_each(Bell::ring);
-        }
-        fn close(&self) {
-            self.iter().for_each(Bell::close);
-        }
-    }
 
     #[test]
     fn a_failed_spawn_lets_the_earlier_threads_go_without_starting_them() {
@@ -159,8 +160,8 @@ mod tests {
         let stack = |seat| if seat == 5 { usize::MAX / 4 } else { 1 << 16 };
         let result = spawn_and_join(
             8,
-            |seat| thread::Builder::new().stack_size(stack(seat)),
-            |seat| cancelled.fetch_add(u32::from(!gate[seat as usize].wait(None)), SeqCst),
+            &|seat| thread::Builder::new().stack_size(stack(seat)),
+            &|seat| cancelled.fetch_add(u32::from(!gate[seat as usize].wait(None)), SeqCst),
             &gate,
         );
         assert!(matches!(result, Err((5, _))));

@@ -51,8 +51,9 @@ struct Story {
 impl Story {
     fn hear(&mut self, event: &Event) {
         if event.what.begins_step() {
+            let is_later = self.step.first().is_some_and(|before| before.round < event.round);
+            self.is_over |= self.ends_at_overlap && is_later && self.inside.len() > 1;
             self.end_step();
-            self.is_over |= self.ends_at_overlap && self.inside.len() > 1;
         }
         match event.what {
             _ if self.is_over => return,

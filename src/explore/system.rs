@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use crate::event::DropCause;
-use crate::node::{Driver, Input, Letter, News, Node};
+use crate::node::{Driver, Input, Letter, News, Node, Post};
 use crate::protocol::{Id, Protocol, Seat, TimerKind};
 use crate::report::{Judge, Verdict};
 use crate::scenario::{Happening, Plan};
@@ -75,7 +75,7 @@ impl<P: Checkable> System<P> {
             steps: 0,
         };
         for seat in 0..stage.plan.world.size() {
-            system.visit(stage, seat, |driver, node, post| driver.boot(node, 0, &mut { post }));
+            system.visit(stage, seat, |driver, node, post| driver.boot(node, 0, post));
         }
         system.drop_dead_letters(stage);
         system
@@ -177,14 +177,14 @@ impl<P: Checkable> System<P> {
 
     fn step(&mut self, stage: &mut Stage<'_, '_, P>, seat: Seat, input: Input<P>) {
         let now = self.steps;
-        self.visit(stage, seat, |driver, node, post| driver.step(node, now, input, &mut { post }));
+        self.visit(stage, seat, |driver, node, post| driver.step(node, now, input, post));
     }
 
     fn visit(
         &mut self,
         stage: &mut Stage<'_, '_, P>,
         seat: Seat,
-        act: impl FnOnce(&mut Driver<'_, P>, &mut Node<P>, &mut dyn FnMut(u64, Letter<P::Message>)),
+        act: impl FnOnce(&mut Driver<'_, P>, &mut Node<P>, Post<'_, P::Message>),
     ) {
         let (node, hash) = &mut self.nodes[seat as usize];
         let node = Arc::make_mut(node);

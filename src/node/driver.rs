@@ -1,6 +1,7 @@
 //! One step of one node: call the handler, apply the faults, count, and describe what happened.
 
 use std::any::Any;
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::agenda::Timer;
@@ -21,7 +22,7 @@ pub(crate) struct Driver<'a, P: Protocol> {
     keeps_events: bool,
     /// Events are made for a trace or for the log, and otherwise cost nothing.
     makes_events: bool,
-    effects: Vec<Effect<P>>,
+    effects: VecDeque<Effect<P>>,
     pub(crate) news: News,
     pub(crate) tally: Tally,
 }
@@ -45,7 +46,7 @@ impl<'a, P: Protocol> Driver<'a, P> {
     }
 
     /// The beginning of a node's first turn.
-    pub(crate) fn boot(&mut self, node: &mut Node<P>, now: u64, post: &mut impl Post<P::Message>) {
+    pub(crate) fn boot(&mut self, node: &mut Node<P>, now: u64, post: Post<'_, P::Message>) {
         while let Some(happening) = node.next_scripted(0) {
             self.step(node, now, Input::Scripted(happening), post);
         }
@@ -59,7 +60,7 @@ impl<'a, P: Protocol> Driver<'a, P> {
         &mut self,
         node: &mut Node<P>,
         now: u64,
-        post: &mut impl Post<P::Message>,
+        post: Post<'_, P::Message>,
     ) {
         while let Some(happening) = node.next_scripted(now) {
             self.step(node, now, Input::Scripted(happening), post);
@@ -67,12 +68,7 @@ impl<'a, P: Protocol> Driver<'a, P> {
     }
 
     /// The end of a turn, so that an answer that comes in the last round is still in time.
-    pub(crate) fn fire_timers(
-        &mut self,
-        node: &mut Node<P>,
-        now: u64,
-        post: &mut impl Post<P::Message>,
-    ) {
+    pub(crate) fn fire_timers(&mut self, node: &mut Node<P>, now: u64, post: Post<'_, P::Message>) {
         for _ in 0..node.timers().len() + MAX_CHAINED_TIMEOUTS {
             if node.timers().first().is_none_or(|timer| timer.due > now) {
                 break;
@@ -81,21 +77,77 @@ impl<'a, P: Protocol> Driver<'a, P> {
         }
     }
 
-    #[inline]
     pub(crate) fn step(
         &mut self,
         node: &mut Node<P>,
         now: u64,
         input: Input<P>,
-        post: &mut impl Post<P::Message>,
+        mut post: Post<'_, P::Message>,
+    ) {
+        match input {
+            Input::Letter(letter) => self.deliver(node, now, letter, &mut post),
+            Input::Scripted(Happening::Start) if node.life == Life::Down => {}
+            Input::Scripted(happening) => {
+                self.act(node, now, post, &mut |driver, node| driver.happen(node, now, happening))
+            }
+            Input::Timeout(place) => self.act(node, now, post, &mut |driver, node| {
+                let timer = node.agenda().timers.remove(place).name;
+                driver.news.timeouts += 1;
+                driver.emit(node, now, || What::Timeout { timer: format!("{timer:?}") });
+                driver.call(node, |process, cx| process.timeout(cx, timer));
+            }),
+        }
+    }
+
+    /// The step for a letter, in a form that the simulator's inner loop can inline.
+    #[inline]
+    pub(crate) fn deliver(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        letter: Letter<P::Message>,
+        post: &mut impl FnMut(u64, Letter<P::Message>),
+    ) {
+        self.tally.in_flight += u64::from(node.life == Life::Panicked);
+        self.guarded(node, now, post, |driver, node| driver.arrive(node, now, letter));
+    }
+
+    /// One copy of `guarded` for all the rarer steps, which keeps compile times down.
+    fn act(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        mut post: Post<'_, P::Message>,
+        input: &mut dyn FnMut(&mut Self, &mut Node<P>),
+    ) {
+        self.guarded(node, now, &mut post, input);
+    }
+
+    /// Gives the node its input, carries out the effects, and survives a panic in either.
+    #[inline]
+    fn guarded(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        post: &mut impl FnMut(u64, Letter<P::Message>),
+        input: impl FnOnce(&mut Self, &mut Node<P>),
     ) {
         if node.life == Life::Panicked {
-            self.tally.in_flight += u64::from(matches!(input, Input::Letter(_)));
             return;
         }
+        self.news.steps += 1;
         let first_event = self.news.events.len();
         // A node that panicked is never stepped again, so nobody sees its half-changed state.
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.take(node, now, input, post))) {
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            input(self, node);
+            while let Some(effect) = self.effects.pop_front() {
+                match effect {
+                    Effect::Send(route, message) => self.send(node, now, route, message, post),
+                    other => self.apply(node, now, other),
+                }
+            }
+        }));
+        if let Err(payload) = outcome {
             self.give_up(node, now, payload.as_ref());
         }
         if self.makes_events {
@@ -104,37 +156,6 @@ impl<'a, P: Protocol> Driver<'a, P> {
                 self.news.events.clear();
             }
         }
-    }
-
-    #[inline]
-    fn take(
-        &mut self,
-        node: &mut Node<P>,
-        now: u64,
-        input: Input<P>,
-        post: &mut impl Post<P::Message>,
-    ) {
-        match input {
-            Input::Letter(letter) => self.arrive(node, now, letter),
-            Input::Scripted(Happening::Start) if node.life == Life::Down => return,
-            Input::Scripted(happening) => self.happen(node, now, happening),
-            Input::Timeout(place) => {
-                let timer = node.agenda().timers.remove(place).name;
-                self.news.timeouts += 1;
-                self.emit(node, now, || What::Timeout { timer: format!("{timer:?}") });
-                self.call(node, |process, cx| process.timeout(cx, timer));
-            }
-        }
-        self.news.steps += 1;
-        // Taken out, so that a panic discards what the handler had asked for.
-        let mut effects = std::mem::take(&mut self.effects);
-        for effect in effects.drain(..) {
-            match effect {
-                Effect::Send(route, message) => self.send(node, now, route, message, post),
-                other => self.apply(node, now, other),
-            }
-        }
-        self.effects = effects;
     }
 
     fn happen(&mut self, node: &mut Node<P>, now: u64, happening: Happening) {
@@ -198,7 +219,7 @@ impl<'a, P: Protocol> Driver<'a, P> {
         now: u64,
         route: Route,
         message: P::Message,
-        post: &mut impl Post<P::Message>,
+        post: &mut impl FnMut(u64, Letter<P::Message>),
     ) {
         let Plan { world, network, .. } = self.plan;
         let (from, number, Route { to, port }) = (node.seat, node.traffic.sent, route);
@@ -218,8 +239,20 @@ impl<'a, P: Protocol> Driver<'a, P> {
         if network.is_perfect {
             return post(now.saturating_add(*network.delay.start()), letter);
         }
+        self.send_unreliably(node, now, letter, post);
+    }
+
+    fn send_unreliably(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        letter: Letter<P::Message>,
+        post: Post<'_, P::Message>,
+    ) {
+        let Letter { from, to, port, number, .. } = letter;
         let link = node.agenda().links.entry((to, port)).or_default();
-        let (fate, duplicate) = network.carry(world, (from, route), link, now);
+        let (fate, duplicate) =
+            self.plan.network.carry(&self.plan.world, (from, Route { to, port }), link, now);
         let copy = duplicate.map(|fate| (fate.due, Letter { doom: fate.doom, ..letter.clone() }));
         post(fate.due, Letter { doom: fate.doom, ..letter });
         if let Some((due, copy)) = copy {
@@ -261,7 +294,6 @@ impl<'a, P: Protocol> Driver<'a, P> {
         let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
         self.emit(node, now, || What::Panic { text: text.into() });
         self.news.note_panic((node.seat, text.into()));
-        self.news.steps += 1;
         self.effects.clear();
         node.life = Life::Panicked;
         node.agenda = None;

@@ -30,9 +30,7 @@ pub(crate) struct Letter<M> {
 }
 
 /// Takes a letter and the round in which it is due.
-pub(crate) trait Post<M>: FnMut(u64, Letter<M>) {}
-
-impl<M, F: FnMut(u64, Letter<M>)> Post<M> for F {}
+pub(crate) type Post<'a, M> = &'a mut dyn FnMut(u64, Letter<M>);
 
 pub(crate) enum Input<P: Protocol> {
     Scripted(Happening),
@@ -73,6 +71,12 @@ impl<P: Protocol> Node<P> {
 
     pub(crate) fn seat(&self) -> Seat {
         self.seat
+    }
+
+    /// Brings the node into the cache: a prefetch that needs no `unsafe`.
+    #[inline]
+    pub(crate) fn warm(&self) {
+        std::hint::black_box((self.life, self.state.is_some(), self.traffic.sent));
     }
 
     /// The running timers, soonest first.

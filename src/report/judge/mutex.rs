@@ -13,9 +13,9 @@ pub(in crate::report) struct Lock {
     waiting: BTreeMap<Seat, u64>,
     /// With the round of the entry.
     inside: BTreeMap<Seat, u64>,
-    /// Who left in this very round, and when it had entered. No message can have told anyone yet,
-    /// so it still counts as inside.
-    leaving: Option<(Seat, u64)>,
+    /// Who entered in this very moment, even if it has left again. An exit in round r and an
+    /// entry in round r do not overlap, in whichever order they are told.
+    entering: Vec<(Seat, u64)>,
     /// The round of the latest exit, if someone was waiting then.
     vacated: Option<u64>,
     first_overlap: Option<Overlap>,
@@ -37,10 +37,7 @@ impl Lock {
                 self.waiting.entry(seat).or_insert(round);
             }
             Output::Enter => {
-                let holders = self.inside.iter().map(|(&holder, &since)| (holder, since));
-                let holder = holders.chain(self.leaving).find(|&(holder, _)| holder != seat);
-                let overlap = holder.map(|holder| Overlap { holder, intruder: (seat, round) });
-                self.first_overlap = self.first_overlap.or(overlap);
+                self.entering.push((seat, round));
                 self.inside.insert(seat, round);
                 let asked = self.waiting.remove(&seat).unwrap_or(round);
                 Durations::include(&mut self.waits, round - asked);
@@ -49,9 +46,9 @@ impl Lock {
                 }
             }
             Output::Exit => {
-                if let Some(since) = self.inside.remove(&seat) {
+                if self.inside.remove(&seat).is_some() {
                     *self.entries.entry(seat).or_default() += 1;
-                    self.leaving = Some((seat, since));
+
                     self.vacated = (!self.waiting.is_empty()).then_some(round);
                 }
             }
@@ -65,16 +62,27 @@ impl Lock {
     }
 
     pub(super) fn end_moment(&mut self) {
-        self.leaving = None;
+        self.first_overlap = self.overlap();
+        self.entering.clear();
+    }
+
+    fn overlap(&self) -> Option<Overlap> {
+        self.first_overlap.or_else(|| {
+            let &intruder = self.entering.last()?;
+            let inside = self.inside.iter().map(|(&seat, &since)| (seat, since));
+            let holder =
+                inside.chain(self.entering.iter().copied()).find(|other| other.0 != intruder.0)?;
+            Some(Overlap { holder, intruder })
+        })
     }
 
     pub(super) fn has_overlap(&self) -> bool {
-        self.first_overlap.is_some()
+        self.overlap().is_some()
     }
 
     pub(super) fn rule(&self, world: &World, unit: &str) -> Ruling {
         if let Some(Overlap { holder: (holder, since), intruder: (intruder, round) }) =
-            self.first_overlap
+            self.overlap()
         {
             let (holder, intruder) = (world.id(holder), world.id(intruder));
             let sentence = format!(
