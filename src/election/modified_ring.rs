@@ -10,6 +10,8 @@ use crate::protocol::{Complete, Context, Goal, Id, Message, Output, Protocol};
 pub struct ModifiedRing {
     id: Id,
     taking_part: bool,
+    /// The leader announced since the last election passed, or else our own id.
+    highest_alive: Id,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,11 +24,12 @@ use ModifiedRingLap::{Coordinator, Election};
 impl ModifiedRing {
     /// The process with this id.
     pub fn new(id: Id) -> Self {
-        Self { id, taking_part: false }
+        Self { id, taking_part: false, highest_alive: id }
     }
 
     fn take_part(&mut self, cx: &mut Context<'_, Self>, lap: ModifiedRingLap) {
         self.taking_part = true;
+        self.highest_alive = self.id;
         relay::pass_beyond(cx, self.id, lap);
         // One lap to reach the winner, its own lap, and the announcement.
         relay::await_outcome(cx, 3);
@@ -56,10 +59,11 @@ impl Protocol for ModifiedRing {
             }
             Election { .. } if self.taking_part => cx.note("swallowed"),
             Election { .. } => self.start(cx),
-            // We were down when the winner's id went round.
-            Coordinator { leader } if leader < self.id => self.start(cx),
+            // A higher process was down when the winner's id went round.
+            Coordinator { leader } if leader < self.highest_alive => self.start(cx),
             Coordinator { leader } => {
                 self.taking_part = false;
+                self.highest_alive = leader;
                 cx.cancel_timer(Wait::Outcome);
                 if leader != self.id {
                     cx.output(Output::Leader(leader));

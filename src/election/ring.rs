@@ -10,6 +10,8 @@ use crate::protocol::{Complete, Context, Goal, Id, Message, Output, Protocol};
 #[derive(Clone, Debug, Hash)]
 pub struct RingElection {
     id: Id,
+    /// The leader announced since the last election passed, or else our own id.
+    highest_alive: Id,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -22,7 +24,12 @@ use RingLap::{Coordinator, Election};
 impl RingElection {
     /// The process with this id.
     pub fn new(id: Id) -> Self {
-        Self { id }
+        Self { id, highest_alive: id }
+    }
+
+    fn follow(&mut self, cx: &mut Context<'_, Self>, leader: Id) {
+        self.highest_alive = leader;
+        cx.output(Output::Leader(leader));
     }
 
     fn send_round(&self, cx: &mut Context<'_, Self>, lap: RingLap) {
@@ -40,6 +47,7 @@ impl Protocol for RingElection {
     type Timer = Wait<RingLap>;
 
     fn start(&mut self, cx: &mut Context<'_, Self>) {
+        self.highest_alive = self.id;
         self.send_round(cx, Election { visited: [self.id].into() });
     }
 
@@ -48,21 +56,22 @@ impl Protocol for RingElection {
         match lap {
             Election { visited } => match visited.iter().position(|&id| id == self.id) {
                 None => {
+                    self.highest_alive = self.id;
                     let visited = visited.iter().copied().chain([self.id]).collect();
                     relay::pass_beyond(cx, self.id, Election { visited });
                 }
                 // Those listed before us have crashed since, or the lap would have ended there.
                 Some(home) => {
                     let leader = visited[home..].iter().copied().fold(self.id, Id::max);
-                    cx.output(Output::Leader(leader));
+                    self.follow(cx, leader);
                     self.send_round(cx, Coordinator { leader, by: self.id });
                 }
             },
             Coordinator { by, .. } if by == self.id => cx.cancel_timer(Wait::Outcome),
-            // We were down when the ids were collected.
-            Coordinator { leader, .. } if leader < self.id => self.start(cx),
+            // A higher process was down when the ids were collected.
+            Coordinator { leader, .. } if leader < self.highest_alive => self.start(cx),
             Coordinator { leader, .. } => {
-                cx.output(Output::Leader(leader));
+                self.follow(cx, leader);
                 relay::pass_beyond(cx, self.id, lap);
             }
         }
