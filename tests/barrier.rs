@@ -1,0 +1,129 @@
+//! The engine's own barrier and bell, compiled against loom, which tries their interleavings.
+//! A lost wake-up shows as a deadlock.
+
+#[path = "../src/engine/barrier.rs"]
+#[allow(dead_code, reason = "only the engine takes the schedule back")]
+mod barrier;
+#[path = "../src/engine/bell.rs"]
+mod bell;
+
+/// loom's types in the shape of parking_lot's and std's.
+mod sync {
+    pub mod thread {
+        pub use loom::thread::{Thread, current, park};
+
+        pub fn park_timeout(_: std::time::Duration) {
+            unreachable!("the barrier sets no deadline");
+        }
+    }
+
+    #[derive(Default)]
+    pub struct Mutex<T>(loom::sync::Mutex<T>);
+
+    impl<T> Mutex<T> {
+        pub fn new(value: T) -> Self {
+            Self(loom::sync::Mutex::new(value))
+        }
+
+        pub fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
+            self.0.lock().unwrap()
+        }
+
+        pub fn into_inner(self) -> T {
+            self.0.into_inner().unwrap()
+        }
+    }
+}
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Arc, Mutex};
+
+use barrier::{Barrier, Schedule};
+
+type Rounds = &'static [&'static [u32]];
+
+impl Schedule for std::slice::Iter<'static, &'static [u32]> {
+    fn next_round(&mut self, parties: &mut Vec<u32>) {
+        parties.extend(self.next().copied().unwrap_or_default());
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mishap {
+    None,
+    SpawnFails,
+    /// On this turn, counted over all threads.
+    Panic(usize),
+    Overflow(usize),
+}
+
+/// Runs the rounds under every interleaving with up to `preemptions`, and shows `check` the seats
+/// in the order in which their turns began.
+fn explore(
+    threads: u32,
+    rounds: Rounds,
+    mishap: Mishap,
+    preemptions: usize,
+    check: fn(Rounds, &[u32]),
+) {
+    let mut model = loom::model::Builder::new();
+    model.preemption_bound = Some(preemptions);
+    model.check(move || {
+        let barrier = Arc::new(Barrier::new(threads, rounds.iter()));
+        let turns = Arc::new(Mutex::new(Vec::new()));
+        let spawn = |seat| {
+            let (barrier, turns) = (Arc::clone(&barrier), Arc::clone(&turns));
+            loom::thread::spawn(move || {
+                let live = AssertUnwindSafe(|| {
+                    while barrier.wait(seat) {
+                        turns.lock().unwrap().push(seat);
+                        let turn = turns.lock().unwrap().len();
+                        if mishap == Mishap::Panic(turn) {
+                            resume_unwind(Box::new("in mid-round"));
+                        }
+                        barrier.arrive(|_| mishap != Mishap::Overflow(turn));
+                    }
+                });
+                // What the engine's guard does.
+                if catch_unwind(live).is_err() {
+                    barrier.close();
+                }
+            })
+        };
+        let handles: Vec<_> = (0..threads).map(spawn).collect();
+        if mishap == Mishap::SpawnFails {
+            barrier.close()
+        } else {
+            barrier.open()
+        }
+        handles.into_iter().for_each(|handle| handle.join().unwrap());
+        check(rounds, &turns.lock().unwrap());
+    });
+}
+
+fn each_party_had_one_turn_a_round(rounds: Rounds, mut turns: &[u32]) {
+    for &parties in rounds {
+        let mut round = turns.split_off(..parties.len()).unwrap().to_vec();
+        round.sort_unstable();
+        assert_eq!(round, parties);
+    }
+    assert!(turns.is_empty());
+}
+
+#[test]
+fn no_wake_up_is_lost_and_rounds_keep_their_order() {
+    explore(2, &[&[0, 1], &[0], &[0, 1], &[1]], Mishap::None, 5, each_party_had_one_turn_a_round);
+    explore(3, &[&[0, 1, 2], &[1, 2], &[0]], Mishap::None, 2, each_party_had_one_turn_a_round);
+}
+
+#[test]
+fn a_panic_or_a_break_in_mid_round_frees_everyone_and_opens_no_further_round() {
+    for mishap in [Mishap::Panic(1), Mishap::Panic(2), Mishap::Overflow(1), Mishap::Overflow(2)] {
+        explore(3, &[&[0, 1], &[2]], mishap, 2, |_, turns| assert!(!turns.contains(&2)));
+    }
+}
+
+#[test]
+fn a_cancelled_start_runs_nobody() {
+    explore(3, &[&[0, 1, 2]], Mishap::SpawnFails, 3, |_, turns| assert!(turns.is_empty()));
+}

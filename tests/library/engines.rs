@@ -1,0 +1,228 @@
+//! What the engines promise to any protocol.
+
+use std::collections::{BTreeMap, HashSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::thread;
+use std::time::Duration;
+
+use ringleader::election::{Bully, Hs};
+use ringleader::{
+    Complete, Context, Engine, Error, Goal, Id, Output, Port, Protocol, Scenario, Verdict,
+};
+
+use crate::common::{ENGINES, Handler, IN_ROUNDS, Ping, Script, assert_balanced, essence};
+
+#[test]
+fn each_process_has_one_named_thread_of_its_own() {
+    for engine in [Engine::Lockstep, Engine::Free] {
+        let seen = Mutex::new(BTreeMap::<Id, HashSet<_>>::new());
+        let handler: &Handler = &|cx, hops| {
+            assert_eq!(thread::current().name(), Some(&*format!("process-{}", cx.id())));
+            seen.lock().unwrap().entry(cx.id()).or_default().insert(thread::current().id());
+            match hops.unwrap_or(0) {
+                5 => cx.output(Output::Leader(1)),
+                hops => cx.send(Port::Right, Ping(hops + 1)),
+            }
+        };
+        let report = Scenario::new(1..=50).engine(engine).run(|_| Script(handler)).unwrap();
+        assert_eq!(report.verdict(), Verdict::Ok, "{report}");
+        let seen = seen.lock().unwrap();
+        assert!(seen.values().all(|threads| threads.len() == 1));
+        let threads: HashSet<_> = seen.values().flatten().collect();
+        assert_eq!(threads.len(), 50);
+        assert!(!threads.contains(&thread::current().id()));
+    }
+}
+
+#[test]
+fn rounds_never_overlap() {
+    // Every process runs once in every round, and its message carries the round.
+    let (n, returned) = (24, AtomicU64::new(0));
+    let handler: &Handler = &|cx, round| {
+        let round = round.unwrap_or(0);
+        assert_eq!(returned.load(SeqCst) / n, round, "a handler of another round is under way");
+        thread::yield_now();
+        match round {
+            40 => cx.output(Output::Leader(0)),
+            _ => cx.send(Port::Left, Ping(round + 1)),
+        }
+        returned.fetch_add(1, SeqCst);
+    };
+    let report = Scenario::new(0..n).run(|_| Script(handler)).unwrap();
+    assert_eq!((report.verdict(), report.rounds()), (Verdict::Ok, Some(40)), "{report}");
+}
+
+#[test]
+fn a_panic_ends_the_run_with_a_report_that_names_the_process() {
+    let handler: &Handler = &|cx, hops| {
+        cx.send(Port::Right, Ping(hops.unwrap_or(0) + 1));
+        cx.send(Port::Left, Ping(hops.unwrap_or(0) + 1));
+        assert!(cx.id() != 7 || hops < Some(2), "seven gives up");
+    };
+    let run = |engine| Scenario::new([3, 7, 1, 5]).engine(engine).run(|_| Script(handler)).unwrap();
+    for report in ENGINES.map(run) {
+        assert_eq!(report.to_string(), "panicked: process 7 panicked: seven gives up");
+        assert_balanced(&report);
+    }
+    assert_eq!(essence(&run(Engine::Lockstep)), essence(&run(Engine::Sim)));
+}
+
+#[test]
+fn a_panic_in_the_constructor_is_reported_too() {
+    for engine in ENGINES {
+        let report = Scenario::new(0..3)
+            .engine(engine)
+            .run(|id| Hs::new(id.checked_sub(1).expect("no zero")));
+        assert_eq!(report.unwrap().to_string(), "panicked: process 0 panicked: no zero");
+    }
+}
+
+#[test]
+fn a_panic_outside_any_handler_reaches_the_caller_and_strands_nobody() {
+    for engine in ENGINES {
+        let scenario = Scenario::new(1..=100).engine(engine).on_progress(|_| panic!("in the hook"));
+        assert!(catch_unwind(AssertUnwindSafe(|| scenario.run(Bully::new))).is_err());
+    }
+}
+
+#[test]
+fn an_endless_protocol_stops_at_a_stated_limit() {
+    let handler: &Handler = &|cx, _| cx.send(Port::Right, Ping(0));
+    let run = |scenario: Scenario| {
+        let report = scenario.run(|_| Script(handler)).unwrap();
+        assert_balanced(&report);
+        assert_eq!((report.verdict(), report.in_flight()), (Verdict::Limit, 2), "{scenario}");
+        report
+    };
+    let two = |engine| Scenario::new([1, 2]).engine(engine);
+    for engine in ENGINES {
+        assert!(run(two(engine).max_messages(100)).explanation().contains("100 messages"));
+    }
+    for engine in IN_ROUNDS {
+        assert_eq!(run(two(engine).max_rounds(9)).rounds(), Some(9));
+    }
+    assert!(run(two(Engine::Sim)).explanation().contains("1000516 messages"));
+    let report = two(Engine::Free).max_rounds(5).run(|_| Script(handler)).unwrap();
+    assert!(report.explanation().contains("5 ticks"));
+}
+
+#[test]
+fn a_run_that_needs_exactly_its_limits_is_ok() {
+    let scenario = Scenario::new([3, 7, 1, 5, 2]);
+    let verdict = |scenario: Scenario| scenario.run(Hs::new).unwrap().verdict();
+    assert_eq!(verdict(scenario.clone().max_messages(60).max_rounds(24)), Verdict::Ok);
+    assert_eq!(verdict(scenario.clone().max_messages(59)), Verdict::Limit);
+    assert_eq!(verdict(scenario.max_rounds(23)), Verdict::Limit);
+}
+
+/// Sets timers, and sends itself nothing. Each timer that runs out is output as a leader.
+struct Timers(fn(&mut Context<'_, Timers>, Option<u64>));
+
+impl Protocol for Timers {
+    const NAME: &'static str = "timers";
+    const GOAL: Goal = Goal::AnyLeader;
+    type Topology = Complete;
+    type Message = Ping;
+    type Timer = u64;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        self.0(cx, None);
+    }
+
+    fn receive(&mut self, _: &mut Context<'_, Self>, _: Id, _: Ping) {}
+
+    fn timeout(&mut self, cx: &mut Context<'_, Self>, timer: u64) {
+        cx.output(Output::Leader(timer));
+        self.0(cx, Some(timer));
+    }
+}
+
+#[test]
+fn timers_fire_in_order_unless_cancelled_or_set_again() {
+    let script: fn(&mut Context<'_, Timers>, Option<u64>) = |cx, fired| {
+        if fired.is_none() {
+            [(1, 2), (2, 4), (3, u64::MAX), (4, 0), (1, 6)]
+                .into_iter()
+                .for_each(|(timer, rounds)| cx.set_timer(timer, rounds));
+            cx.cancel_timer(3);
+        }
+    };
+    for engine in ENGINES {
+        let (sender, fired) = std::sync::mpsc::channel();
+        let scenario = Scenario::new([1])
+            .engine(engine)
+            .on_output(move |_, output| sender.send(output).unwrap());
+        let report = scenario.run(|_| Timers(script)).unwrap();
+        assert_eq!(fired.try_iter().collect::<Vec<_>>(), [4, 2, 1].map(Output::Leader));
+        assert_eq!(report.verdict(), Verdict::Ok);
+        assert_eq!(report.rounds(), Some(6).filter(|_| engine != Engine::Free));
+    }
+}
+
+#[test]
+fn idle_rounds_cost_nothing() {
+    for engine in IN_ROUNDS {
+        let script: fn(&mut Context<'_, Timers>, Option<u64>) = |cx, fired| {
+            if fired.is_none() {
+                cx.set_timer(1, 1 << 60);
+            }
+        };
+        assert_eq!(
+            Scenario::new([1, 2]).engine(engine).run(|_| Timers(script)).unwrap().rounds(),
+            Some(1 << 60)
+        );
+    }
+}
+
+#[test]
+fn a_loop_of_timers_stops_too() {
+    for engine in ENGINES {
+        let report =
+            Scenario::new([1]).engine(engine).run(|_| Timers(|cx, _| cx.set_timer(1, 0))).unwrap();
+        assert_eq!(report.verdict(), Verdict::Limit);
+        assert!(report.explanation().contains("timeouts"), "{report}");
+    }
+}
+
+#[test]
+fn sending_to_a_stranger_is_a_panic_that_names_the_id() {
+    let report = Scenario::new([1]).run(|_| Timers(|cx, _| cx.send(9, Ping(0)))).unwrap();
+    assert_eq!(report.explanation(), "process 1 panicked: there is no process with id 9");
+}
+
+#[test]
+fn a_run_that_cannot_start_is_a_typed_error() {
+    let error = |scenario: Scenario| scenario.run(Hs::new).unwrap_err();
+    let ring = || Scenario::new([1, 2, 3]);
+    assert!(matches!(error(Scenario::new([])), Error::EmptyRing));
+    assert!(matches!(error(Scenario::new([4, 7, 9, 7])), Error::DuplicateId { id: 7, .. }));
+    assert!(matches!(error(ring().crash(8, 0)), Error::UnknownId { id: 8, .. }));
+    assert!(matches!(
+        error(Scenario::new(0..).engine(Engine::Sim)),
+        Error::TooLarge { limit: 20_000_000, .. }
+    ));
+    for (scenario, reason) in [
+        (ring().initiator(1, 0), "hs takes no initiators"),
+        (ring().timeout(3), "hs takes no timeout"),
+        (ring().entries(3), "hs is no lock"),
+        (ring().tick(Duration::from_millis(1)), "only the free engine"),
+        (ring().engine(Engine::Sim).stack_size(1 << 20), "only lockstep and free"),
+        (ring().stack_size(1), "at least 64 KiB"),
+        (ring().loss(f64::NAN), "probability"),
+        (ring().delay(0..=2), "at least 1"),
+        (ring().delay(2..=2).reorder(), "delays that differ"),
+        (ring().recover(1, 5), "1 cannot recover in round 5"),
+        (ring().crash(1, 1).crash(1, 2), "already down"),
+        (ring().partition([[1, 2, 3]], ..), "cuts nothing"),
+        (ring().partition([[1], [1]], ..), "lists 1 twice"),
+        (ring().partition([[1]], 5..5), "heal after it starts"),
+    ] {
+        let error = error(scenario);
+        assert!(
+            matches!(error, Error::Invalid { .. }) && error.to_string().contains(reason),
+            "{error}"
+        );
+    }
+}

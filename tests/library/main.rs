@@ -1,0 +1,19 @@
+//! The library, through its public API. One program, since each would compile every algorithm.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+#[cfg(feature = "check")]
+mod check;
+mod engines;
+mod faults;
+mod hs;
+mod locks;
+#[cfg(feature = "check")]
+mod planted_bugs;
+mod reelections;
+mod ring_elections;
+mod search;
+mod traces;
+mod verdicts;
+mod views;

@@ -1,0 +1,71 @@
+//! The judge, on outputs that a script dictates.
+
+use ringleader::election::{Hs, Lcr};
+use ringleader::{Id, Output, Port, Scenario, Verdict};
+
+use crate::common::{ENGINES, Handler, IN_ROUNDS, Ping, Script};
+
+#[test]
+fn each_election_verdict_has_its_sentence() {
+    let cases: [([Option<Id>; 3], &str); 6] = [
+        ([Some(1), Some(1), Some(1)], "ok: 1 leads, and every live process agrees"),
+        ([None, None, None], "no-leader: no process names a leader"),
+        ([Some(9), Some(9), Some(9)], "no-leader: no live process leads: 1,2,3 follow 9"),
+        (
+            [Some(3), None, Some(3)],
+            "disagreement: 3 leads, but not all agree: 2 follows nobody; 1,3 follow 3",
+        ),
+        (
+            [Some(2), Some(2), Some(3)],
+            "multiple-leaders: 2 and 3 both lead: 1,2 follow 2; 3 follows 3",
+        ),
+        (
+            [Some(1), Some(2), Some(3)],
+            "multiple-leaders: 1,2,3 all lead: 1 follows 1; 2 follows 2; 3 follows 3",
+        ),
+    ];
+    for (names, expected) in cases {
+        let handler: &Handler = &|cx, _| {
+            names[cx.id() as usize - 1]
+                .into_iter()
+                .for_each(|leader| cx.output(Output::Leader(leader)));
+        };
+        for engine in ENGINES {
+            assert_eq!(
+                Scenario::new(1..=3).engine(engine).run(|_| Script(handler)).unwrap().to_string(),
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn a_leader_that_should_be_the_highest_and_is_not_is_wrong() {
+    // The processes take each other's places in the order of size.
+    let report = Scenario::new([1, 2, 3]).run(|id| Lcr::new(if id == 3 { 0 } else { id })).unwrap();
+    assert_eq!(report.to_string(), "wrong-leader: 2 leads, but the highest live id is 3");
+}
+
+#[test]
+fn only_those_alive_at_the_end_are_judged() {
+    for engine in IN_ROUNDS {
+        let ring = || Scenario::new([3, 7, 1, 5, 2]).engine(engine);
+        let verdict = |scenario: Scenario| scenario.run(Hs::new).unwrap().verdict();
+        assert_eq!(verdict(ring().crash(1, 0)), Verdict::NoLeader);
+        assert_eq!(verdict(ring().crash(1, 99)), Verdict::Ok);
+        assert_eq!(verdict(ring().crash(7, 99)), Verdict::NoLeader);
+    }
+}
+
+#[test]
+fn a_change_of_leader_within_one_round_is_never_two_leaders() {
+    let handler: &Handler = &|cx, ping| {
+        cx.output(Output::Leader(ping.unwrap_or(1)));
+        if ping.is_none() {
+            cx.send(Port::Right, Ping(2));
+        }
+    };
+    for ids in [[1, 2], [2, 1]] {
+        assert_eq!(Scenario::new(ids).run(|_| Script(handler)).unwrap().peak_leaders(), 1);
+    }
+}

@@ -1,0 +1,163 @@
+//! Thousands of threads. The largest rings are `#[ignore]`d:
+//! `cargo test --release --test stress -- --include-ignored`.
+
+use std::io::{self, Write};
+use std::thread;
+
+use parking_lot::{Mutex, MutexGuard};
+use ringleader::election::{Bully, Hs};
+use ringleader::{Engine, Error, Order, Report, Scenario, Verdict};
+
+const THREADED: [Engine; 2] = [Engine::Lockstep, Engine::Free];
+
+/// The tests take turns at the machine's threads.
+fn turn() -> MutexGuard<'static, ()> {
+    static MACHINE: Mutex<()> = Mutex::new(());
+    MACHINE.lock()
+}
+
+fn ring(n: usize, engine: Engine) -> Scenario {
+    Scenario::new(Order::Random.ids(n, n as u64).unwrap()).engine(engine)
+}
+
+/// How many threads a run could have now, going by the refusal of far too many.
+fn allowed() -> usize {
+    match Scenario::new(0..5_000_000).run(Hs::new) {
+        Err(Error::TooLarge { limit, .. }) => limit,
+        other => panic!("five million threads were not refused: {other:?}"),
+    }
+}
+
+/// `wanted`, or what this machine allows.
+fn at_most(wanted: usize) -> usize {
+    // Other programs start threads too.
+    let n =
+        if cfg!(target_os = "linux") { wanted.min(allowed() * 19 / 20) } else { wanted.min(1000) };
+    if n < wanted {
+        // Past the test harness, which would swallow `eprintln!`.
+        let _ = writeln!(io::stderr(), "note: this machine allows {n} threads, not {wanted}");
+    }
+    n
+}
+
+fn elect(n: usize, engine: Engine) {
+    let (report, expected) =
+        (ring(n, engine).run(Hs::new).unwrap(), ring(n, Engine::Sim).run(Hs::new).unwrap());
+    assert_eq!((report.verdict(), report.leader()), (Verdict::Ok, Some(n as u64)));
+    assert_eq!(report.processes(), expected.processes());
+}
+
+#[test]
+fn rings_of_2000_and_5000_threads() {
+    let _turn = turn();
+    for n in [2000, 5000].map(at_most) {
+        THREADED.into_iter().for_each(|engine| elect(n, engine));
+    }
+}
+
+#[test]
+#[ignore = "takes long without --release"]
+fn a_ring_of_15000_threads() {
+    let _turn = turn();
+    THREADED.into_iter().for_each(|engine| elect(at_most(15_000), engine));
+}
+
+#[test]
+#[ignore = "takes long without --release"]
+fn a_ring_of_9000_threads_with_logging_on() {
+    let _turn = turn();
+    let n = at_most(9000);
+    // Global, as in the program. It would slow the other tests, so it heeds only this one's turn.
+    static IS_ON: Mutex<bool> = Mutex::new(false);
+    static LINES: Mutex<u64> = Mutex::new(0);
+    let writer = || {
+        *LINES.lock() += 1;
+        io::sink()
+    };
+    let filter = tracing_subscriber::filter::dynamic_filter_fn(|_, _| *IS_ON.lock());
+    use tracing_subscriber::prelude::*;
+    tracing_subscriber::registry()
+        .with(tracing_subscriber::fmt::layer().with_writer(writer))
+        .with(filter)
+        .init();
+    for engine in THREADED {
+        (*IS_ON.lock(), *LINES.lock()) = (true, 0);
+        let report = ring(n, engine).run(Hs::new).unwrap();
+        *IS_ON.lock() = false;
+        assert_eq!(report.verdict(), Verdict::Ok);
+        assert!(*LINES.lock() > report.messages());
+    }
+}
+
+#[test]
+fn many_small_rings_at_once() {
+    let _turn = turn();
+    let largest = at_most(16 * 40) / 16;
+    thread::scope(|scope| {
+        for caller in 0..16 {
+            scope.spawn(move || {
+                (0..10)
+                    .for_each(|run| elect(1 + (caller * 7 + run * 3) % largest, THREADED[run % 2]))
+            });
+        }
+    });
+}
+
+#[test]
+fn bully_sends_a_million_messages_between_1000_threads() {
+    let _turn = turn();
+    let n = at_most(1000) as u64;
+    let report = Scenario::new(1..=n).crash(n, 0).run(Bully::new).unwrap();
+    assert_eq!((report.leader(), report.messages()), (Some(n - 1), (n - 1).pow(2) + n - 2));
+}
+
+#[test]
+fn a_flood_stops_before_it_exhausts_memory() {
+    let _turn = turn();
+    let report: Report = Scenario::new(1..=20_000).engine(Engine::Sim).run(Bully::new).unwrap();
+    assert_eq!(report.verdict(), Verdict::Limit);
+    assert!(report.explanation().contains("10080000 messages in flight"), "{report}");
+    assert_eq!(report.messages(), report.delivered("election") + report.in_flight());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn rings_running_at_once_share_the_budget() {
+    let _turn = turn();
+    let refusal = Mutex::new(String::new());
+    let new = |id| {
+        if id == 1 {
+            *refusal.lock() = Scenario::new(0..5_000_000).run(Hs::new).unwrap_err().to_string();
+        }
+        Hs::new(id)
+    };
+    Scenario::new(1..=10).run(new).unwrap();
+    assert!(refusal.lock().contains("other runs in this program hold 10 threads"));
+    assert!(
+        !Scenario::new(0..5_000_000).run(Hs::new).unwrap_err().to_string().contains("other runs")
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn hundreds_of_rings_leave_no_thread_and_no_mapping() {
+    use std::fs::{read_dir, read_to_string};
+    let _turn = turn();
+    let n = at_most(40);
+    let mappings = || read_to_string("/proc/self/maps").unwrap().lines().count();
+    // The first rings fill glibc's cache of stacks and make its arenas.
+    (0..20).for_each(|run| elect(n, THREADED[run % 2]));
+    let before = mappings();
+    (0..300).for_each(|run| elect(n, THREADED[run % 2]));
+    // One mapping left by each ring would be 300. The harness's own threads come and go.
+    assert!(mappings() < before + 40, "{before} mappings became {}", mappings());
+
+    // The kernel lists a joined thread for a moment longer, flagged as exiting.
+    const EXITING: u64 = 0x4;
+    let stats = read_dir("/proc/self/task")
+        .unwrap()
+        .filter_map(|task| read_to_string(task.ok()?.path().join("stat")).ok());
+    let is_running =
+        |stat: &String| stat.split(' ').nth(8).unwrap().parse::<u64>().unwrap() & EXITING == 0;
+    assert_eq!(stats.filter(|stat| stat.contains("(process-")).filter(is_running).count(), 0);
+}
