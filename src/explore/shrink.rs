@@ -1,6 +1,7 @@
 //! Making a failing scenario smaller while it fails in the same way.
 
 use std::collections::BTreeSet;
+use std::mem::discriminant;
 use std::ops::RangeInclusive;
 
 use crate::error::Error;
@@ -14,14 +15,20 @@ const SEEDS_PER_CANDIDATE: u64 = 300;
 const EFFORT: u64 = 20_000_000;
 /// What a run costs besides its messages.
 const EFFORT_PER_RUN: u64 = 50;
+/// A visit to a lock has two timers and three outputs.
+const EFFORT_PER_ENTRY: u64 = 5;
 
 pub(super) fn shrink(
     mut failing: Scenario,
     run: &dyn Fn(&Scenario) -> Result<Report, Error>,
 ) -> Result<(Scenario, Verdict), Error> {
-    // Crashing everyone is an easy way to have no leader, but it is another failure.
-    let symptom =
-        |report: &Report| (report.verdict(), report.processes().iter().any(Process::is_alive));
+    // Crashing everyone is an easy way to have no leader, but it is another failure. So is
+    // reaching another limit.
+    let symptom = |report: &Report| {
+        let has_survivor = report.processes().iter().any(Process::is_alive);
+        let limit = (report.verdict() == Verdict::Limit).then(|| discriminant(&report.stop));
+        (report.verdict(), has_survivor, limit)
+    };
     let wanted = symptom(&run(&failing)?);
     let mut effort = 0;
     'smaller: loop {
@@ -36,7 +43,7 @@ pub(super) fn shrink(
                 candidate.settings.seed = seed;
                 effort += EFFORT_PER_RUN + candidate.settings.ids.len() as u64;
                 let Ok(report) = run(&candidate) else { break };
-                effort += report.messages() + report.entries();
+                effort += report.messages() + EFFORT_PER_ENTRY * report.entries();
                 if symptom(&report) == wanted {
                     failing = candidate;
                     continue 'smaller;

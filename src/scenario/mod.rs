@@ -188,7 +188,8 @@ impl Scenario {
 
     /// Stops with [`Verdict::Limit`](crate::Verdict::Limit) after the round in which more
     /// messages than this have been sent. The default is about 1,000,000 + 250n + 4n², where the
-    /// last term grows with a lock's workload and is at most 100,000,000.
+    /// last term grows with a lock's workload and is at most 100,000,000. A run also stops after
+    /// twice as many timeouts and a million more.
     pub fn max_messages(mut self, messages: u64) -> Self {
         self.settings.max_messages = Some(messages);
         self

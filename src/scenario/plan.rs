@@ -161,7 +161,8 @@ fn limits(settings: &Settings, workload: &Workload) -> Limits {
     Limits {
         rounds: settings.max_rounds.unwrap_or(LAST_ROUND).min(LAST_ROUND),
         messages,
-        timeouts: messages.max(usual),
+        // A visit to a lock takes two timers, and may take a single message.
+        timeouts: messages.saturating_mul(2).saturating_add(1_000_000),
         in_flight: 10_000_000 + 4 * n,
     }
 }

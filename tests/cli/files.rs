@@ -1,0 +1,89 @@
+//! Traces and pictures on disk.
+
+use std::fs;
+
+use crate::{Desk, ELECTIONS, LOCKS, project_file};
+
+#[test]
+fn replay_prints_the_report_of_the_run() {
+    let desk = Desk::new();
+    let elections = ELECTIONS.map(|name| ("elect", name));
+    for (command, name) in elections.into_iter().chain(LOCKS.map(|name| ("mutex", name))) {
+        for engine in ["lockstep", "free", "sim"] {
+            let flags = format!("--algorithm {name} --engine {engine} --nodes 4 --delay 1..3");
+            let ran = desk.run(&format!("{command} {flags} --trace run.jsonl")).exits(0);
+            assert_eq!(desk.run("replay run.jsonl").exits(0).stdout, ran.stdout);
+        }
+    }
+    let piped = desk.feed("replay - --json", desk.read("run.jsonl").as_bytes());
+    assert_eq!(piped.json()["entries"], 4);
+}
+
+/// These files are what release 1 wrote. Never write them again: later code must open them.
+#[test]
+fn traces_of_format_version_1_replay_and_draw() {
+    let desk = Desk::new();
+    let mut algorithms = Vec::new();
+    for entry in fs::read_dir(project_file("tests/traces/v1")).unwrap() {
+        let text = fs::read_to_string(entry.unwrap().path()).unwrap();
+        desk.write("old.jsonl", &text);
+        let footer: serde_json::Value = text.lines().last().unwrap().parse().unwrap();
+        let report = desk.run("replay old.jsonl --json").json();
+        assert_eq!(report["verdict"], footer["verdict"]);
+        assert_eq!(report["messages"], text.matches(r#""event":"send""#).count());
+        algorithms.push(report["algorithm"].clone());
+        for picture in ["old.html", "old.svg", "old.json"] {
+            desk.run(&format!("view old.jsonl --output {picture}")).exits(0);
+        }
+    }
+    assert!(ELECTIONS.iter().chain(&LOCKS).all(|&name| algorithms.contains(&name.into())));
+}
+
+#[test]
+fn a_page_written_during_the_run_is_the_one_that_view_writes() {
+    let desk = Desk::new();
+    desk.run("elect --nodes 8 --trace run.jsonl --html during.html").exits(0);
+    desk.run("view run.jsonl --output after.html").exits(0);
+    assert_eq!(desk.read("during.html"), desk.read("after.html"));
+}
+
+#[test]
+fn a_refusal_leaves_the_old_file_and_no_other() {
+    let desk = Desk::new();
+    desk.run("elect --nodes 4 --trace run.jsonl").exits(0);
+    let trace = desk.read("run.jsonl");
+    desk.write("cut.jsonl", &trace[..trace.len() / 2]);
+    desk.write("new.jsonl", trace.replace("\"version\":1", "\"version\":2"));
+    desk.write("old.html", "kept");
+    desk.write("ring.txt", "3 1 2");
+
+    for (arguments, cause) in [
+        ("view cut.jsonl --output old.html", "cut.jsonl: line "),
+        ("view new.jsonl --output old.html", "format version 2"),
+        ("view run.jsonl --output old.png", ".html, .svg or .json"),
+        ("view missing.jsonl --output old.html", "missing.jsonl"),
+        ("elect --ids 1,1 --html old.html --trace run.jsonl", "id 1"),
+        ("elect --nodes 5000 --engine sim --html old.html", "too large to draw"),
+        ("elect --nodes 3 --html old.html --trace ./old.html", "named twice"),
+        ("elect ring.txt --trace ring.txt", "named twice"),
+    ] {
+        desk.run(arguments).refuses(2, &[cause]);
+    }
+    assert_eq!(
+        ["old.html", "ring.txt", "run.jsonl"].map(|it| desk.read(it)),
+        ["kept", "3 1 2", &trace]
+    );
+    assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 5);
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_status_3() {
+    let desk = Desk::new();
+    desk.run("elect --nodes 3 --trace nowhere/run.jsonl").refuses(3, &["cannot write nowhere"]);
+    if cfg!(target_os = "linux") {
+        for flag in ["--trace", "--html"] {
+            desk.run(&format!("elect --nodes 50 {flag} /dev/full"))
+                .refuses(3, &["cannot write /dev/full", "free some space"]);
+        }
+    }
+}
