@@ -32,6 +32,7 @@ impl Hs {
         Self { id, phase: 0, replied: [false; 2], came_round: [false; 2] }
     }
 
+    #[inline(always)]
     fn probe(&mut self, cx: &mut Context<'_, Self>) {
         cx.output(Output::Phase(self.phase.into()));
         for port in [Port::Left, Port::Right] {
@@ -51,7 +52,8 @@ impl Protocol for Hs {
         self.probe(cx);
     }
 
-    #[inline]
+    // A call that takes `cx` forces it out of registers, which slows the simulator by a third.
+    #[inline(always)]
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Port, message: HsMessage) {
         match message {
             Probe { origin, .. } if origin < self.id => cx.note("swallowed"),

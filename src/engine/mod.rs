@@ -32,7 +32,7 @@ impl Scenario {
     ///
     /// `new` makes a process's state from its id: at first, and again when it recovers.
     ///
-    /// On Linux 6.16 and later, a run of 256 threads or more enlarges the program's futex hash
+    /// On Linux 6.17 and later, a run of 256 threads or more enlarges the program's futex hash
     /// table, at 64 bytes a slot and up to four slots a thread. That lasts after the run.
     ///
     /// # Errors

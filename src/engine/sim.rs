@@ -100,26 +100,42 @@ impl<'a, P: Protocol> Sim<'a, '_, P> {
             if P::Topology::COMPLETE {
                 letters.sort_by_key(|letter| letter.from);
             }
-            let mut letters = letters.drain(..);
-            while letters.len() > 0 {
-                for letter in letters.as_slice().iter().take(READ_AHEAD) {
-                    self.nodes[letter.to as usize].warm();
-                }
-                for letter in letters.by_ref().take(READ_AHEAD) {
-                    self.post.in_flight -= 1;
-                    let has_room = self.visit(letter.to, |driver, node, post| {
-                        driver.deliver(node, now, letter, &mut post.slot());
-                    });
-                    if !has_room {
-                        return false;
-                    }
-                }
+            let has_room = match self.driver.is_plain() {
+                true => self.deliver::<true>(now, letters),
+                false => self.deliver::<false>(now, letters),
+            };
+            if !has_room {
+                return false;
             }
         }
         self.post.calendar.ringing(ringing);
         ringing.drain(..).all(|seat| {
             self.visit(seat, |driver, node, post| driver.fire_timers(node, now, &mut post.slot()))
         })
+    }
+
+    /// The inner loop, kept out of line to have the registers to itself.
+    #[inline(never)]
+    fn deliver<const PLAIN: bool>(
+        &mut self,
+        now: u64,
+        letters: &mut Vec<Letter<P::Message>>,
+    ) -> bool {
+        let mut letters = letters.drain(..);
+        while letters.len() > 0 {
+            let batch = letters.as_slice().iter().take(READ_AHEAD);
+            Node::warm(batch.map(|letter| &self.nodes[letter.to as usize]));
+            for letter in letters.by_ref().take(READ_AHEAD) {
+                self.post.in_flight -= 1;
+                let has_room = self.visit(letter.to, |driver, node, post| {
+                    driver.deliver::<PLAIN>(node, now, letter, &mut post.slot());
+                });
+                if !has_room {
+                    return false;
+                }
+            }
+        }
+        true
     }
 
     /// Lets one node act, keeps its alarm, and says whether there is room to go on.

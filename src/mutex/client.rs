@@ -135,5 +135,5 @@ impl Client {
 }
 
 fn cue<P: Protocol<Timer: From<Cue>>>(cx: &mut Context<'_, P>, cue: Cue, rounds: u64) {
-    cx.effects.push_back(Effect::SetTimer(cue.into(), rounds, TimerKind::Work));
+    cx.effects.push(Effect::SetTimer(cue.into(), rounds, TimerKind::Work));
 }

@@ -1,7 +1,6 @@
 //! One step of one node: call the handler, apply the faults, count, and describe what happened.
 
 use std::any::Any;
-use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::agenda::Timer;
@@ -15,6 +14,9 @@ use crate::scenario::{Happening, Plan};
 /// are looked at.
 const MAX_CHAINED_TIMEOUTS: usize = 1000;
 
+/// The message that a handler sent before doing anything else: see `Context::first_send`.
+type FirstSend<P> = Option<(Route, <P as Protocol>::Message)>;
+
 /// Steps nodes. Each thread has its own.
 pub(crate) struct Driver<'a, P: Protocol> {
     plan: &'a Plan,
@@ -22,7 +24,7 @@ pub(crate) struct Driver<'a, P: Protocol> {
     keeps_events: bool,
     /// Events are made for a trace or for the log, and otherwise cost nothing.
     makes_events: bool,
-    effects: VecDeque<Effect<P>>,
+    effects: Vec<Effect<P>>,
     pub(crate) news: News,
     pub(crate) tally: Tally,
 }
@@ -43,6 +45,12 @@ impl<'a, P: Protocol> Driver<'a, P> {
         let makes_events = keeps_events || log::wants_steps();
         let (effects, news, tally) = Default::default();
         Self { plan, factory, keeps_events, makes_events, effects, news, tally }
+    }
+
+    /// Whether there are no events to make and no faults. Then `PLAIN` may be true, and a step is
+    /// compiled without them: their mere presence keeps its values out of registers.
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.makes_events && self.plan.network.is_perfect && self.plan.script.is_empty()
     }
 
     /// The beginning of a node's first turn.
@@ -82,10 +90,10 @@ impl<'a, P: Protocol> Driver<'a, P> {
         node: &mut Node<P>,
         now: u64,
         input: Input<P>,
-        mut post: Post<'_, P::Message>,
+        post: Post<'_, P::Message>,
     ) {
         match input {
-            Input::Letter(letter) => self.deliver(node, now, letter, &mut post),
+            Input::Letter(letter) => self.deliver::<false>(node, now, letter, post),
             Input::Scripted(Happening::Start) if node.life == Life::Down => {}
             Input::Scripted(happening) => {
                 self.act(node, now, post, &mut |driver, node| driver.happen(node, now, happening))
@@ -94,22 +102,26 @@ impl<'a, P: Protocol> Driver<'a, P> {
                 let timer = node.agenda().timers.remove(place).name;
                 driver.news.timeouts += 1;
                 driver.emit(node, now, || What::Timeout { timer: format!("{timer:?}") });
-                driver.call(node, |process, cx| process.timeout(cx, timer));
+                driver.call::<false>(node, |process, cx| process.timeout(cx, timer))
             }),
         }
     }
 
     /// The step for a letter, in a form that the simulator's inner loop can inline.
     #[inline]
-    pub(crate) fn deliver(
+    pub(crate) fn deliver<const PLAIN: bool>(
         &mut self,
         node: &mut Node<P>,
         now: u64,
         letter: Letter<P::Message>,
-        post: &mut impl FnMut(u64, Letter<P::Message>),
+        post: &mut (impl FnMut(u64, Letter<P::Message>) + ?Sized),
     ) {
-        self.tally.in_flight += u64::from(node.life == Life::Panicked);
-        self.guarded(node, now, post, |driver, node| driver.arrive(node, now, letter));
+        if node.life == Life::Panicked {
+            self.tally.in_flight += 1;
+        }
+        self.guarded::<PLAIN>(node, now, post, |driver, node| {
+            driver.arrive::<PLAIN>(node, now, letter)
+        });
     }
 
     /// One copy of `guarded` for all the rarer steps, which keeps compile times down.
@@ -117,20 +129,20 @@ impl<'a, P: Protocol> Driver<'a, P> {
         &mut self,
         node: &mut Node<P>,
         now: u64,
-        mut post: Post<'_, P::Message>,
-        input: &mut dyn FnMut(&mut Self, &mut Node<P>),
+        post: Post<'_, P::Message>,
+        input: &mut dyn FnMut(&mut Self, &mut Node<P>) -> FirstSend<P>,
     ) {
-        self.guarded(node, now, &mut post, input);
+        self.guarded::<false>(node, now, post, input);
     }
 
     /// Gives the node its input, carries out the effects, and survives a panic in either.
     #[inline]
-    fn guarded(
+    fn guarded<const PLAIN: bool>(
         &mut self,
         node: &mut Node<P>,
         now: u64,
-        post: &mut impl FnMut(u64, Letter<P::Message>),
-        input: impl FnOnce(&mut Self, &mut Node<P>),
+        post: &mut (impl FnMut(u64, Letter<P::Message>) + ?Sized),
+        input: impl FnOnce(&mut Self, &mut Node<P>) -> FirstSend<P>,
     ) {
         if node.life == Life::Panicked {
             return;
@@ -139,18 +151,17 @@ impl<'a, P: Protocol> Driver<'a, P> {
         let first_event = self.news.events.len();
         // A node that panicked is never stepped again, so nobody sees its half-changed state.
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            input(self, node);
-            while let Some(effect) = self.effects.pop_front() {
-                match effect {
-                    Effect::Send(route, message) => self.send(node, now, route, message, post),
-                    other => self.apply(node, now, other),
-                }
+            if let Some((route, message)) = input(self, node) {
+                self.send::<PLAIN>(node, now, route, message, post);
+            }
+            if !self.effects.is_empty() {
+                self.apply_all(node, now, post);
             }
         }));
         if let Err(payload) = outcome {
             self.give_up(node, now, payload.as_ref());
         }
-        if self.makes_events {
+        if !PLAIN && self.makes_events {
             log::step(&self.news.events[first_event..]);
             if !self.keeps_events {
                 self.news.events.clear();
@@ -158,11 +169,11 @@ impl<'a, P: Protocol> Driver<'a, P> {
         }
     }
 
-    fn happen(&mut self, node: &mut Node<P>, now: u64, happening: Happening) {
+    fn happen(&mut self, node: &mut Node<P>, now: u64, happening: Happening) -> FirstSend<P> {
         match happening {
             Happening::Start => {
                 self.emit(node, now, || What::Start);
-                self.call(node, P::start);
+                return self.call::<false>(node, P::start);
             }
             Happening::Crash => {
                 self.emit(node, now, || What::Crash);
@@ -177,57 +188,74 @@ impl<'a, P: Protocol> Driver<'a, P> {
                 node.life = Life::Recovered;
             }
         }
+        None
     }
 
     #[inline]
-    fn arrive(&mut self, node: &mut Node<P>, now: u64, letter: Letter<P::Message>) {
+    fn arrive<const PLAIN: bool>(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        letter: Letter<P::Message>,
+    ) -> FirstSend<P> {
         let Letter { from, to, port, doom, number, message } = letter;
         let Plan { world, network, .. } = self.plan;
-        let doom = doom
-            .or_else(|| network.is_cut(from, to, now).then_some(DropCause::Partition))
-            .or_else(|| (node.life == Life::Down).then_some(DropCause::Crash));
-        self.emit(node, now, || {
-            let (from, message) = (world.id(from), label::<P>(&message, port));
-            match doom {
-                Some(cause) => What::Drop { from, number, cause, message },
-                None => What::Deliver { from, number, message },
-            }
-        });
         let kind = message.kind();
-        if let Some(cause) = doom {
-            return self.tally.count_drop(Dropped { round: now, to, from, kind, cause });
+        if !PLAIN {
+            let doom = doom
+                .or_else(|| network.is_cut(from, to, now).then_some(DropCause::Partition))
+                .or_else(|| (node.life == Life::Down).then_some(DropCause::Crash));
+            self.emit(node, now, || {
+                let (from, message) = (world.id(from), label::<P>(&message, port));
+                match doom {
+                    Some(cause) => What::Drop { from, number, cause, message },
+                    None => What::Deliver { from, number, message },
+                }
+            });
+            if let Some(cause) = doom {
+                self.tally.count_drop(Dropped { round: now, to, from, kind, cause });
+                return None;
+            }
         }
         self.tally.kind(kind).delivered += 1;
         node.traffic.delivered += 1;
         let source = P::Topology::source(world, from, port);
-        self.call(node, |process, cx| process.receive(cx, source, message));
+        self.call::<PLAIN>(node, |process, cx| process.receive(cx, source, message))
     }
 
     #[inline]
-    fn call(&mut self, node: &mut Node<P>, handler: impl FnOnce(&mut P, &mut Context<'_, P>)) {
+    fn call<const PLAIN: bool>(
+        &mut self,
+        node: &mut Node<P>,
+        handler: impl FnOnce(&mut P, &mut Context<'_, P>),
+    ) -> FirstSend<P> {
         let (world, seat) = (&self.plan.world, node.seat);
         let process = node.state.get_or_insert_with(|| (self.factory)(world.id(seat)));
-        let (recovered, wants_notes) = (node.life == Life::Recovered, self.makes_events);
+        let (recovered, wants_notes) = (node.life == Life::Recovered, !PLAIN && self.makes_events);
         let effects = &mut self.effects;
-        handler(process, &mut Context { world, seat, recovered, wants_notes, effects });
+        let mut cx = Context { world, seat, recovered, wants_notes, first_send: None, effects };
+        handler(process, &mut cx);
+        cx.first_send
     }
 
     #[inline]
-    fn send(
+    fn send<const PLAIN: bool>(
         &mut self,
         node: &mut Node<P>,
         now: u64,
         route: Route,
         message: P::Message,
-        post: &mut impl FnMut(u64, Letter<P::Message>),
+        post: &mut (impl FnMut(u64, Letter<P::Message>) + ?Sized),
     ) {
         let Plan { world, network, .. } = self.plan;
         let (from, number, Route { to, port }) = (node.seat, node.traffic.sent, route);
-        self.emit(node, now, || What::Send {
-            to: world.id(to),
-            number,
-            message: label::<P>(&message, port.opposite()),
-        });
+        if !PLAIN {
+            self.emit(node, now, || What::Send {
+                to: world.id(to),
+                number,
+                message: label::<P>(&message, port.opposite()),
+            });
+        }
         if let Some(phase) = message.phase() {
             self.tally.phase(phase).messages += 1;
         }
@@ -236,10 +264,10 @@ impl<'a, P: Protocol> Driver<'a, P> {
         node.traffic.sent += 1;
 
         let letter = Letter { from, to, port, doom: None, number, message };
-        if network.is_perfect {
+        if PLAIN || network.is_perfect {
             return post(now.saturating_add(*network.delay.start()), letter);
         }
-        self.send_unreliably(node, now, letter, post);
+        self.send_unreliably(node, now, letter, &mut |due, letter| post(due, letter));
     }
 
     fn send_unreliably(
@@ -262,9 +290,28 @@ impl<'a, P: Protocol> Driver<'a, P> {
         }
     }
 
-    fn apply(&mut self, node: &mut Node<P>, now: u64, effect: Effect<P>) {
+    /// Out of line, so that the common step, one send and no more, stays small.
+    #[inline(never)]
+    fn apply_all(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        post: &mut (impl FnMut(u64, Letter<P::Message>) + ?Sized),
+    ) {
+        let mut effects = std::mem::take(&mut self.effects);
+        effects.drain(..).for_each(|effect| self.apply(node, now, effect, post));
+        self.effects = effects;
+    }
+
+    fn apply(
+        &mut self,
+        node: &mut Node<P>,
+        now: u64,
+        effect: Effect<P>,
+        post: &mut (impl FnMut(u64, Letter<P::Message>) + ?Sized),
+    ) {
         match effect {
-            Effect::Send(..) => unreachable!("sends take the quick way"),
+            Effect::Send(route, message) => self.send::<false>(node, now, route, message, post),
             Effect::SetTimer(name, rounds, kind) => {
                 self.emit(node, now, || What::SetTimer { timer: format!("{name:?}"), rounds });
                 node.agenda().set(Timer { name, due: now.saturating_add(rounds), kind });

@@ -73,10 +73,14 @@ impl<P: Protocol> Node<P> {
         self.seat
     }
 
-    /// Brings the node into the cache: a prefetch that needs no `unsafe`.
+    /// Brings nodes into the cache, by reading from both ends of each.
     #[inline]
-    pub(crate) fn warm(&self) {
-        std::hint::black_box((self.life, self.state.is_some(), self.traffic.sent));
+    pub(crate) fn warm<'a>(nodes: impl Iterator<Item = &'a Self>)
+    where
+        P: 'a,
+    {
+        let ends = |node: &Self| node.seat as usize + usize::from(node.state.is_some());
+        std::hint::black_box(nodes.map(ends).fold(0, usize::wrapping_add));
     }
 
     /// The running timers, soonest first.

@@ -1,6 +1,5 @@
 //! What a handler may ask for.
 
-use std::collections::VecDeque;
 use std::fmt::{self, Display};
 
 use super::{Complete, Id, Output, Protocol, Route, Seat, Topology, Wiring, World};
@@ -11,7 +10,10 @@ pub struct Context<'a, P: Protocol> {
     pub(crate) seat: Seat,
     pub(crate) recovered: bool,
     pub(crate) wants_notes: bool,
-    pub(crate) effects: &'a mut VecDeque<Effect<P>>,
+    /// Most handlers send one message and do no more. Kept apart from the other effects, which it
+    /// precedes, it can stay in registers.
+    pub(crate) first_send: Option<(Route, P::Message)>,
+    pub(crate) effects: &'a mut Vec<Effect<P>>,
 }
 
 pub(crate) enum Effect<P: Protocol> {
@@ -46,18 +48,22 @@ impl<P: Protocol> Context<'_, P> {
     #[track_caller]
     pub fn send(&mut self, to: <P::Topology as Topology>::Address, message: P::Message) {
         let route = P::Topology::route(self.world, self.seat, to);
-        self.effects.push_back(Effect::Send(route, message));
+        if self.first_send.is_none() && self.effects.is_empty() {
+            self.first_send = Some((route, message));
+        } else {
+            self.effects.push(Effect::Send(route, message));
+        }
     }
 
     /// Has [`Protocol::timeout`] called in `rounds` rounds; with 0, at the end of this one.
     /// Setting a timer that is already running starts it again.
     pub fn set_timer(&mut self, timer: P::Timer, rounds: u64) {
-        self.effects.push_back(Effect::SetTimer(timer, rounds, TimerKind::Timeout));
+        self.effects.push(Effect::SetTimer(timer, rounds, TimerKind::Timeout));
     }
 
     /// Stops a timer, if it is running.
     pub fn cancel_timer(&mut self, timer: P::Timer) {
-        self.effects.push_back(Effect::CancelTimer(timer));
+        self.effects.push(Effect::CancelTimer(timer));
     }
 
     /// How many rounds to wait for an answer: the run's
@@ -69,7 +75,7 @@ impl<P: Protocol> Context<'_, P> {
     /// Tells the outside world something.
     #[inline]
     pub fn output(&mut self, output: Output) {
-        self.effects.push_back(Effect::Output(output));
+        self.effects.push(Effect::Output(output));
     }
 
     /// Says what the handler decided, for logs and traces. It is formatted only if one is kept.
@@ -80,13 +86,13 @@ impl<P: Protocol> Context<'_, P> {
     #[inline]
     pub fn note(&mut self, note: impl Display) {
         if self.wants_notes {
-            self.keep_note(&note);
+            Self::keep_note(self.effects, &note);
         }
     }
 
     #[cold]
-    fn keep_note(&mut self, note: &dyn Display) {
-        self.effects.push_back(Effect::Note(note.to_string().into()));
+    fn keep_note(effects: &mut Vec<Effect<P>>, note: &dyn Display) {
+        effects.push(Effect::Note(note.to_string().into()));
     }
 }
 

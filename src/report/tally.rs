@@ -37,15 +37,21 @@ impl Tally {
     /// Compares addresses, which is quick. The report merges equal names at different ones.
     #[inline]
     pub(crate) fn kind(&mut self, name: &'static str) -> &mut Kind {
-        let known = self.kinds.iter().position(|kind| std::ptr::eq(kind.name, name));
-        let index = known.unwrap_or_else(|| self.add_kind(name));
-        &mut self.kinds[index]
+        if !self.kinds.first().is_some_and(|kind| std::ptr::eq(kind.name, name)) {
+            self.move_to_front(name);
+        }
+        &mut self.kinds[0]
     }
 
-    #[cold]
-    fn add_kind(&mut self, name: &'static str) -> usize {
-        self.kinds.push(Kind { name, sent: 0, delivered: 0 });
-        self.kinds.len() - 1
+    /// Messages come in runs of one kind.
+    #[inline(never)]
+    fn move_to_front(&mut self, name: &'static str) {
+        let known = self.kinds.iter().position(|kind| std::ptr::eq(kind.name, name));
+        let index = known.unwrap_or_else(|| {
+            self.kinds.push(Kind { name, sent: 0, delivered: 0 });
+            self.kinds.len() - 1
+        });
+        self.kinds.swap(0, index);
     }
 
     #[inline]

@@ -48,7 +48,6 @@ impl Lock {
             Output::Exit => {
                 if self.inside.remove(&seat).is_some() {
                     *self.entries.entry(seat).or_default() += 1;
-
                     self.vacated = (!self.waiting.is_empty()).then_some(round);
                 }
             }
