@@ -12,7 +12,8 @@ const FIRST_LINES: usize = 10;
 const LAST_LINES: usize = 30;
 const PHRASES_PER_LINE: usize = 6;
 
-/// Runs a failure and tells it. `has_rounds` puts the round on each line.
+/// Runs a failure and tells it. With `has_rounds` each line names its round. Without, its number
+/// is the check's step, as in the verdict and the pictures: the starts are all step 0.
 pub(super) fn tell(
     has_rounds: bool,
     verdict: Option<Verdict>,
@@ -31,7 +32,7 @@ pub(super) fn tell(
     if story.told > story.lines.len() {
         story.lines.insert(
             FIRST_LINES,
-            format!("     ({} steps left out)", story.told - story.lines.len()),
+            format!("     ({} lines left out)", story.told - story.lines.len()),
         );
     }
     Ok((report, Vec::from(story.lines).join("\n")))
@@ -46,6 +47,7 @@ struct Story {
     step: Vec<Event>,
     lines: VecDeque<String>,
     told: usize,
+    last_told: Option<u64>,
 }
 
 impl Story {
@@ -83,15 +85,14 @@ impl Story {
         if worth_telling.len() > PHRASES_PER_LINE {
             phrases.push(format!("and {} more", worth_telling.len() - PHRASES_PER_LINE));
         }
-        let when =
-            if self.has_rounds { format!("Round {}: ", step[0].round) } else { String::new() };
         self.told += 1;
-        self.lines.push_back(format!(
-            "{:3}. {when}{} {}.",
-            self.told,
-            step[0].process,
-            phrases.join("; ")
-        ));
+        let Event { round, process, .. } = step[0];
+        let label = match self.has_rounds {
+            true => format!("{:3}. Round {round}:", self.told),
+            false if self.last_told.replace(round) == Some(round) => "    ".into(),
+            false => format!("{round:3}."),
+        };
+        self.lines.push_back(format!("{label} {process} {}.", phrases.join("; ")));
         if self.lines.len() > FIRST_LINES + LAST_LINES {
             self.lines.remove(FIRST_LINES);
         }

@@ -1,6 +1,6 @@
 //! A trace as things with a place and a time, which every picture draws from.
 //!
-//! Time is the round or, where there are no rounds, the step's place in the trace.
+//! Time is the round, a check's step or, on `free`, the step's place in the trace.
 
 use std::collections::HashMap;
 
@@ -155,7 +155,7 @@ struct Reader {
     seats: HashMap<Id, usize>,
     kinds: HashMap<String, usize>,
     is_election: bool,
-    /// Without rounds: the latest tick seen, at each step.
+    /// On `free`: the latest tick seen, at each step.
     ticks: Option<Vec<u64>>,
     /// By sender and number.
     in_flight: HashMap<(usize, u64), Vec<usize>>,
@@ -189,7 +189,7 @@ impl Reader {
             seats,
             kinds,
             is_election,
-            ticks: (!has_rounds).then(Vec::new),
+            ticks: (header.engine == Some(Engine::Free)).then(Vec::new),
             in_flight,
             delivered: None,
         })

@@ -69,6 +69,9 @@ fn the_known_failures_are_found_and_replay() {
     let story =
         assert_fails(Check::new(of(3)).max_losses(1).run(Hs::new), Hs::new, Verdict::NoLeader);
     assert_eq!(story.matches("was lost").count(), 1);
+    // The three starts are step 0, as they are in the verdict and the pictures.
+    let numbers: Vec<&str> = story.lines().take(4).map(|line| line[..4].trim()).collect();
+    assert_eq!(numbers, ["0.", "", "", "1."], "{story}");
     assert_fails(
         Check::new(of(4).crash(4, 0)).early_timeouts().run(Bully::new),
         Bully::new,
