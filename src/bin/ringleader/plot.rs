@@ -3,6 +3,7 @@
 use std::error::Error;
 
 use indicatif::HumanCount;
+use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
 use crate::compare::Row;
@@ -19,24 +20,37 @@ const COLOURS: [RGBColor; 7] = [
     RGBColor(0, 0, 0),
 ];
 
-/// A label, and points in the order of size.
-type Series = (String, Vec<(f64, f64)>);
+/// The length of a dash and of a gap, for each order of the ids.
+const DASHES: [(i32, i32); 4] = [(10_000, 0), (7, 4), (2, 3), (14, 3)];
+
+struct Series {
+    label: String,
+    /// Chooses the colour and the marker.
+    algorithm: usize,
+    /// Chooses the dashes.
+    order: usize,
+    /// In the order of size.
+    points: Vec<(f64, f64)>,
+}
 
 pub fn draw(rows: &[Row], highest_crashed: bool) -> Result<String, Problem> {
     let has_one_order = rows.iter().all(|row| row.order == rows[0].order);
     let mut all: Vec<Series> = Vec::new();
-    for group in rows.chunk_by(|a, b| (&a.algorithm, &a.order) == (&b.algorithm, &b.order)) {
-        let Row { algorithm, order, .. } = &group[0];
-        // A log axis has no 0, and a run that did not finish has no count.
-        let counted = group.iter().filter(|row| row.messages_mean > 0.0 && row.verdict == "ok");
-        let mut points: Vec<_> = counted.map(|row| (row.nodes as f64, row.messages_mean)).collect();
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        all.push((
-            if has_one_order { algorithm.clone() } else { format!("{algorithm}, {order}") },
-            points,
-        ));
+    for (algorithm, rows) in rows.chunk_by(|a, b| a.algorithm == b.algorithm).enumerate() {
+        for (order, rows) in rows.chunk_by(|a, b| a.order == b.order).enumerate() {
+            let mut label = rows[0].algorithm.clone();
+            if !has_one_order {
+                label += &format!(", {}", rows[0].order);
+            }
+            // A log axis has no 0, and a run that did not finish has no count.
+            let counted = rows.iter().filter(|row| row.messages_mean > 0.0 && row.verdict == "ok");
+            let mut points: Vec<_> =
+                counted.map(|row| (row.nodes as f64, row.messages_mean)).collect();
+            points.sort_by(|a, b| a.0.total_cmp(&b.0));
+            all.push(Series { label, algorithm, order, points });
+        }
     }
-    if all.iter().all(|(_, points)| points.is_empty()) {
+    if all.iter().all(|series| series.points.is_empty()) {
         return Err(Problem::input("nothing to plot: no run both finished and sent a message"));
     }
     let mut title = String::from("Messages sent");
@@ -54,7 +68,8 @@ pub fn draw(rows: &[Row], highest_crashed: bool) -> Result<String, Problem> {
 fn render(svg: &mut String, title: &str, all: &[Series]) -> Result<(), Box<dyn Error>> {
     // Whole powers of ten round the data, so that both axes have labelled ends.
     let axis = |value: fn(&(f64, f64)) -> f64| {
-        let logs = || all.iter().flat_map(|(_, points)| points).map(|point| value(point).log10());
+        let logs =
+            || all.iter().flat_map(|series| &series.points).map(|point| value(point).log10());
         let low = logs().fold(f64::MAX, f64::min).floor();
         let high = logs().fold(low + 1.0, f64::max).ceil();
         (10f64.powf(low) / 1.15..10f64.powf(high) * 1.15).log_scale()
@@ -79,11 +94,12 @@ fn render(svg: &mut String, title: &str, all: &[Series]) -> Result<(), Box<dyn E
         .bold_line_style(BLACK.mix(0.15))
         .draw()?;
 
-    for (index, (label, points)) in all.iter().enumerate() {
-        let colour = COLOURS[index % COLOURS.len()];
+    for Series { label, algorithm, order, points } in all {
+        let colour = COLOURS[algorithm % COLOURS.len()];
+        let (dash, gap) = DASHES[order % DASHES.len()];
         let line = colour.stroke_width(2);
-        // The markers differ too, for print and for more series than colours.
-        let corners = [12, 3, 4, 5][index % 4];
+        // The markers differ too, for print and for more algorithms than colours.
+        let corners = [12, 3, 4, 5][algorithm % 4];
         let marker = move |x: i32| {
             let corner =
                 |k: i32| (f64::from(k) * std::f64::consts::TAU / f64::from(corners)).sin_cos();
@@ -92,13 +108,16 @@ fn render(svg: &mut String, title: &str, all: &[Series]) -> Result<(), Box<dyn E
                 .map(|(sin, cos)| (x + (5.5 * sin).round() as i32, (-5.5 * cos).round() as i32));
             Polygon::new(outline.collect::<Vec<_>>(), colour.filled())
         };
-        chart.draw_series(LineSeries::new(points.iter().copied(), line))?.label(label).legend(
-            move |at| EmptyElement::at(at) + PathElement::new([(0, 0), (22, 0)], line) + marker(11),
-        );
+        let sample = move || DashedPathElement::new([(0, 0), (44, 0)], dash, gap, line);
+        chart
+            .draw_series(DashedLineSeries::new(points.clone(), dash, gap, line))?
+            .label(label)
+            .legend(move |at| EmptyElement::at(at) + sample() + marker(22));
         chart.draw_series(points.iter().map(|&point| EmptyElement::at(point) + marker(0)))?;
     }
     let mut legend = chart.configure_series_labels();
     legend.position(SeriesLabelPosition::UpperLeft).label_font(("sans-serif", 17));
+    legend.legend_area_size(54);
     legend.background_style(WHITE).border_style(BLACK.mix(0.3)).draw()?;
     Ok(area.present()?)
 }

@@ -22,6 +22,19 @@ class RingView extends View {
     return [this.middle[0] + reach * Math.cos(angle), this.middle[1] + reach * Math.sin(angle)];
   }
 
+  /** On the nearest point of the circle, which would otherwise slide out of view. */
+  zoom(factor, x, y) {
+    const { width, height } = this.area;
+    this.measure();
+    const [nearX, nearY] = this.point(this.seatAt(x * width, y * height));
+    super.zoom(factor, clamp(nearX / width, 0, 1), clamp(nearY / height, 0, 1));
+  }
+
+  seatAt(x, y) {
+    const turns = Math.atan2(y - this.middle[1], x - this.middle[0]) / TURN + 1.25;
+    return Math.round(turns * size) % size;
+  }
+
   zoomIn(factor, seat) {
     const { width, height } = this.area;
     const [angle, reach] = [this.angle(seat), this.radius * this.across.span];
@@ -29,8 +42,7 @@ class RingView extends View {
   }
 
   click(x, y) {
-    const turns = Math.atan2(y - this.middle[1], x - this.middle[0]) / TURN + 1.25;
-    const seat = Math.round(turns * size) % size;
+    const seat = this.seatAt(x, y);
     const [nodeX, nodeY] = this.point(seat);
     this.player.toggle(Math.hypot(x - nodeX, y - nodeY) <= this.nodeRadius + 12 ? seat : null);
   }
@@ -83,11 +95,12 @@ class RingView extends View {
     if ((this.nodeRadius > 14 || isRare) && id.length < 8) lines.push(words[span.status] ?? span.status);
     const angle = this.angle(seat);
     const [labelX, labelY] = this.point(seat, radius + 17 + 16 * Math.abs(Math.cos(angle)));
-    lines.forEach((line, index) => {
-      const margin = Math.min(line.length * 3.6, this.area.width / 2);
-      const textX = this.across.span < 1 ? labelX : clamp(labelX, margin, this.area.width - margin);
-      drawText(ctx, line, textX, labelY + 13 * (index - (lines.length - 1) / 2), { colour: "#454f5b", halo: true });
-    });
+    const margin = Math.min(Math.max(...lines.map((line) => line.length)) * 3.6 + 4, this.area.width / 2);
+    const textX = this.across.span < 1 ? labelX : clamp(labelX, margin, this.area.width - margin);
+    // Where the edge pushes it back onto the process, it goes below.
+    const isPushed = Math.abs(textX - labelX) > 1 && Math.abs(labelY - y) < radius + 6;
+    const top = isPushed ? y + radius + 12 : labelY - 6.5 * (lines.length - 1);
+    lines.forEach((line, index) => drawText(ctx, line, textX, top + 13 * index, { colour: "#454f5b", halo: true }));
   }
 
   /** Where a message is and which way it points, `share` of the way along. */
