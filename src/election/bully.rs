@@ -14,6 +14,7 @@ pub struct Bully {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum BullyMessage {
     Election,
     Ok,
@@ -21,6 +22,7 @@ pub enum BullyMessage {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wait {
     Ok,
     Coordinator,

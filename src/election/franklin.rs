@@ -17,6 +17,7 @@ pub struct Franklin {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum FranklinMessage {
     Probe { origin: Id, phase: u32 },
     Announce { leader: Id },

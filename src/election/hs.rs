@@ -19,6 +19,7 @@ pub struct Hs {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum HsMessage {
     Probe { origin: Id, phase: u8, hops_left: u32 },
     Reply { origin: Id, phase: u8 },

@@ -12,6 +12,7 @@ pub struct Lcr {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum LcrMessage {
     Probe { origin: Id },
     Announce { leader: Id },

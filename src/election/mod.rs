@@ -13,6 +13,8 @@
 //! assert_eq!(report.sent("election"), 6);
 //! # Ok::<(), ringleader::Error>(())
 //! ```
+//!
+//! Their message and timer types are opaque: a program may pass one on, but not rely on its shape.
 
 mod bully;
 mod franklin;

@@ -13,6 +13,7 @@ pub struct ModifiedBully {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum ModifiedBullyMessage {
     Election,
     Ok,
@@ -22,6 +23,7 @@ pub enum ModifiedBullyMessage {
 use ModifiedBullyMessage::{Coordinator, Election, Grant, Ok};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wait {
     Answers,
     Coordinator,

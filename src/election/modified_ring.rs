@@ -15,6 +15,7 @@ pub struct ModifiedRing {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum ModifiedRingLap {
     Election { highest: Id },
     Coordinator { leader: Id },

@@ -19,6 +19,7 @@ pub struct Peterson {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum PetersonMessage {
     Probe { value: Id, phase: u32 },
     Announce { leader: Id, by: Id },

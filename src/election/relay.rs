@@ -7,12 +7,14 @@ use std::fmt::{self, Debug};
 use crate::protocol::{Complete, Context, Id, Message, Protocol};
 
 #[derive(Clone, Hash)]
+#[non_exhaustive]
 pub enum Hop<L> {
     Lap(L),
     Ack(L),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Wait<L> {
     /// For this member to acknowledge this message.
     Ack(Id, L),

@@ -15,6 +15,7 @@ pub struct RingElection {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum RingLap {
     Election { visited: Arc<[Id]> },
     Coordinator { leader: Id, by: Id },

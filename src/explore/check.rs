@@ -22,8 +22,8 @@ const MAX_PROCESSES_IN_ALL_ORDERS: usize = 8;
 /// does not notice a system that can go round a cycle for ever.
 ///
 /// From the scenario it takes the ids, the initiators, crashes in round 0, `entries` and
-/// `reorder`. There is no clock, so lengths of time play no part: a late initiator may start, and
-/// a lock's client may go on, at any moment. Other faults and limits are refused.
+/// `reorder`. There is no clock: a late initiator may start, and a lock's client may go on, at any
+/// moment, which covers every `hold` and `think`. A timeout, other faults and limits are refused.
 ///
 /// ```
 /// use ringleader::{Check, Scenario, Verdict, election::Hs};
@@ -98,7 +98,7 @@ impl Check {
     where
         P: Protocol<Message: Hash + Sync, Timer: Hash + Sync> + Clone + Hash + Sync + 'static,
     {
-        self.validate()?;
+        self.validate::<P>()?;
         // Turning a ring changes nothing, unless a lock gives the first process its token.
         let fixed = usize::from(!P::Topology::COMPLETE && P::GOAL != Goal::MutualExclusion);
         let mut ids = self.scenario.settings.ids.to_vec();
@@ -138,7 +138,7 @@ impl Check {
         Ok(Findings { explored: outcome.states, is_complete: false, failure })
     }
 
-    fn validate(&self) -> Result<(), Error> {
+    fn validate<P: Protocol>(&self) -> Result<(), Error> {
         let settings = &self.scenario.settings;
         let (most, how) = match self.all_orders {
             true => (MAX_PROCESSES_IN_ALL_ORDERS, " in all orders"),
@@ -159,6 +159,14 @@ impl Check {
         require(
             !has_clock,
             "a check has no clock, so it takes no delay, partition, recovery or later crash; use max-crashes, or a search",
+        )?;
+        require(
+            settings.timeout.is_none(),
+            "a check has no clock, so it takes no timeout; early-timeouts tries those that are too short",
+        )?;
+        require(
+            !self.powers.early_timeouts || Plan::has_timeouts::<P>(),
+            &format!("{} has no timeouts, so none can be early", P::NAME),
         )?;
         let has_chance = settings.loss != 0.0 || settings.duplicate != 0.0;
         require(!has_chance, "a check takes no probabilities; use max-losses, or a search")?;

@@ -17,6 +17,7 @@ pub struct Central {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum CentralMessage {
     Request,
     Grant,

@@ -66,7 +66,7 @@ enum Place {
     Done,
 }
 
-/// The timers by which a [`Client`] tells its lock what it wants next.
+/// The timers by which a [`Client`] tells its lock what it wants next. There will be no others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cue {
     /// It has finished thinking: call [`Client::request`], and ask for the lock.

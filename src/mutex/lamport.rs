@@ -20,6 +20,7 @@ pub struct Lamport {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum LamportMessage {
     Request { time: u64 },
     Reply { time: u64 },

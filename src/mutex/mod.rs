@@ -10,6 +10,8 @@
 //! assert_eq!(report.messages(), report.entries() * 2 * (5 - 1));
 //! # Ok::<(), ringleader::Error>(())
 //! ```
+//!
+//! Their message and timer types are opaque: a program may pass one on, but not rely on its shape.
 
 mod central;
 mod client;

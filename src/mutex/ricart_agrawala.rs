@@ -19,6 +19,7 @@ pub struct RicartAgrawala {
 }
 
 #[derive(Clone, Debug, Hash)]
+#[non_exhaustive]
 pub enum RicartAgrawalaMessage {
     Request { time: u64 },
     Reply { asked: u64 },

@@ -65,7 +65,10 @@ pub trait Protocol: Sized + Send {
     }
 }
 
-/// How reports, logs and pictures describe a message. Traces also store its `Debug` text.
+/// How reports, logs and pictures describe a message.
+///
+/// A trace stores the `Debug` text of messages and timers, and replay compares it. So it must be
+/// the same in every run, which that of a `HashSet` or `HashMap` is not.
 pub trait Message: Clone + Debug + Send + 'static {
     /// The name under which it is counted, such as `"probe"`.
     fn kind(&self) -> &'static str;

@@ -81,6 +81,10 @@ fn rule(plan: &Plan, judge: &Judge, tally: &Tally, ending: &Ending) -> Ruling {
     if let Some((seat, text)) = &ending.panic {
         return (Verdict::Panicked, format!("process {} panicked: {text}", plan.world.id(*seat)));
     }
+    // A check stops at two leaders, even if one has stepped down within the same step.
+    if plan.engine.is_none() && judge.election.has_had_rivals() {
+        return (Verdict::MultipleLeaders, "two processes led at once, for a moment".into());
+    }
     let limit = match ending.stop {
         Stop::Finished | Stop::Violation | Stop::Panic => None,
         Stop::MaxRounds(most) => Some(format!("{most} {unit}s (max-rounds)")),

@@ -61,6 +61,9 @@ impl fmt::Display for Verdict {
 ///
 /// In every run, [`messages`](Self::messages) + [`duplicated`](Self::duplicated) = all those
 /// [`delivered`](Self::delivered) + [`dropped`](Self::dropped) + [`in_flight`](Self::in_flight).
+///
+/// `==` takes in the [`engine`](Self::engine) and the [`elapsed`](Self::elapsed) time, so a report
+/// equals that of its replay, but not that of a second run.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Report {
     algorithm: &'static str,

@@ -89,6 +89,11 @@ impl Plan {
         })
     }
 
+    /// Whether a protocol has timers other than those of a lock's client.
+    pub(crate) fn has_timeouts<P: Protocol>() -> bool {
+        ![TypeId::of::<Infallible>(), TypeId::of::<Cue>()].contains(&TypeId::of::<P::Timer>())
+    }
+
     /// Whether time passes in rounds, within which everything is simultaneous.
     pub(crate) fn has_rounds(&self) -> bool {
         matches!(self.engine, Some(Engine::Lockstep | Engine::Sim))
@@ -113,8 +118,6 @@ fn check_ids(ids: &[Id], is_complete: bool) -> Result<(), Error> {
 /// Refuses the options that would otherwise be ignored.
 fn check_honoured<P: Protocol>(scenario: &Scenario, engine: Option<Engine>) -> Result<(), Error> {
     let settings = &scenario.settings;
-    let has_timeouts =
-        ![TypeId::of::<Infallible>(), TypeId::of::<Cue>()].contains(&TypeId::of::<P::Timer>());
     let has_workload =
         settings.entries.is_some() || settings.hold.is_some() || settings.think.is_some();
     for (is_ignored, why) in [
@@ -122,7 +125,10 @@ fn check_honoured<P: Protocol>(scenario: &Scenario, engine: Option<Engine>) -> R
             !settings.initiators.is_empty() && !P::INITIATED,
             "takes no initiators: every process starts",
         ),
-        (settings.timeout.is_some() && !has_timeouts, "takes no timeout: it waits for ever"),
+        (
+            settings.timeout.is_some() && !Plan::has_timeouts::<P>(),
+            "takes no timeout: it waits for ever",
+        ),
         (
             has_workload && P::GOAL != Goal::MutualExclusion,
             "is no lock, so it takes no entries, hold or think",

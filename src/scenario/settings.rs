@@ -20,8 +20,8 @@ pub enum Engine {
     /// The same threads and channels with no barrier, so the OS decides the order. Whatever is
     /// given in rounds is measured in [ticks](crate::Scenario::tick) of the wall clock.
     Free,
-    /// A single thread, for up to 20 million processes. Its reports and events equal those of
-    /// [`Engine::Lockstep`].
+    /// A single thread, for up to 20 million processes. Its events, counts and verdicts are those
+    /// of [`Engine::Lockstep`].
     Sim,
 }
 

@@ -87,3 +87,12 @@ fn a_file_that_cannot_be_written_is_status_3() {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_file_that_takes_the_result_is_not_replaced() {
+    for target in ["/dev/stdout", "result"] {
+        let line = format!("$0 elect --nodes 3 --trace {target} > result");
+        Desk::new().shell(&line).refuses(2, &["standard output is for the result"]);
+    }
+}

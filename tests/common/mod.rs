@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_macros, unused_imports, reason = "each of them uses only a part")]
 
 use std::convert::Infallible;
+use std::hash::{Hash, Hasher};
 
 use rand::{Rng, SeedableRng, rngs::ChaCha8Rng};
 use ringleader::{Context, Engine, Goal, Id, Message, Port, Protocol, Report, Ring};
@@ -119,9 +120,15 @@ impl Message for Ping {
 }
 
 /// A ring protocol made of one closure, which gets no message at the start.
+#[derive(Clone)]
 pub struct Script<'a>(pub &'a Handler<'a>);
 
 pub type Handler<'a> = dyn Fn(&mut Context<'_, Script<'a>>, Option<u64>) + Sync + 'a;
+
+/// It has no state.
+impl Hash for Script<'_> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
 
 impl Protocol for Script<'_> {
     const NAME: &'static str = "script";

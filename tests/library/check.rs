@@ -2,9 +2,9 @@
 
 use ringleader::election::{Bully, Franklin, Hs, Lcr, Peterson};
 use ringleader::mutex::{Lamport, RicartAgrawala};
-use ringleader::{Check, Error, Findings, Id, Protocol, Scenario, Trace, Verdict};
+use ringleader::{Check, Error, Findings, Id, Output, Protocol, Scenario, Trace, Verdict};
 
-use crate::common::for_each;
+use crate::common::{Handler, Script, for_each};
 
 fn of(n: Id) -> Scenario {
     Scenario::new(1..=n)
@@ -80,6 +80,16 @@ fn the_known_failures_are_found_and_replay() {
 }
 
 #[test]
+fn a_second_leader_fails_a_check_even_if_it_steps_down_at_once() {
+    let usurper: &'static Handler = &|cx, _| {
+        cx.output(Output::Leader(cx.id()));
+        cx.output(Output::Leader(1));
+    };
+    let findings = Check::new(of(2)).run(move |_| Script(usurper)).unwrap();
+    assert_eq!(findings.verdict(), Verdict::MultipleLeaders, "{findings}");
+}
+
+#[test]
 fn crashes_come_from_a_budget_and_spare_whom_they_are_told_to() {
     let story =
         assert_fails(Check::new(of(3)).max_crashes(1).run(Hs::new), Hs::new, Verdict::NoLeader);
@@ -110,5 +120,7 @@ fn what_a_check_cannot_honour_is_refused() {
     {
         assert!(matches!(Check::new(scenario).run(Hs::new), Err(Error::Invalid { .. })));
     }
+    assert!(matches!(Check::new(of(3).timeout(1)).run(Bully::new), Err(Error::Invalid { .. })));
+    assert!(matches!(Check::new(of(3)).early_timeouts().run(Hs::new), Err(Error::Invalid { .. })));
     assert!(matches!(Check::new(of(0)).all_orders().run(Hs::new), Err(Error::EmptyRing)));
 }

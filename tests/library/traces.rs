@@ -123,6 +123,13 @@ fn a_damaged_trace_gets_its_line_and_cause() {
 }
 
 #[test]
+fn replay_does_not_take_the_recorded_verdict_on_trust() {
+    let text = hs_trace().replace(r#""verdict":"ok""#, r#""verdict":"no-leader""#);
+    let error = Trace::open(text.as_bytes()).unwrap().replay(Hs::new).unwrap_err().to_string();
+    assert!(error.contains("verdict is no-leader") && error.contains("verdict is ok"), "{error}");
+}
+
+#[test]
 fn a_trace_that_went_through_windows_still_opens() {
     let text = format!("\u{feff}{}\r\n", hs_trace().replace('\n', "\r\n"));
     assert_eq!(Trace::open(text.as_bytes()).unwrap().replay(Hs::new).unwrap().messages(), 26);

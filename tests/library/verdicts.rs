@@ -1,7 +1,8 @@
 //! The judge, on outputs that a script dictates.
 
 use ringleader::election::{Hs, Lcr};
-use ringleader::{Id, Output, Port, Scenario, Verdict};
+use ringleader::mutex::Cue;
+use ringleader::{Context, Goal, Id, Output, Port, Protocol, Ring, Scenario, Verdict};
 
 use crate::common::{ENGINES, Handler, IN_ROUNDS, Ping, Script};
 
@@ -68,4 +69,21 @@ fn a_change_of_leader_within_one_round_is_never_two_leaders() {
     for ids in [[1, 2], [2, 1]] {
         assert_eq!(Scenario::new(ids).run(|_| Script(handler)).unwrap().peak_leaders(), 1);
     }
+}
+
+#[test]
+fn a_lock_that_does_nothing_does_not_pass() {
+    struct Idle;
+    impl Protocol for Idle {
+        const NAME: &'static str = "idle";
+        const GOAL: Goal = Goal::MutualExclusion;
+        type Topology = Ring;
+        type Message = Ping;
+        type Timer = Cue;
+
+        fn start(&mut self, _: &mut Context<'_, Self>) {}
+        fn receive(&mut self, _: &mut Context<'_, Self>, _: Port, _: Ping) {}
+    }
+    let report = Scenario::new(1..=3).run(|_| Idle).unwrap();
+    assert_eq!(report.to_string(), "starved: nobody ever asked: a lock must start its client");
 }

@@ -53,10 +53,10 @@ pub struct Draft {
 
 impl Draft {
     pub fn new(path: &Path) -> Result<Self, Problem> {
-        if path == "-" {
-            return Err(Problem::input(
-                "standard output is for the result; name a file instead of -",
-            ));
+        // Replacing the file that the result is redirected to would lose the result.
+        let place = |path: &Path| path.canonicalize().ok().filter(|place| place.is_file());
+        if path == "-" || place(path).is_some_and(|it| Some(it) == place("/dev/stdout".as_ref())) {
+            return Err(Problem::input("standard output is for the result; name another file"));
         }
         Self::create(path).map_err(|error| Problem::unwritable(path, error))
     }

@@ -37,6 +37,11 @@ impl Election {
         self.earlier_peak.max(self.leaders.len())
     }
 
+    /// Whether there were two leaders, and no longer are.
+    pub(in crate::report) fn has_had_rivals(&self) -> bool {
+        self.earlier_peak > 1 && self.leaders.len() <= 1
+    }
+
     pub(in crate::report) fn named_by(&self, seat: Seat) -> Option<Id> {
         self.named.get(seat as usize).copied().flatten()
     }

@@ -82,7 +82,7 @@ impl Judge {
     /// The verdict if nothing more happens. `unit` is what a round is called.
     pub(crate) fn rule(&self, world: &World, unit: &str) -> Ruling {
         match self.goal {
-            Goal::MutualExclusion => self.lock.rule(world, unit),
+            Goal::MutualExclusion => self.lock.rule(world, &self.down, unit),
             goal => self.election.rule(world, &self.down, goal == Goal::HighestLeader),
         }
     }

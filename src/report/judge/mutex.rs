@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
-use super::{Ruling, list};
+use super::{Down, Ruling, list};
 use crate::protocol::{Output, Seat, World};
 use crate::report::{Durations, Verdict};
 
@@ -79,7 +79,7 @@ impl Lock {
         self.overlap().is_some()
     }
 
-    pub(super) fn rule(&self, world: &World, unit: &str) -> Ruling {
+    pub(super) fn rule(&self, world: &World, down: &Down, unit: &str) -> Ruling {
         if let Some(Overlap { holder: (holder, since), intruder: (intruder, round) }) =
             self.overlap()
         {
@@ -89,6 +89,15 @@ impl Lock {
                  while {holder} was there from {unit} {since}"
             );
             return (Verdict::Overlap, sentence);
+        }
+        if self.waiting.is_empty() && self.waits.is_none() {
+            // A lone process may be a coordinator, and a crashed one may have been the only client.
+            return match world.ids.len() == 1 || !down.is_empty() {
+                true => (Verdict::Ok, "nobody entered, and nobody is waiting".into()),
+                false => {
+                    (Verdict::Starved, "nobody ever asked: a lock must start its client".into())
+                }
+            };
         }
         if self.waiting.is_empty() {
             return (Verdict::Ok, "never two inside, and every request was served".into());
@@ -105,6 +114,6 @@ impl Hash for Lock {
             group.len().hash(state);
             group.keys().for_each(|seat| seat.hash(state));
         }
-        self.has_overlap().hash(state);
+        (self.has_overlap(), self.waits.is_none()).hash(state);
     }
 }
