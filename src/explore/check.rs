@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::model::Model;
 use super::system::Powers;
-use super::{Failure, Findings, story, without_hooks};
+use super::{Failure, Findings, Outcome, story, without_hooks};
 use crate::error::{Error, require};
 use crate::protocol::{Goal, Id, Protocol, Wiring};
 use crate::scenario::{Engine, Plan, Scenario, Settings};
@@ -19,7 +19,7 @@ const MAX_PROCESSES_IN_ALL_ORDERS: usize = 8;
 ///
 /// It fails on a panic, on two leaders or two holders at one time, and on any verdict but
 /// [`Ok`](crate::Verdict::Ok) where nothing more can happen. The failure is a shortest one. It
-/// does not notice a system that can go round a cycle for ever.
+/// does not notice a cycle that can go on for ever, unless no schedule ends at all.
 ///
 /// From the scenario it takes the ids, the initiators, crashes in round 0, `entries` and
 /// `reorder`. There is no clock: a late initiator may start, and a lock's client may go on, at any
@@ -91,6 +91,8 @@ impl Check {
 
     /// Checks. Derive `Clone` and `Hash` for the protocol, and `Hash` for its messages and timers.
     ///
+    /// A [`Failure`] keeps `new` to record itself with, so make it a function or a `move` closure.
+    ///
     /// # Errors
     ///
     /// If the scenario is invalid, or has something that a check cannot honour.
@@ -117,13 +119,10 @@ impl Check {
             max_states: self.max_states,
             on_progress: self.scenario.on_progress.clone(),
         });
-        let outcome = model.explore();
-        let Some(path) = outcome.failure else {
-            return Ok(Findings {
-                explored: outcome.states,
-                is_complete: !outcome.was_cut_short,
-                failure: None,
-            });
+        let (explored, ending) = model.explore();
+        let path = match ending {
+            Err(path) => path,
+            Ok(outcome) => return Ok(Findings { explored, unit: "states", outcome }),
         };
 
         let mut scenario = without_hooks(&self.scenario).engine(Engine::default());
@@ -134,8 +133,8 @@ impl Check {
             let run = |recorder: crate::node::Recorder<'_>| model.perform(&path, recorder);
             trace::write::<P>(&model.plans[path.plan], &settings, writer, run)
         });
-        let failure = Some(Failure { scenario, report, story, record });
-        Ok(Findings { explored: outcome.states, is_complete: false, failure })
+        let outcome = Outcome::Failed(Box::new(Failure { scenario, report, story, record }));
+        Ok(Findings { explored, unit: "states", outcome })
     }
 
     fn validate<P: Protocol>(&self) -> Result<(), Error> {

@@ -27,18 +27,29 @@ pub use search::Search;
 #[must_use]
 pub struct Findings {
     explored: u64,
-    is_complete: bool,
-    failure: Option<Failure>,
+    /// What was explored: "states" or "seeds".
+    unit: &'static str,
+    outcome: Outcome,
+}
+
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "check"), allow(dead_code, reason = "only a check is ever inconclusive"))]
+enum Outcome {
+    Sound,
+    Failed(Box<Failure>),
+    CutShort,
+    /// Every schedule goes on for ever, so there was no verdict to look at.
+    Endless,
 }
 
 impl Findings {
-    /// The failure's verdict; else [`Verdict::Limit`] if a check was cut short; else
-    /// [`Verdict::Ok`].
+    /// The failure's verdict; else [`Verdict::Limit`] if a check was cut short, or found that
+    /// no schedule ends; else [`Verdict::Ok`].
     pub fn verdict(&self) -> Verdict {
-        match &self.failure {
-            Some(failure) => failure.report.verdict(),
-            None if self.is_complete => Verdict::Ok,
-            None => Verdict::Limit,
+        match &self.outcome {
+            Outcome::Sound => Verdict::Ok,
+            Outcome::Failed(failure) => failure.report.verdict(),
+            Outcome::CutShort | Outcome::Endless => Verdict::Limit,
         }
     }
 
@@ -49,26 +60,27 @@ impl Findings {
 
     /// Whether all the states, or all the seeds, were seen to be free of failure.
     pub fn is_complete(&self) -> bool {
-        self.is_complete
+        matches!(self.outcome, Outcome::Sound | Outcome::Endless)
     }
 
     /// The failure, if one was found.
     pub fn failure(&self) -> Option<&Failure> {
-        self.failure.as_ref()
+        if let Outcome::Failed(failure) = &self.outcome { Some(failure) } else { None }
     }
 }
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.failure {
-            Some(failure) => write!(f, "{}\n{}", failure.report, failure.story),
-            None if self.is_complete => {
-                write!(f, "ok: no failure in all {} explored", self.explored)
+        let Self { explored, unit, outcome } = self;
+        match outcome {
+            Outcome::Sound => write!(f, "ok: no failure in all {explored} {unit}"),
+            Outcome::Failed(failure) => write!(f, "{}\n{}", failure.report, failure.story),
+            Outcome::CutShort => {
+                write!(f, "limit: no failure in the first {explored} {unit}, but there are more")
             }
-            None => write!(
+            Outcome::Endless => write!(
                 f,
-                "limit: no failure in the first {} explored, but there are more",
-                self.explored
+                "limit: no schedule ends; a message or a timer is pending in all {explored} {unit}"
             ),
         }
     }

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use stateright::{Checker, Property};
 
+use super::Outcome;
 use super::system::{Action, Checkable, Powers, Stage, System, digest};
 use crate::error::Error;
 use crate::event::Stop;
@@ -39,23 +40,24 @@ pub(super) struct Path {
     actions: Vec<Action>,
 }
 
-pub(super) struct Outcome {
-    pub(super) states: u64,
-    pub(super) was_cut_short: bool,
-    pub(super) failure: Option<Path>,
-}
-
 impl<P: Checkable> Model<P> {
     /// Breadth first and on one thread, so the failure found is a shortest one.
-    pub(super) fn explore(self: &Arc<Self>) -> Outcome {
-        let (visited, was_cut_short, queue_bytes) = Default::default();
-        let walk = Walk { model: Arc::clone(self), visited, was_cut_short, queue_bytes };
+    /// Returns the number of states visited, and the way to a failure if there is one.
+    pub(super) fn explore(self: &Arc<Self>) -> (u64, Result<Outcome, Path>) {
+        let (visited, was_cut_short, can_end, queue_bytes) = Default::default();
+        let walk = Walk { model: Arc::clone(self), visited, was_cut_short, can_end, queue_bytes };
         let checker = stateright::Model::checker(walk).spawn_bfs().join();
-        let was_cut_short = checker.model().was_cut_short.load(Relaxed);
-        let path = if was_cut_short { None } else { checker.discovery(SOUND) };
-        let failure =
-            path.map(|path| Path { plan: path.last_state().plan, actions: path.into_actions() });
-        Outcome { states: checker.model().visited.load(Relaxed), was_cut_short, failure }
+        let walk = checker.model();
+        let ending = if walk.was_cut_short.load(Relaxed) {
+            Ok(Outcome::CutShort)
+        } else if let Some(path) = checker.discovery(SOUND) {
+            Err(Path { plan: path.last_state().plan, actions: path.into_actions() })
+        } else if walk.can_end.load(Relaxed) {
+            Ok(Outcome::Sound)
+        } else {
+            Ok(Outcome::Endless)
+        };
+        (walk.visited.load(Relaxed), ending)
     }
 
     /// Walks a path again, as a run with events and a report.
@@ -93,6 +95,7 @@ struct Walk<P> {
     model: Arc<Model<P>>,
     visited: AtomicU64,
     was_cut_short: AtomicBool,
+    can_end: AtomicBool,
     queue_bytes: Arc<AtomicUsize>,
 }
 
@@ -122,6 +125,7 @@ impl<P: Checkable> Walk<P> {
         {
             hook(visited);
         }
+        self.can_end.fetch_or(state.system.is_at_rest(), Relaxed);
         state.system.is_sound(&self.model.plans[state.plan])
     }
 }

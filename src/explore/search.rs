@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{panic, thread};
 
-use super::{Failure, Findings, shrink, story, without_hooks};
+use super::{Failure, Findings, Outcome, shrink, story, without_hooks};
 use crate::draw::shuffle;
 use crate::engine::execute;
 use crate::error::{Error, require};
@@ -15,6 +15,9 @@ use crate::scenario::{Engine, Plan, Scenario};
 
 /// Runs a scenario under many seeds, on [`Engine::Sim`] and on all cores, and shrinks the first
 /// that fails to fewer processes and fewer faults with the same verdict.
+///
+/// A seed changes only what the scenario leaves to chance, so give it some: a range of
+/// [`delay`](Scenario::delay), say.
 ///
 /// ```
 /// use ringleader::{Scenario, Search, Verdict, mutex::Lamport};
@@ -49,6 +52,8 @@ impl Search {
 
     /// Searches. The result does not depend on the number of cores.
     ///
+    /// A [`Failure`] keeps `new` to record itself with, so make it a function or a `move` closure.
+    ///
     /// # Errors
     ///
     /// If the scenario cannot be run.
@@ -58,7 +63,7 @@ impl Search {
     ) -> Result<Findings, Error> {
         require(self.seeds > 0, "a search needs at least 1 seed")?;
         let Some(first) = self.first_failure(&new)? else {
-            return Ok(Findings { explored: self.seeds, is_complete: true, failure: None });
+            return Ok(Findings { explored: self.seeds, unit: "seeds", outcome: Outcome::Sound });
         };
         let (scenario, verdict) = shrink::shrink(self.attempt(first), &|it| it.run(&new))?;
         let plan = Plan::new::<P>(&scenario, Some(Engine::Sim))?;
@@ -66,8 +71,8 @@ impl Search {
             story::tell(true, Some(verdict), |recorder| execute(&plan, &new, Some(recorder)))?;
         let again = scenario.clone();
         let record: Arc<super::Record> = Arc::new(move |writer| again.record(&new, writer));
-        let failure = Some(Failure { scenario, report, story, record });
-        Ok(Findings { explored: first + 1, is_complete: false, failure })
+        let outcome = Outcome::Failed(Box::new(Failure { scenario, report, story, record }));
+        Ok(Findings { explored: first + 1, unit: "seeds", outcome })
     }
 
     fn attempt(&self, number: u64) -> Scenario {

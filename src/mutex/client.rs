@@ -8,6 +8,9 @@ use crate::protocol::{Context, Effect, Output, Protocol, TimerKind};
 /// [`hold`](crate::Scenario::hold) and [`think`](crate::Scenario::think). A lock with timers of
 /// its own gives its timer type a `From<Cue>`.
 ///
+/// Each visit is one call of `request`, `enter` and `exit`, in that order. A call out of turn is a
+/// bug in the lock: it panics, and the verdict names the process.
+///
 /// This lock lets everyone in, and is caught:
 ///
 /// ```
@@ -66,6 +69,17 @@ enum Place {
     Done,
 }
 
+impl Place {
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::Outside => "outside, with no request",
+            Self::Waiting => "waiting",
+            Self::Inside => "inside",
+            Self::Done => "done with all its visits",
+        }
+    }
+}
+
 /// The timers by which a [`Client`] tells its lock what it wants next. There will be no others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cue {
@@ -83,12 +97,14 @@ impl Client {
 
     /// Begins to wait for the critical section.
     pub fn request<P: Protocol>(&mut self, cx: &mut Context<'_, P>) {
+        assert!(self.place == Place::Outside, "it asked to enter while {}", self.place.phrase());
         self.place = Place::Waiting;
         cx.output(Output::Request);
     }
 
     /// Enters the critical section. [`Cue::Exit`] follows when the work there is done.
     pub fn enter<P: Protocol<Timer: From<Cue>>>(&mut self, cx: &mut Context<'_, P>) {
+        assert!(self.is_waiting(), "it entered while {}", self.place.phrase());
         self.place = Place::Inside;
         cx.output(Output::Enter);
         let rounds = self.draw(cx, Purpose::Hold).within(&cx.world.workload.hold);
@@ -97,6 +113,7 @@ impl Client {
 
     /// Leaves the critical section. [`Cue::Request`] follows if there are visits left.
     pub fn exit<P: Protocol<Timer: From<Cue>>>(&mut self, cx: &mut Context<'_, P>) {
+        assert!(self.is_inside(), "it left the critical section while {}", self.place.phrase());
         cx.output(Output::Exit);
         self.visits_made += 1;
         if self.visits_made < cx.world.workload.entries {

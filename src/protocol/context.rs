@@ -66,8 +66,8 @@ impl<P: Protocol> Context<'_, P> {
         self.effects.push(Effect::CancelTimer(timer));
     }
 
-    /// How many rounds to wait for an answer: the run's
-    /// [`timeout`](crate::Scenario::timeout), by default the longest round trip.
+    /// How many rounds to wait for an answer: the run's [`timeout`](crate::Scenario::timeout). By
+    /// default that covers one link there and back, not a lap of a ring.
     pub fn timeout_rounds(&self) -> u64 {
         self.world.timeout_rounds
     }

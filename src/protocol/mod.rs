@@ -59,9 +59,10 @@ pub trait Protocol: Sized + Send {
         message: Self::Message,
     );
 
-    /// A timer runs out. By default nothing happens.
+    /// A timer runs out. The default panics, since it is meant for protocols that set none.
     fn timeout(&mut self, cx: &mut Context<'_, Self>, timer: Self::Timer) {
-        let _ = (cx, timer);
+        let _ = cx;
+        panic!("the timer {timer:?} ran out, and {} has no `timeout` handler", Self::NAME);
     }
 }
 

@@ -7,7 +7,7 @@ use super::judge::{Ruling, list};
 use super::{Dropped, Judge, Process, Report, Tally, Verdict};
 use crate::event::Stop;
 use crate::protocol::Seat;
-use crate::scenario::{Engine, Plan};
+use crate::scenario::Plan;
 
 /// One process's messages.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,11 +73,7 @@ impl Report {
 }
 
 fn rule(plan: &Plan, judge: &Judge, tally: &Tally, ending: &Ending) -> Ruling {
-    let unit = match plan.engine {
-        Some(Engine::Free) => "tick",
-        Some(_) => "round",
-        None => "step",
-    };
+    let unit = plan.time_unit();
     if let Some((seat, text)) = &ending.panic {
         return (Verdict::Panicked, format!("process {} panicked: {text}", plan.world.id(*seat)));
     }

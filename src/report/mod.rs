@@ -121,7 +121,8 @@ impl Report {
         &self.explanation
     }
 
-    /// The id that every live process names.
+    /// The id that every live process names. It may have crashed since, so look at the
+    /// [`verdict`](Self::verdict) too.
     pub fn leader(&self) -> Option<Id> {
         self.leader
     }

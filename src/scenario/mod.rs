@@ -93,8 +93,8 @@ impl Scenario {
         self
     }
 
-    /// Sets [`Context::timeout_rounds`](crate::Context::timeout_rounds). The default is the
-    /// longest round trip that the delays allow, and on [`Engine::Free`] a margin for the OS
+    /// Sets [`Context::timeout_rounds`](crate::Context::timeout_rounds). The default is twice
+    /// the longest delay of one link, and on [`Engine::Free`] a margin for the OS
     /// scheduler besides.
     pub fn timeout(mut self, rounds: u64) -> Self {
         self.settings.timeout = Some(rounds);

@@ -94,6 +94,15 @@ impl Plan {
         ![TypeId::of::<Infallible>(), TypeId::of::<Cue>()].contains(&TypeId::of::<P::Timer>())
     }
 
+    /// What a round is called.
+    pub(crate) fn time_unit(&self) -> &'static str {
+        match self.engine {
+            Some(Engine::Free) => "tick",
+            Some(_) => "round",
+            None => "step",
+        }
+    }
+
     /// Whether time passes in rounds, within which everything is simultaneous.
     pub(crate) fn has_rounds(&self) -> bool {
         matches!(self.engine, Some(Engine::Lockstep | Engine::Sim))

@@ -20,6 +20,17 @@ impl Trace<'_> {
     /// [`TraceError::Diverged`] at the first event that the code no longer produces, or another
     /// error if the trace cannot be read.
     pub fn replay<P: Protocol>(self, new: impl Fn(Id) -> P + Sync) -> Result<Report, TraceError> {
+        let algorithm = self.algorithm().escape_debug().to_string();
+        let mut result = self.drive(new);
+        if let Err(TraceError::Diverged { replayed, .. }) = &mut result
+            && algorithm != P::NAME
+        {
+            *replayed += &format!(" (this is {}, and the trace is of {algorithm})", P::NAME);
+        }
+        result
+    }
+
+    fn drive<P: Protocol>(self, new: impl Fn(Id) -> P + Sync) -> Result<Report, TraceError> {
         let Self { header, mut lines } = self;
         let plan = Plan::new::<P>(&Scenario::with(header.scenario), header.engine);
         let mut plan = plan.map_err(|error| lines.damaged(error.to_string()))?;
@@ -87,11 +98,12 @@ impl<P: Protocol> Replay<'_, P> {
             };
             self.driver.step(&mut self.nodes[seat as usize], first.round, input, post);
         }
+        let unit = self.plan.time_unit();
         let mut replayed = self.driver.news.events.drain(..).map(|(_, event)| event);
-        compare(lines, Some(first), replayed.next())?;
+        compare(unit, lines, Some(first), replayed.next())?;
         replayed.try_for_each(|event| {
             let recorded = if let Line::Event(event) = lines.next()? { Some(event) } else { None };
-            compare(lines, recorded, Some(event))
+            compare(unit, lines, recorded, Some(event))
         })
     }
 
@@ -128,6 +140,7 @@ impl<P: Protocol> Replay<'_, P> {
 }
 
 fn compare(
+    unit: &str,
     lines: &Lines<'_>,
     recorded: Option<Event>,
     replayed: Option<Event>,
@@ -136,7 +149,7 @@ fn compare(
         return Ok(());
     }
     let sentence = |event: &Option<Event>, otherwise: &str| match event {
-        Some(Event { round, process, what }) => format!("in round {round}, {process} {what}"),
+        Some(Event { round, process, what }) => format!("in {unit} {round}, {process} {what}"),
         None => otherwise.into(),
     };
     let mut pair =

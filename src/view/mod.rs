@@ -2,6 +2,7 @@
 
 mod chrome;
 mod html;
+mod reader;
 mod svg;
 mod timeline;
 

@@ -176,8 +176,9 @@ impl Diagram<'_> {
     fn flight(&mut self, flight: &Flight) -> io::Result<()> {
         let is_roomy = self.row >= ROOMY_ROW;
         let (from, to, way) = (flight.from as f64, flight.to as f64, f64::from(flight.way));
-        let mut start = (self.x(flight.sent as f64), self.y(from));
-        let end = (self.x(flight.ended.unwrap_or(u64::MAX) as f64), self.y(to));
+        let aside = if is_roomy { 5.0 * f64::from(flight.lane) } else { 0.0 };
+        let mut start = (self.x(flight.sent as f64) + aside, self.y(from));
+        let end = (self.x(flight.ended.unwrap_or(u64::MAX) as f64) + aside, self.y(to));
         let mut attributes = format!(
             r#"stroke="{}" stroke-width="{}""#,
             self.timeline.kinds[flight.kind].colour,
@@ -218,6 +219,14 @@ impl Diagram<'_> {
         }
         if timeline.flights.iter().any(|flight| flight.is_dropped) {
             self.label(&mut place, "dropped").and_then(|at| self.cross(at))?;
+        }
+        if timeline.flights.iter().any(|flight| flight.ended.is_none()) {
+            let (x, y) = self.label(&mut place, "still in flight")?;
+            self.line(
+                (x - 14.0, y),
+                (x + 14.0, y),
+                r##"stroke="#39424e" stroke-dasharray="4 3""##,
+            )?;
         }
         if self.row >= ROOMY_ROW && timeline.flights.iter().any(|flight| flight.fate == "swallowed")
         {

@@ -65,6 +65,10 @@ fn a_refusal_leaves_the_old_file_and_no_other() {
         ("elect --ids 1,1 --html old.html --trace run.jsonl", "id 1"),
         ("elect --nodes 5000 --engine sim --html old.html", "too large to draw"),
         ("elect --nodes 3 --html old.html --trace ./old.html", "named twice"),
+        ("elect --nodes 3 --html run.svg", "use 'view'"),
+        ("elect 8", "--nodes 8"),
+        ("elect --nodes 3 --delay 1-3", "1..3"),
+        ("elect --nodes 3 --loss 10%", "such as 0.1"),
         ("elect ring.txt --trace ring.txt", "named twice"),
     ] {
         desk.run(arguments).refuses(2, &[cause]);

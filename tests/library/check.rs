@@ -2,9 +2,9 @@
 
 use ringleader::election::{Bully, Franklin, Hs, Lcr, Peterson};
 use ringleader::mutex::{Lamport, RicartAgrawala};
-use ringleader::{Check, Error, Findings, Id, Output, Protocol, Scenario, Trace, Verdict};
+use ringleader::{Check, Error, Findings, Id, Output, Port, Protocol, Scenario, Trace, Verdict};
 
-use crate::common::{Handler, Script, for_each};
+use crate::common::{Handler, Ping, Script, for_each};
 
 fn of(n: Id) -> Scenario {
     Scenario::new(1..=n)
@@ -111,6 +111,16 @@ fn a_search_cut_short_is_limit_and_never_ok() {
     // One long chain of states.
     let findings = Check::new(of(1).entries(u64::MAX)).run(RicartAgrawala::new).unwrap();
     assert_eq!(findings.verdict(), Verdict::Limit);
+}
+
+#[test]
+fn a_protocol_that_can_never_end_is_not_ok() {
+    let restless: &'static Handler = &|cx, _| {
+        cx.output(Output::Leader(1));
+        cx.send(Port::Right, Ping(0));
+    };
+    let findings = Check::new(of(2)).run(move |_| Script(restless)).unwrap();
+    assert_eq!((findings.verdict(), findings.is_complete()), (Verdict::Limit, true), "{findings}");
 }
 
 #[test]

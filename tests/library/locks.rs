@@ -167,3 +167,10 @@ fn a_broken_lock_gets_overlap() {
     let visits_of_no_length = Scenario::new([1, 2]).hold(0..=0).run(|_| TooPolite::default());
     assert_eq!(visits_of_no_length.unwrap().verdict(), Verdict::Overlap);
 }
+
+#[test]
+fn a_lock_that_enters_twice_on_one_request_is_caught() {
+    // With three processes each gets two answers.
+    let report = Scenario::new(1..=3).run(|_| TooPolite::default()).unwrap();
+    assert_eq!(report.to_string(), "panicked: process 1 panicked: it entered while inside");
+}

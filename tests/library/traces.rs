@@ -87,6 +87,7 @@ fn changed_code_is_caught_at_the_first_event_that_differs() {
     );
     let other = Trace::open(hs_trace().as_bytes()).unwrap().replay(Lcr::new);
     assert!(matches!(other, Err(TraceError::Diverged { line: 3, .. })), "{other:?}");
+    assert!(other.unwrap_err().to_string().ends_with("(this is lcr, and the trace is of hs)"));
 }
 
 #[test]

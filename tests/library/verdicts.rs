@@ -1,7 +1,7 @@
 //! The judge, on outputs that a script dictates.
 
 use ringleader::election::{Hs, Lcr};
-use ringleader::mutex::Cue;
+use ringleader::mutex::{Client, Cue};
 use ringleader::{Context, Goal, Id, Output, Port, Protocol, Ring, Scenario, Verdict};
 
 use crate::common::{ENGINES, Handler, IN_ROUNDS, Ping, Script};
@@ -72,8 +72,8 @@ fn a_change_of_leader_within_one_round_is_never_two_leaders() {
 }
 
 #[test]
-fn a_lock_that_does_nothing_does_not_pass() {
-    struct Idle;
+fn a_lock_that_forgets_its_client_or_its_timers_does_not_pass() {
+    struct Idle(Option<Client>);
     impl Protocol for Idle {
         const NAME: &'static str = "idle";
         const GOAL: Goal = Goal::MutualExclusion;
@@ -81,9 +81,14 @@ fn a_lock_that_does_nothing_does_not_pass() {
         type Message = Ping;
         type Timer = Cue;
 
-        fn start(&mut self, _: &mut Context<'_, Self>) {}
+        fn start(&mut self, cx: &mut Context<'_, Self>) {
+            self.0.iter_mut().for_each(|client| client.start(cx));
+        }
+
         fn receive(&mut self, _: &mut Context<'_, Self>, _: Port, _: Ping) {}
     }
-    let report = Scenario::new(1..=3).run(|_| Idle).unwrap();
+    let report = Scenario::new(1..=3).run(|_| Idle(None)).unwrap();
     assert_eq!(report.to_string(), "starved: nobody ever asked: a lock must start its client");
+    let report = Scenario::new(1..=3).run(|_| Idle(Some(Client::default()))).unwrap();
+    assert!(report.explanation().ends_with("Request ran out, and idle has no `timeout` handler"));
 }

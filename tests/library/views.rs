@@ -1,5 +1,6 @@
 //! The pictures, as far as they can be tested without a browser.
 
+use std::collections::HashSet;
 use std::io;
 
 use ringleader::election::{Bully, Hs};
@@ -44,6 +45,21 @@ fn the_svg_has_an_arrow_for_each_message_and_one_in_the_legend_for_each_kind() {
         draw(&trace, |trace, out| trace.write_svg(out)).matches("marker-end").count(),
         60 + 3
     );
+}
+
+#[test]
+fn messages_that_travel_together_do_not_hide_each_other() {
+    let twins: &Handler = &|cx, ping| {
+        if ping.is_none() && cx.id() == 1 {
+            cx.send(Port::Right, Ping(0));
+            cx.send(Port::Right, Ping(1));
+        }
+    };
+    let mut trace = Vec::new();
+    Scenario::new([1, 2]).record(|_| Script(twins), &mut trace).unwrap();
+    let svg = draw(&trace, |trace, out| trace.write_svg(out));
+    let arrows: HashSet<&str> = svg.lines().filter(|line| line.contains("marker-end")).collect();
+    assert_eq!(arrows.len(), 2 + 1);
 }
 
 #[test]

@@ -186,6 +186,8 @@ pub struct Subject {
 }
 
 #[derive(Args)]
+// Still parsed, so that its refusal can point to --early-timeouts.
+#[command(mut_arg("timeout", |timeout| timeout.hide(true)))]
 pub struct Check {
     /// Try every arrangement of the ids
     #[arg(long)]
@@ -289,10 +291,10 @@ pub struct Faults {
     #[arg(long, value_name = "1,2/3,4[@FROM..TO]", value_parser = values::partition)]
     partition: Vec<Partition>,
     /// Lose each message with this probability
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", value_parser = values::probability)]
     loss: Option<f64>,
     /// Copy each message with this probability
-    #[arg(long, value_name = "P")]
+    #[arg(long, value_name = "P", value_parser = values::probability)]
     duplicate: Option<f64>,
     /// Rounds that a message takes [default: 1, or 1..3 with --reorder]
     #[arg(long, value_name = "MIN..MAX", value_parser = values::rounds)]
@@ -331,6 +333,10 @@ impl Ring {
     /// The scenario, and how many processes it has.
     pub fn scenario(&self) -> Result<(Scenario, usize), Problem> {
         let ids = match (&self.file, self.nodes) {
+            (Some(path), _) if !path.exists() && values::is_numbers(path) => {
+                let advice = "no such file; give a size as --nodes 8, or ids as --ids 3,7,1";
+                return Err(Problem::input(advice).in_file(path));
+            }
             (Some(path), _) => ring_file::read(path, self.count_line)?,
             (None, Some(n)) => self.order.map(Order::from).unwrap_or_default().ids(n, self.seed)?,
             (None, None) => self.ids.clone(),

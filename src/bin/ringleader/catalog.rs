@@ -7,17 +7,29 @@ use crate::values::OrderName;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Algorithm {
+    /// Hirschberg-Sinclair: probes go both ways round a ring, twice as far each phase
     Hs,
+    /// LeLann-Chang-Roberts: probes go one way, and larger ids swallow them
     Lcr,
+    /// Each active process compares itself with its two nearest active neighbours
     Franklin,
+    /// The same idea, on a one-way ring
     Peterson,
+    /// Re-election: one lap collects the live ids
     Ring,
+    /// Re-election: only the highest id so far travels
     ModifiedRing,
+    /// Re-election: every higher id takes over
     Bully,
+    /// Re-election: the initiator picks the highest that answers
     ModifiedBully,
+    /// Lock: a coordinator grants it
     Central,
+    /// Lock: a token circles
     TokenRing,
+    /// Lock: everyone keeps a queue of timestamped requests
     Lamport,
+    /// Lock: everyone must reply to a request
     RicartAgrawala,
 }
 

@@ -103,6 +103,12 @@ impl Recording {
         require_distinct(
             [input, output.trace.as_ref(), output.html.as_ref()].into_iter().flatten(),
         )?;
+        let is_other_picture =
+            |it: &&PathBuf| it.extension().is_some_and(|it| it == "svg" || it == "json");
+        if let Some(path) = output.html.as_ref().filter(is_other_picture) {
+            let advice = "--html writes a page; for this, record with --trace and then use 'view'";
+            return Err(Problem::input(advice).in_file(path));
+        }
         let draft = |path: &Option<PathBuf>| path.as_deref().map(Draft::new).transpose();
         let (trace, page) = (draft(&output.trace)?, draft(&output.html)?);
         Ok((trace.is_some() || page.is_some()).then_some(Self { trace, page }))

@@ -71,6 +71,9 @@ fn election_rows(report: &Report) -> Rows {
     if let Some(round) = report.leader().and(report.elected_round()) {
         leader += &format!(", elected in round {}", HumanCount(round));
     }
+    if report.processes().iter().any(|it| Some(it.id()) == report.leader() && !it.is_alive()) {
+        leader += ", which has crashed";
+    }
     if report.peak_leaders() > 1 {
         leader += &format!("; {} processes led at one time", report.peak_leaders());
     }
@@ -132,9 +135,9 @@ fn message_rows(algorithm: Algorithm, report: &Report) -> Rows {
     }
 
     let processes = report.processes();
-    let highest_crashed =
-        processes.iter().max_by_key(|it| it.id()).is_some_and(|it| !it.is_alive());
-    let cost = algorithm.cost(processes.len(), None, highest_crashed && processes.len() > 1);
+    let highest_crashed = processes.len() > 1
+        && processes.iter().max_by_key(|it| it.id()).is_some_and(|it| !it.is_alive());
+    let cost = algorithm.cost(processes.len(), None, highest_crashed);
     let (formula, expected) = (cost.formula, HumanCount(cost.messages as u64));
     rows.push((
         "textbook",
@@ -143,7 +146,9 @@ fn message_rows(algorithm: Algorithm, report: &Report) -> Rows {
                 .map(|each| format!("; this run took {}", decimal(each)));
             format!("{formula}{}", took.unwrap_or_default())
         } else if algorithm.is_reelection() {
-            format!("{formula} = {expected}, for one election started by the lowest id")
+            let setting =
+                if highest_crashed { ", with the highest down from the start" } else { "" };
+            format!("{formula} = {expected}, for one election started by the lowest id{setting}")
         } else {
             let share = 100.0 * report.messages() as f64 / cost.messages;
             format!("{formula} = {expected}; this run took {share:.0}% of that")
@@ -165,7 +170,9 @@ pub fn exploration(done: &Exploration) -> String {
     );
 
     let Some(failure) = findings.failure() else {
+        let endless = findings.to_string();
         let verdict = match (findings.is_complete(), done.is_check) {
+            (true, _) if findings.verdict() != Verdict::Ok => &endless,
             (true, true) => "ok: every state was visited, and none fails",
             (true, false) => {
                 "ok: no seed fails, though a schedule that none of them gave still might"

@@ -1,6 +1,7 @@
 //! The small grammars of flag values.
 
 use std::ops::{Bound, RangeInclusive};
+use std::path::Path;
 use std::time::Duration;
 
 use clap::ValueEnum;
@@ -64,7 +65,17 @@ pub fn id_at(text: &str) -> Result<(Id, u64), String> {
 /// `N` or `MIN..MAX`, both included.
 pub fn rounds(text: &str) -> Result<RangeInclusive<u64>, String> {
     let (least, most) = text.split_once("..").unwrap_or((text, text));
-    Ok(number(least)?..=number(most)?)
+    let range = || Ok(number(least)?..=number(most)?);
+    range().map_err(|cause: String| format!("{cause}; write rounds as 3, or as a range 1..3"))
+}
+
+pub fn probability(text: &str) -> Result<f64, String> {
+    text.trim().parse().map_err(|_| format!("'{text}' is not a probability, such as 0.1"))
+}
+
+/// Whether what was taken for a file's name looks like a size or a list of ids.
+pub fn is_numbers(name: &Path) -> bool {
+    name.to_string_lossy().split(',').all(|word| number(word).is_ok())
 }
 
 #[derive(Clone)]

@@ -133,8 +133,9 @@ class DiagramView extends View {
     const { top, height } = this.box;
     const isRoomy = this.row >= 12 && this.x(1) - this.x(0) >= 3;
     for (const flight of flights) {
-      let start = [this.x(flight.sent), this.y(flight.from)];
-      const end = [this.x(endOf(flight)), this.y(flight.to)];
+      const aside = isRoomy ? 5 * flight.lane : 0;
+      let start = [this.x(flight.sent) + aside, this.y(flight.from)];
+      const end = [this.x(endOf(flight)) + aside, this.y(flight.to)];
       if (Math.max(start[1], end[1]) < top - this.row || Math.min(start[1], end[1]) > top + height + this.row) continue;
       const colour = run.kinds[flight.kind].colour;
       pen(ctx, colour, isRoomy ? 1.4 : 1, flight.is_dropped || flight.ended === null ? [4, 3] : []);
