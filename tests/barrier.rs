@@ -17,6 +17,11 @@ mod sync {
         }
     }
 
+    /// Loom has no clock, so the spin is one look.
+    pub fn spin_while(is_waiting: impl Fn() -> bool) {
+        is_waiting();
+    }
+
     #[derive(Default)]
     pub struct Mutex<T>(loom::sync::Mutex<T>);
 
@@ -81,7 +86,10 @@ fn explore(
                         if mishap == Mishap::Panic(turn) {
                             resume_unwind(Box::new("in mid-round"));
                         }
-                        barrier.arrive(|_| mishap != Mishap::Overflow(turn));
+                        // A nudge must start no turn, even of one who is no party next.
+                        barrier.arrive(Some((seat + 1) % threads), |_| {
+                            mishap != Mishap::Overflow(turn)
+                        });
                     }
                 });
                 // What the engine's guard does.

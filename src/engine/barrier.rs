@@ -42,7 +42,7 @@ impl<S: Schedule> Barrier<S> {
     /// Begins the first round. Until then the barrier is a start gate.
     pub(super) fn open(&self) {
         self.state.lock().unfinished = 1;
-        self.arrive(|_| true);
+        self.arrive(None, |_| true);
     }
 
     /// Sleeps until a round in which `seat` is a party. Returns false when there will be none.
@@ -51,7 +51,10 @@ impl<S: Schedule> Barrier<S> {
     }
 
     /// Ends a turn. `report` books later rounds, or returns false to break the barrier at once.
-    pub(super) fn arrive(&self, report: impl FnOnce(&mut S) -> bool) {
+    ///
+    /// `successor` is a party of the next round. If this round has nobody left to wake, it is
+    /// nudged, so that it is on a core when its round opens and this core does not go idle.
+    pub(super) fn arrive(&self, successor: Option<u32>, report: impl FnOnce(&mut S) -> bool) {
         let mut guard = self.state.lock();
         let state = &mut *guard;
         let mut goes_on = report(&mut state.schedule);
@@ -70,6 +73,9 @@ impl<S: Schedule> Barrier<S> {
 
         if !goes_on {
             return self.close();
+        }
+        if let (None, Some(seat)) = (woken[0], successor) {
+            self.bells[seat as usize].nudge();
         }
         for seat in woken.into_iter().flatten() {
             self.bells[seat as usize].ring();

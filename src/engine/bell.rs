@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use super::sync::{Mutex, thread};
+use super::sync::{Mutex, spin_while, thread};
 
 #[derive(Default)]
 pub(super) struct Bell(Mutex<State>);
@@ -16,6 +16,8 @@ enum State {
     Quiet,
     /// The owner is parked, or about to be. Whoever changes this state must unpark it.
     Awaited(thread::Thread),
+    /// The owner was unparked early, to watch for a ring that is about to come.
+    Nudged,
     /// Kept until the owner waits, so a ring that comes early is not lost.
     Rung,
     /// For good.
@@ -29,6 +31,17 @@ impl Bell {
 
     pub(super) fn close(&self) {
         self.set(State::Closed);
+    }
+
+    /// Gets a sleeping owner going ahead of a ring. Its `wait` does not return for this.
+    pub(super) fn nudge(&self) {
+        let mut state = self.0.lock();
+        if let State::Awaited(owner) = &*state {
+            let owner = owner.clone();
+            *state = State::Nudged;
+            drop(state);
+            owner.unpark();
+        }
     }
 
     fn set(&self, new: State) {
@@ -55,6 +68,12 @@ impl Bell {
             if matches!(*state, State::Rung) || time_left.is_some_and(|left| left.is_zero()) {
                 *state = State::Quiet;
                 return true;
+            }
+            if matches!(*state, State::Nudged) {
+                *state = State::Quiet;
+                drop(state);
+                spin_while(|| matches!(*self.0.lock(), State::Quiet));
+                continue;
             }
             *state = State::Awaited(thread::current());
             drop(state);

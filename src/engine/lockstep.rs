@@ -70,7 +70,8 @@ impl Lockstep<'_, '_> {
                 worker.channels.send(parcel);
             }
             let old_alarm = std::mem::replace(&mut alarm, worker.node.alarm());
-            self.barrier.arrive(|rounds| {
+            let successor = bookings.iter().find(|it| it.0 == now + 1).map(|&(_, seat)| seat);
+            self.barrier.arrive(successor, |rounds| {
                 rounds.ledger.absorb(&mut worker.driver.news);
                 rounds.calendar.move_alarm(seat, old_alarm, alarm);
                 rounds.in_flight = rounds.in_flight + bookings.len() as u64 - due as u64;

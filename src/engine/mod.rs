@@ -9,14 +9,8 @@ mod lockstep;
 mod mailbox;
 mod os;
 mod sim;
+mod sync;
 mod threads;
-
-/// What the barrier is built on. Its tests put loom's types here instead.
-mod sync {
-    pub(super) use std::thread;
-
-    pub(super) use parking_lot::Mutex;
-}
 
 use std::time::Instant;
 
