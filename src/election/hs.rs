@@ -53,7 +53,7 @@ impl Protocol for Hs {
         self.probe(cx);
     }
 
-    // A call that takes `cx` forces it out of registers, which slows the simulator by a third.
+    // A call that takes `cx` forces it out of registers, which slows the simulator.
     #[inline(always)]
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Port, message: HsMessage) {
         match message {
