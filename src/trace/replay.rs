@@ -64,13 +64,14 @@ impl Trace<'_> {
         let traffic = nodes.iter().map(|node| node.traffic).collect();
         let report = ledger.close(tally, traffic, Duration::from_nanos(footer.elapsed_nanos));
         let report = report.map_err(|error| lines.damaged(error.to_string()))?;
-        let verdicts = [footer.verdict, report.verdict().to_string()];
-        match verdicts.map(|verdict| format!("the verdict is {verdict}")) {
-            [recorded, replayed] if recorded == replayed => Ok(report),
-            [recorded, replayed] => {
-                Err(TraceError::Diverged { line: lines.number, recorded, replayed })
-            }
+        if footer.verdict != report.verdict().to_string() {
+            return Err(TraceError::Diverged {
+                line: lines.number,
+                recorded: format!("the verdict is {}", footer.verdict),
+                replayed: format!("the verdict is {}", report.verdict()),
+            });
         }
+        Ok(report)
     }
 }
 

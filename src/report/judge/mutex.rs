@@ -90,21 +90,18 @@ impl Lock {
             );
             return (Verdict::Overlap, sentence);
         }
-        if self.waiting.is_empty() && self.waits.is_none() {
+        if !self.waiting.is_empty() {
+            let mut starved: Vec<_> = self.waiting.keys().map(|&seat| world.id(seat)).collect();
+            starved.sort_unstable();
+            (Verdict::Starved, format!("{} asked and never got in", list(starved)))
+        } else if self.waits.is_some() {
+            (Verdict::Ok, "never two inside, and every request was served".into())
+        } else if world.ids.len() == 1 || !down.is_empty() {
             // A lone process may be a coordinator, and a crashed one may have been the only client.
-            return match world.ids.len() == 1 || !down.is_empty() {
-                true => (Verdict::Ok, "nobody entered, and nobody is waiting".into()),
-                false => {
-                    (Verdict::Starved, "nobody ever asked: a lock must start its client".into())
-                }
-            };
+            (Verdict::Ok, "nobody entered, and nobody is waiting".into())
+        } else {
+            (Verdict::Starved, "nobody ever asked: a lock must start its client".into())
         }
-        if self.waiting.is_empty() {
-            return (Verdict::Ok, "never two inside, and every request was served".into());
-        }
-        let mut starved: Vec<_> = self.waiting.keys().map(|&seat| world.id(seat)).collect();
-        starved.sort_unstable();
-        (Verdict::Starved, format!("{} asked and never got in", list(starved)))
     }
 }
 
