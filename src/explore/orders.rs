@@ -38,7 +38,7 @@ impl Scenario {
     ///
     /// let all = Scenario::new(1..=5).run_all_orders(Lcr::new)?;
     /// assert!(all.is_exact());
-    /// assert_eq!((all.count(), all.least().messages(), all.most().messages()), (24, 14, 20));
+    /// assert_eq!((all.count(), all.least(), all.most()), (24, 14, 20));
     /// assert_eq!(all.mean(), 394.0 / 24.0);
     /// assert_eq!(all.most_ids(), [1, 5, 4, 3, 2]);
     /// # Ok::<(), ringleader::Error>(())
@@ -67,8 +67,8 @@ impl Scenario {
 pub struct AllOrders {
     count: u64,
     tally: Tally,
-    least: Report,
-    most: Report,
+    cheapest: Report,
+    costliest: Report,
     failure: Option<Report>,
 }
 
@@ -78,14 +78,9 @@ impl AllOrders {
         self.count
     }
 
-    /// The first of the runs that sent the fewest messages.
-    pub fn least(&self) -> &Report {
-        &self.least
-    }
-
-    /// The ids of that run, in ring order.
-    pub fn least_ids(&self) -> Vec<Id> {
-        self.least.processes().iter().map(Process::id).collect()
+    /// The fewest messages in any run.
+    pub fn least(&self) -> u64 {
+        self.cheapest.messages()
     }
 
     /// The mean number of messages.
@@ -93,14 +88,29 @@ impl AllOrders {
         self.tally.messages as f64 / self.count as f64
     }
 
-    /// The first of the runs that sent the most messages.
-    pub fn most(&self) -> &Report {
-        &self.most
+    /// The most messages in any run.
+    pub fn most(&self) -> u64 {
+        self.costliest.messages()
     }
 
-    /// The ids of that run, in ring order.
+    /// The report of the first run that sent the [`least`](Self::least).
+    pub fn cheapest(&self) -> &Report {
+        &self.cheapest
+    }
+
+    /// The report of the first run that sent the [`most`](Self::most).
+    pub fn costliest(&self) -> &Report {
+        &self.costliest
+    }
+
+    /// The ids of the [`cheapest`](Self::cheapest) run, in ring order.
+    pub fn least_ids(&self) -> Vec<Id> {
+        self.cheapest.processes().iter().map(Process::id).collect()
+    }
+
+    /// The ids of the [`costliest`](Self::costliest) run, in ring order.
     pub fn most_ids(&self) -> Vec<Id> {
-        self.most.processes().iter().map(Process::id).collect()
+        self.costliest.processes().iter().map(Process::id).collect()
     }
 
     /// The first run whose verdict is not [`Verdict::Ok`], if there is one.
@@ -257,8 +267,8 @@ impl<'a> Orders<'a> {
         Ok(AllOrders {
             count: self.count,
             tally,
-            least: again(tally.least)?,
-            most: again(tally.most)?,
+            cheapest: again(tally.least)?,
+            costliest: again(tally.most)?,
             failure: tally.first_failure.map(again).transpose()?,
         })
     }

@@ -8,7 +8,7 @@ use ringleader::{AllOrders, Context, Engine, Error, Goal, Id, Link, Message, Out
 use ringleader::{Protocol, Ring, Scenario, Shape, Verdict};
 
 fn figures(all: &AllOrders) -> (u64, String, u64) {
-    (all.least().messages(), format!("{:.3}", all.mean()), all.most().messages())
+    (all.least(), format!("{:.3}", all.mean()), all.most())
 }
 
 #[test]
@@ -132,8 +132,8 @@ fn a_random_choice_in_only_some_arrangements_is_noticed() {
 fn random_runs_do_not_share_their_luck_and_each_end_can_be_repeated() {
     // Itai and Rodeh's processes ignore their ids, so only the seeds make these runs differ.
     let all = Scenario::new(1..=6).seed(1000).run_all_orders(ItaiRodeh::new).unwrap();
-    assert_ne!(all.least().seed(), all.most().seed());
-    for (ids, end) in [(all.least_ids(), all.least()), (all.most_ids(), all.most())] {
+    assert_ne!(all.cheapest().seed(), all.costliest().seed());
+    for (ids, end) in [(all.least_ids(), all.cheapest()), (all.most_ids(), all.costliest())] {
         let again = Scenario::new(ids).seed(end.seed()).run(ItaiRodeh::new).unwrap();
         assert_eq!(again.messages(), end.messages());
     }

@@ -57,8 +57,8 @@ const ARRANGEMENTS: [Column; 5] = [
         Some(all) if all.is_random() && !row.runs.is_cut_short => "sampled".into(),
         _ => "cut short".into(),
     }),
-    ("fewest messages\nwith --ids", |row| arrangement(row, |all| Some(all.least()))),
-    ("most messages\nwith --ids", |row| arrangement(row, |all| Some(all.most()))),
+    ("fewest messages\nwith --ids", |row| arrangement(row, |all| Some(all.cheapest()))),
+    ("most messages\nwith --ids", |row| arrangement(row, |all| Some(all.costliest()))),
     ("first failure\nwith --ids", |row| arrangement(row, AllOrders::failure)),
 ];
 
