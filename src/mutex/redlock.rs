@@ -125,7 +125,8 @@ impl Protocol for Redlock {
     const GOAL: Goal = Goal::MutualExclusion;
     const FEATURES: Features = Features::NONE
         .reads_clock()
-        .servers_from(Self::STORES, USUAL_STORES)
+        .servers(USUAL_STORES)
+        .servers_from(Self::STORES)
         .lengths(&[(Self::LEASE, USUAL_LEASE)])
         .parameters(&[Self::STORES, Self::LEASE]);
     type Topology = Complete;

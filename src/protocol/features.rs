@@ -104,10 +104,10 @@ impl Features {
         Self { servers, ..self }
     }
 
-    /// For a lock: one of its [`parameters`](Self::parameters) says how many
-    /// [`servers`](Self::servers) there are. A scenario that leaves no client is refused.
-    pub const fn servers_from(self, number: Parameter, default: u32) -> Self {
-        Self { servers: default, servers_option: Some(number), ..self }
+    /// For a lock: if this one of its [`parameters`](Self::parameters) is given, it is the number
+    /// of [`servers`](Self::servers). A scenario that leaves no client is refused.
+    pub const fn servers_from(self, number: Parameter) -> Self {
+        Self { servers_option: Some(number), ..self }
     }
 
     /// The default [timeout](super::Context::timeout_rounds) is this many round trips, and not one.

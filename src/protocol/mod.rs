@@ -124,8 +124,8 @@ pub trait Protocol: Sized + Send {
     }
 
     /// The state as a few named values, for traces and the page. It is called only while a trace
-    /// is recorded, and replay does not compare it. The page explains a defeat by the value
-    /// named `"beaten by"`, and knows that a process competes for the id in `"stands for"`.
+    /// is recorded, and replay does not compare it. For a protocol that sets no
+    /// [marks](Context::mark), the page reads the values `"beaten by"` and `"stands for"` as marks.
     fn show(&self) -> Vec<(&'static str, String)> {
         Vec::new()
     }

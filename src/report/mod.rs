@@ -74,7 +74,7 @@ impl Report {
         self.goal
     }
 
-    /// The engine that ran it, or `None` if a check chose the schedule.
+    /// The engine that ran it, or `None` if a check or an [`Execution`](crate::Execution) chose the steps.
     pub fn engine(&self) -> Option<Engine> {
         self.engine
     }

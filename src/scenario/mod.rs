@@ -114,8 +114,9 @@ impl Scenario {
 
     /// Gives processes names, which reports, stories and pictures use beside the ids. Handlers do
     /// not see them.
-    pub fn names(mut self, names: impl IntoIterator<Item = (Id, String)>) -> Self {
-        self.settings.names = Names(Arc::new(names.into_iter().collect()));
+    pub fn names(mut self, names: impl IntoIterator<Item = (Id, impl Into<String>)>) -> Self {
+        let names = names.into_iter().map(|(id, name)| (id, name.into()));
+        self.settings.names = Names(Arc::new(names.collect()));
         self
     }
 

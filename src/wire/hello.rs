@@ -39,7 +39,7 @@ pub(super) enum Extra {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a JSON object")]
-pub(super) struct Line {
+pub(super) struct FirstLine {
     ringleader: u64,
     name: String,
     goal: Goal,
@@ -52,7 +52,6 @@ pub(super) struct Line {
     invariants: Vec<Claim>,
     #[serde(default)]
     handles: Vec<Extra>,
-    about: Option<String>,
     assumes: Option<String>,
 }
 
@@ -93,7 +92,7 @@ struct OptionLine {
 
 impl Hello {
     /// The error completes "the program ...".
-    pub(super) fn new(line: Line) -> Result<Self, String> {
+    pub(super) fn new(line: FirstLine) -> Result<Self, String> {
         if line.ringleader != VERSION {
             let theirs = line.ringleader;
             return Err(format!("speaks version {theirs} of the wire, and this is {VERSION}"));
@@ -114,11 +113,8 @@ impl Hello {
             features: line.features.iter().try_fold(features, |all, one| one.add_to(all))?,
             has_invariants: !line.invariants.is_empty(),
         };
-        let facts = Facts {
-            about: kept(&line.about.unwrap_or_default())?,
-            assumptions: line.assumes.as_deref().map(kept).transpose()?,
-            ..Facts::default()
-        };
+        let assumptions = line.assumes.as_deref().map(kept).transpose()?;
+        let facts = Facts { assumptions, ..Facts::default() };
         Ok(Self { description, facts, invariants: line.invariants, handles: line.handles })
     }
 
@@ -146,7 +142,7 @@ impl Feature {
                 let option = features.parameters.iter().find(is_it).ok_or_else(|| {
                     format!("takes its servers from {name:?}, which is no option with a number")
                 })?;
-                features.servers_from(*option, features.servers)
+                features.servers_from(*option)
             }
             Self::TimeoutRoundTrips(round_trips) => features.timeout_round_trips(round_trips.get()),
             Self::RunsForTimeouts(timeouts) => features.runs_for_timeouts(timeouts),

@@ -24,13 +24,13 @@ pub(super) struct Program {
     /// As messages quote it.
     command: String,
     pool: Pool,
-    memory: Mutex<Memory>,
+    replies: Mutex<Replies>,
 }
 
 /// The first replies, each under the request and the answers that led to it.
 #[derive(Default)]
-struct Memory {
-    replies: HashMap<String, String>,
+struct Replies {
+    by_request: HashMap<String, String>,
     bytes: usize,
 }
 
@@ -68,7 +68,7 @@ impl Program {
             Error::invalid(format!("when it was to say what it is, the program {command} {cause}"))
         })?;
         let pool = Pool::new(words, limit, child, line);
-        Ok(Self { hello, command, pool, memory: Mutex::default() })
+        Ok(Self { hello, command, pool, replies: Mutex::default() })
     }
 
     /// Why the program is of no more use.
@@ -116,7 +116,7 @@ impl Program {
                         excerpt(text.as_bytes())
                     ));
                 }
-                return self.memory.lock().compare(said, text, &line).map(|()| line);
+                return self.replies.lock().compare(said, text, &line).map(|()| line);
             }
             child.require_time_left(began)?;
             let answer = format!("{{\"answer\":{}}}\n", answer(&line)?);
@@ -126,13 +126,13 @@ impl Program {
     }
 }
 
-impl Memory {
+impl Replies {
     /// Fails if the same words have had a different reply before.
     fn compare(&mut self, said: String, text: String, reply: &Line) -> Result<(), String> {
-        let Some(earlier) = self.replies.get(&said) else {
+        let Some(earlier) = self.by_request.get(&said) else {
             self.bytes = self.bytes.saturating_add(said.len() + text.len());
             if self.bytes <= MOST_BYTES_REMEMBERED {
-                self.replies.insert(said, text);
+                self.by_request.insert(said, text);
             }
             return Ok(());
         };
