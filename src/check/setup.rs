@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::memory;
 use crate::plan::Plan;
 use crate::protocol::{Code, Id, Index, LinkKind};
-use crate::scenario::{Clock, Fault, Scenario};
+use crate::scenario::{Clock, Fault, Scenario, arrange, factorial};
 
 /// Roughly, for a graph of eight.
 const HEAP_BYTES_OF_A_SETUP: usize = 2048;
@@ -50,15 +50,14 @@ impl<'a> Setups<'a> {
             longest_delay: *plan.network.delay.end(),
             timeout_rounds: plan.world.timeout_rounds,
         };
-        let mut ids = scenario.settings.ids.to_vec();
-        let fixed = if bounds.all_orders { usize::from(plan.may_rotate()) } else { ids.len() };
-        let mut orders = Vec::new();
-        arrange(&mut ids, fixed, &mut orders);
-        let bytes = orders.len() * (size_of::<Setup>() + HEAP_BYTES_OF_A_SETUP);
-        memory::require(bytes as u64, "trying every order")?;
-        setups.orders.reserve_exact(orders.len());
-        for (ids, order) in orders.into_iter().zip(0..) {
-            let scenario = rearranged(scenario, ids);
+        let movable = plan.world.ids.len() - usize::from(plan.may_rotate());
+        let orders = factorial(if bounds.all_orders { movable } else { 0 });
+        let orders = orders.expect("the bounds allow all orders only of a few processes");
+        let bytes = (size_of::<Setup>() + HEAP_BYTES_OF_A_SETUP) as u64;
+        memory::require(orders * bytes, "trying every order")?;
+        setups.orders.reserve_exact(orders as usize);
+        for order in 0..orders as u32 {
+            let scenario = rearranged(scenario, order);
             let plan = setups.make_plan(&scenario)?;
             let crashed = scenario.settings.faults.iter().filter_map(|fault| match fault {
                 Fault::Crash(at) if at.round == 0 => plan.world.index(at.id),
@@ -153,26 +152,14 @@ fn senders(plan: &Plan, index: Index) -> [ProcessSet; 2] {
     }
 }
 
-/// The same network, with other ids in its places.
-fn rearranged(scenario: &Scenario, ids: Arc<[Id]>) -> Scenario {
+/// The same network, with the ids of this arrangement in its places.
+fn rearranged(scenario: &Scenario, order: u32) -> Scenario {
     let mut moved = scenario.clone();
-    let places = || scenario.settings.ids.iter().zip(&*ids);
+    arrange(Arc::make_mut(&mut moved.settings.ids), order.into());
+    let places = || scenario.settings.ids.iter().zip(&*moved.settings.ids);
     let successor = |id: Id| places().find(|(old, _)| **old == id).map_or(id, |(_, &new)| new);
     moved.settings.links = (scenario.settings.links.as_deref()).map(|links| {
         links.iter().map(|&(one, other)| (successor(one), successor(other))).collect()
     });
-    moved.settings.ids = ids;
     moved
-}
-
-/// Adds every arrangement of `ids` that leaves the first `fixed` in place.
-fn arrange(ids: &mut [Id], fixed: usize, orders: &mut Vec<Arc<[Id]>>) {
-    if fixed >= ids.len() {
-        return orders.push(ids.into());
-    }
-    for other in fixed..ids.len() {
-        ids.swap(fixed, other);
-        arrange(ids, fixed + 1, orders);
-        ids.swap(fixed, other);
-    }
 }

@@ -21,7 +21,7 @@ pub(crate) use cores::on_all_cores;
 pub use cost::ExactCost;
 pub use orders::AllOrders;
 #[cfg(feature = "cli")]
-pub(crate) use orders::{Orders, is_cut_short};
+pub(crate) use orders::Orders;
 #[cfg(feature = "mpi")]
 pub(crate) use search::Attempts;
 pub use search::Search;

@@ -9,13 +9,12 @@ use super::cores::on_all_cores;
 use super::without_hooks;
 use crate::engine::execute;
 use crate::error::{Error, require};
-use crate::event::Stop;
 use crate::node::quietly;
 use crate::plan::Plan;
 use crate::protocol::{Code, Id, Protocol, Typed};
 use crate::report::words::thousands;
 use crate::report::{Process, Report, Verdict};
-use crate::scenario::{Engine, ProgressHook, Scenario, Shape};
+use crate::scenario::{Engine, ProgressHook, Scenario, Shape, arrange, factorial};
 
 /// Either of these takes one core about a quarter of an hour.
 const MAX_ARRANGEMENTS: u64 = 50_000_000;
@@ -297,15 +296,10 @@ impl<'a> Orders<'a> {
             most: run,
             first_failure: (report.verdict() != Verdict::Ok).then_some(run),
             is_random: self.has_random_settings || plan.world.random_choice.get().is_some(),
-            is_cut_short: is_cut_short(&report),
+            is_cut_short: report.is_cut_short(),
         };
         Ok((report, tally))
     }
-}
-
-/// Whether a run was stopped before its end, so that its counts are too low.
-pub(crate) fn is_cut_short(report: &Report) -> bool {
-    !matches!(report.stop, Stop::Finished | Stop::RunFor(_))
 }
 
 /// Whether the seed decides anything besides the handlers' random choices.
@@ -315,37 +309,4 @@ fn has_random_settings(Plan { settings, world, network, features, .. }: &Plan) -
         || times.iter().any(|rounds| rounds.start() < rounds.end())
         || settings.shape == Some(Shape::Random)
         || features.knows_weights
-}
-
-fn factorial(n: usize) -> Option<u64> {
-    (1..=n as u64).try_fold(1, u64::checked_mul)
-}
-
-/// Puts ascending ids into the arrangement with this number. The first (n - 1)! numbers leave the
-/// lowest id in front, and so give each ring once.
-fn arrange(ids: &mut [Id], mut number: u64) {
-    let mut ways = (1..=ids.len() as u64).product::<u64>();
-    for place in 0..ids.len() {
-        ways /= (ids.len() - place) as u64;
-        ids[place..=place + (number / ways) as usize].rotate_right(1);
-        number %= ways;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn each_number_gives_the_next_arrangement() {
-        let arranged = |number| {
-            let mut ids = [1, 2, 3, 4, 5];
-            super::arrange(&mut ids, number);
-            ids
-        };
-        let all = Vec::from_iter((0..120).map(arranged));
-        assert!(all.is_sorted_by(|one, next| one < next));
-        assert_eq!(
-            [all[0], all[23], all[119]],
-            [[1, 2, 3, 4, 5], [1, 5, 4, 3, 2], [5, 4, 3, 2, 1]]
-        );
-    }
 }

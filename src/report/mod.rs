@@ -234,6 +234,11 @@ impl Report {
         self.processes.iter().map(Process::entries).sum()
     }
 
+    /// Whether the run was stopped before its end, so that its counts are too low.
+    pub(crate) fn is_cut_short(&self) -> bool {
+        !matches!(self.stop, Stop::Finished | Stop::RunFor(_))
+    }
+
     pub(crate) fn messages_per_entry(&self) -> Option<f64> {
         let entries = self.entries();
         (entries > 0).then(|| self.messages() as f64 / entries as f64)

@@ -7,7 +7,6 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::statistics::Statistics;
-use crate::explore::is_cut_short;
 use crate::protocol::Cost;
 use crate::{AllOrders, Report, Verdict};
 
@@ -79,7 +78,7 @@ impl Sample {
         ];
         Self {
             verdict: report.verdict(),
-            is_cut_short: is_cut_short(report),
+            is_cut_short: report.is_cut_short(),
             formula: cost.map_or("", |it| it.formula).into(),
             figures,
         }
