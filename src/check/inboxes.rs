@@ -107,8 +107,8 @@ impl Inboxes {
     fn insert(&mut self, inbox: u32, queued: Queued) -> u32 {
         self.sorted_by.iter_mut().for_each(SharedInterner::catch_up);
         let contents = self.sorted_by.as_ref();
-        let rank = |it: &Queued| (it.link(), contents.map(|all| all.copy.get(it.letter.message)));
-        let place = self.get(inbox).partition_point(|it| rank(it) <= rank(&queued));
+        let key = |it: &Queued| (it.link(), contents.map(|all| all.copy.get(it.letter.message)));
+        let place = self.get(inbox).partition_point(|it| key(it) <= key(&queued));
         let longer = self.edit(inbox, &|list| list.insert(place, queued));
         self.with.insert((inbox, queued), longer);
         longer

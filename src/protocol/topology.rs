@@ -47,21 +47,6 @@ pub struct Complete;
 #[non_exhaustive]
 pub struct Graph;
 
-/// A way to arrange the ids 1 to n round a ring.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Order {
-    /// Shuffled. A seed gives the same ring on every machine and in every release.
-    #[default]
-    Random,
-    /// 1, 2, .., n.
-    Ascending,
-    /// n, .., 2, 1.
-    Descending,
-    /// 1, 5, 3, 7, 2, 6, 4, 8 for n = 8: half the candidates survive each phase.
-    BitReversal,
-}
-
 /// One of a ring process's two links. What is sent to the right arrives from the left.
 ///
 /// With two processes both ports reach the same peer, and with one, the process itself.

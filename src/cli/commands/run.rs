@@ -142,11 +142,15 @@ fn run(
     };
     // It holds the progress bar.
     drop(scenario);
-    show(entry, &report, *json)
+    show(entry, &report, None, *json)
 }
 
-pub fn show(entry: &Entry, report: &Report, as_json: bool) -> Result<Verdict, Problem> {
-    terminal::print(&if as_json { json::run(report) } else { summary::run(entry, report) })?;
+pub fn show(entry: &Entry, report: &Report, story: Option<&str>, as_json: bool) -> Result<Verdict, Problem> {
+    terminal::print(&match story {
+        _ if as_json => json::run(report, story),
+        None => summary::run(entry, report),
+        Some(story) => format!("{}\n\n{story}", summary::run(entry, report).trim_end()),
+    })?;
     // The summary has asked a program for its cost.
     entry.unless_broken(Ok(report.verdict()))
 }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::run::show;
 use crate::cli::files::{self, Draft};
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Programs;
-use crate::cli::output::{json, summary};
 use crate::cli::problem::Problem;
 use crate::cli::terminal;
 use crate::{Trace, TraceError, Verdict};
@@ -51,12 +51,7 @@ pub fn replay(args: &Replay, algorithms: &Algorithms) -> Result<Verdict, Problem
     let replayed = trace.replay_code(&*entry.code);
     let replayed = replayed.map_err(|error| Problem::from(error).in_file(&args.trace));
     let (report, story) = entry.unless_broken(replayed)?;
-    terminal::print(&match (args.json, story.as_deref()) {
-        (true, story) => json::run_with_story(&report, story),
-        (false, None) => summary::run(entry, &report),
-        (false, Some(story)) => format!("{}\n\n{story}", summary::run(entry, &report).trim_end()),
-    })?;
-    entry.unless_broken(Ok(report.verdict()))
+    show(entry, &report, story.as_deref(), args.json)
 }
 
 pub fn view(args: &View) -> Result<Verdict, Problem> {

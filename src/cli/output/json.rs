@@ -50,11 +50,7 @@ struct Phase {
     messages: u64,
 }
 
-pub fn run(report: &Report) -> String {
-    run_with_story(report, None)
-}
-
-pub fn run_with_story(report: &Report, story: Option<&str>) -> String {
+pub fn run(report: &Report, story: Option<&str>) -> String {
     let by_kind = |count: fn(&Report, &str) -> u64| {
         report
             .kinds()
