@@ -26,6 +26,7 @@ import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
@@ -156,6 +157,14 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             hello.add(list, new JsonArray());
         }
         declare("handles", "wake").declare("handles", "crash");
+        if (!hasTimeoutHandler()) {
+            feature("no-timeouts");
+        }
+    }
+
+    private boolean hasTimeoutHandler() {
+        return Arrays.stream(type.getMethods()).anyMatch(
+                it -> it.getName().equals("timeout") && it.getDeclaringClass() != Protocol.class);
     }
 
     /** Begins to describe a protocol. The goal is a name such as "highest-leader". */
@@ -284,8 +293,17 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             case "timeout" -> process.timeout(cx, request.get("timer").getAsString());
             default -> deliver(process, cx, request);
         }
-        JsonObject shown = request.has("watched") ? texts(process.show()) : null;
+        JsonObject shown = request.has("watched") ? shown(process) : null;
         return object("state", values.state(process), "effects", cx.effects, "show", shown);
+    }
+
+    /** Only a run that is watched asks for these, so a failure here must not end it. */
+    private JsonObject shown(P process) {
+        try {
+            return texts(process.show());
+        } catch (RuntimeException | AssertionError | StackOverflowError error) {
+            return object("panicked", describe(error));
+        }
     }
 
     private void deliver(P process, Context cx, JsonObject request) {

@@ -90,6 +90,11 @@ public class Trials {
         }
 
         @Override
+        public Map<String, ?> show() {
+            throw new IllegalStateException("too shy");
+        }
+
+        @Override
         public Keeper stable() {
             return this;
         }

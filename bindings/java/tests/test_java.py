@@ -56,3 +56,14 @@ def test_values_storage_invariants_printing_and_exceptions(capsys):
     assert "ArithmeticException: / by zero, at Trials.java:" in failed.explanation
     with pytest.raises(ringleader.Error, match="it takes two"):
         ringleader.run(nodes=3, **program)
+
+
+def test_a_failure_in_show_is_shown_and_changes_no_verdict(tmp_path):
+    program = {"exec": "java Trials keeper", **SLOW_START}
+    assert ringleader.run(links="1-2:2.5", trace=tmp_path / "run.jsonl", **program)
+    assert "IllegalStateException: too shy" in (tmp_path / "run.jsonl").read_text()
+
+
+def test_a_class_without_a_timeout_handler_refuses_a_timeout():
+    with pytest.raises(ringleader.Error, match="takes no timeout"):
+        ringleader.run(exec="java MyHs", nodes=2, timeout=5, **SLOW_START)

@@ -127,7 +127,7 @@ class Lease:
     def see(self, cx: Context, record: Record | None) -> None:
         if record != self.record:
             self.record, self.is_unchanged = record, False
-            if not cx.option("timestamps"):
+            if not cx.is_enabled("timestamps"):
                 cx.set_timer("expiry", cx.option("lease"))
 
     def is_free(self, cx: Context) -> bool:
@@ -137,10 +137,10 @@ class Lease:
 
     def swap(self, cx: Context) -> None:
         self.swaps_sent += 1
-        time = cx.now() if cx.option("timestamps") else None
+        time = cx.now() if cx.is_enabled("timestamps") else None
         cx.send(self.store, Swap(self.swaps_sent, self.version(), time))
         self.unanswered.add(self.swaps_sent)
-        if not cx.option("from-reply"):
+        if not cx.is_enabled("from-reply"):
             cx.set_timer(("deadline", self.swaps_sent), cx.option("renew-deadline"))
 
     def lead(self, cx: Context, swap: int) -> None:
@@ -152,7 +152,7 @@ class Lease:
         for earlier in sorted(it for it in self.unanswered if it < swap):
             cx.cancel_timer(("deadline", earlier))
         self.tenure, self.unanswered = swap, {it for it in self.unanswered if it > swap}
-        if cx.option("from-reply"):
+        if cx.is_enabled("from-reply"):
             cx.set_timer(("deadline", swap), cx.option("renew-deadline"))
 
     def version(self) -> int:

@@ -23,13 +23,23 @@ class _Request:
         self._options = options
         self._request = request
 
+    def is_enabled(self, name: str) -> bool:
+        """Whether this `Switch` among the class's `OPTIONS` is on."""
+        if not isinstance(self._declared(name), Switch):
+            raise TypeError(f"{name} is a number; use option")
+        return bool(self._request.get("options", {}).get(name))
+
     def option(self, name: str) -> Any:
-        """The value of one of the class's `OPTIONS`: a `bool` for a switch, and else a number."""
+        """The value of this `Number` among the class's `OPTIONS`, or else its default."""
+        number = self._declared(name)
+        if not isinstance(number, Number):
+            raise TypeError(f"{name} is a switch; use is_enabled")
+        return self._request.get("options", {}).get(name, number.default)
+
+    def _declared(self, name: str) -> Switch | Number:
         if name not in self._options:
             raise KeyError(f"list {name} in OPTIONS to ask for it")
-        option = self._options[name]
-        default = False if isinstance(option, Switch) else option.default
-        return self._request.get("options", {}).get(name, default)
+        return self._options[name]
 
 
 class Client:

@@ -1,19 +1,22 @@
 """What a protocol's class says about itself."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from ._values import kebab_case
 
 
-class Switch(NamedTuple):
+@dataclass(frozen=True)
+class Switch:
     """An option that is off unless its flag is given."""
 
     name: str
     help: str = ""
 
 
-class Number(NamedTuple):
+@dataclass(frozen=True)
+class Number:
     """An option that takes a whole number. If it `is_length`, such as that of a lease, then the
     default length of a run grows with it."""
 
@@ -25,7 +28,8 @@ class Number(NamedTuple):
     is_length: bool = False
 
 
-class Invariant(NamedTuple):
+@dataclass(frozen=True)
+class Invariant:
     """A claim about all the processes together, as `always` and `at_end` make it."""
 
     name: str
@@ -33,7 +37,8 @@ class Invariant(NamedTuple):
     at_end: bool
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True)
+class Case:
     """The run for which `cost` is asked. What is not known of it is `None`."""
 
     n: int

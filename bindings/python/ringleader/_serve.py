@@ -3,6 +3,7 @@
 import os
 import sys
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any
 
 from ._context import Context, Snapshot
@@ -52,7 +53,7 @@ class Server:
             case "results":
                 return {"results": _texts(self._protocol.results(self._snapshot(request)))}
             case "cost":
-                return _cost(self._protocol.cost(Case(*(request[it] for it in Case._fields))))
+                return _cost(self._protocol.cost(Case(*(request[it.name] for it in fields(Case)))))
             case _:
                 reason = self._protocol.validate(request["members"])
                 return {"error": str(reason)} if reason else {"valid": True}
@@ -71,8 +72,15 @@ class Server:
             handler(process, cx, request["from"], request["message"])
         reply: dict[str, Any] = {"state": self._values.attributes(process), "effects": effects}
         if "watched" in request and hasattr(self._protocol, "show"):
-            reply["show"] = _texts(self._protocol.show(process))
+            reply["show"] = self._shown(process)
         return reply
+
+    def _shown(self, process: object) -> dict[str, str]:
+        """Only a run that is watched asks for these, so a failure here must not end it."""
+        try:
+            return _texts(self._protocol.show(process))
+        except Exception as error:
+            return {"panicked": _describe(error)}
 
     def _process(self, state: dict[str, Any] | None) -> Any:
         return self._protocol() if state is None else restore(self._protocol, state)

@@ -124,6 +124,30 @@ def test_a_mistake_names_the_process_the_input_and_the_cause(act, cause):
         assert part in report.explanation
 
 
+def test_a_switch_and_a_number_are_each_read_in_their_own_way():
+    options = [ringleader.Switch("eager"), ringleader.Number("tries", 2)]
+
+    def said(read, **flags):
+        def act(self, cx):
+            raise ValueError(read(cx))
+
+        return ringleader.run(acting(act, OPTIONS=options), ids=[4], **flags).explanation
+
+    def both(cx):
+        return cx.is_enabled("eager"), cx.option("tries")
+
+    assert "ValueError: (False, 2)" in said(both)
+    assert "ValueError: (True, 0)" in said(both, eager=True, tries=0)
+    assert "use is_enabled" in said(lambda cx: cx.option("eager"))
+    assert "use option" in said(lambda cx: cx.is_enabled("tries"))
+
+
+def test_a_failure_in_show_is_shown_and_changes_no_verdict(tmp_path):
+    faulty = acting(lambda self, cx: None, show=lambda self: {"share": 1 / 0})
+    assert ringleader.run(faulty, nodes=1, trace=tmp_path / "run.jsonl")
+    assert '["panicked","ZeroDivisionError' in (tmp_path / "run.jsonl").read_text()
+
+
 SEEN = []
 
 
