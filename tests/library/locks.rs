@@ -8,7 +8,8 @@ use ringleader::mutex::{
     Central, Client, Cue, Lamport, Maekawa, Raymond, RicartAgrawala, SuzukiKasami, TokenRing,
 };
 use ringleader::{
-    Complete, Context, Engine, Goal, Id, Output, Protocol, Scenario, Search, Shape, Verdict,
+    Complete, Context, Engine, Features, Goal, Id, Output, Parameter, Protocol, Scenario, Search,
+    Shape, Verdict,
 };
 
 use crate::common::{Dice, ENGINES, IN_ROUNDS, Ping, for_each};
@@ -282,4 +283,44 @@ fn a_lock_that_enters_twice_on_one_request_is_caught() {
     // With three processes each gets two answers.
     let report = Scenario::new(1..=3).run(|_| TooPolite::default()).unwrap();
     assert_eq!(report.to_string(), "panicked: process 1 panicked: it entered while inside");
+}
+
+const SERVERS: Parameter = Parameter::number("servers", "K", 0..=9, "How many only serve");
+
+/// Process 1 enters, and the others never ask.
+#[derive(Default)]
+struct OneClient(Client);
+
+impl Protocol for OneClient {
+    const NAME: &'static str = "one-client";
+    const GOAL: Goal = Goal::MutualExclusion;
+    const FEATURES: Features =
+        Features::NONE.parameters(&[SERVERS]).servers_from(SERVERS).servers(2);
+    type Topology = Complete;
+    type Message = Ping;
+    type Timer = Cue;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        if cx.id() == 1 {
+            self.0.request(cx);
+            self.0.enter(cx);
+        }
+    }
+
+    fn receive(&mut self, _: &mut Context<'_, Self>, _: Id, _: Ping) {}
+
+    fn timeout(&mut self, cx: &mut Context<'_, Self>, _: Cue) {
+        self.0.exit(cx);
+    }
+}
+
+#[test]
+fn an_option_says_how_many_need_not_be_clients() {
+    let run = |scenario: Scenario| scenario.run(|_| OneClient::default()).map(|it| it.verdict());
+    let with = |servers| Scenario::new(1..=4).parameter(SERVERS, servers);
+    assert_eq!(run(Scenario::new(1..=3)).unwrap(), Verdict::Ok);
+    assert_eq!(run(Scenario::new(1..=4)).unwrap(), Verdict::Starved);
+    assert_eq!(run(with(3)).unwrap(), Verdict::Ok);
+    let refusal = run(with(4)).unwrap_err().to_string();
+    assert!(refusal.contains("needs a client beside the 4 that serve"), "{refusal}");
 }

@@ -145,7 +145,12 @@ fn run(
     show(entry, &report, None, *json)
 }
 
-pub fn show(entry: &Entry, report: &Report, story: Option<&str>, as_json: bool) -> Result<Verdict, Problem> {
+pub fn show(
+    entry: &Entry,
+    report: &Report,
+    story: Option<&str>,
+    as_json: bool,
+) -> Result<Verdict, Problem> {
     terminal::print(&match story {
         _ if as_json => json::run(report, story),
         None => summary::run(entry, report),

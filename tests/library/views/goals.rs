@@ -95,7 +95,7 @@ fn slow_and_lossy_links_and_faulty_clocks_are_labelled() {
 
 #[test]
 fn names_label_rows_and_sentences_and_stay_text() {
-    let names = [(1, "Oslo".into()), (2, "<Bergen>".into())];
+    let names = [(1, "Oslo"), (2, "<Bergen>")];
     let scenario = Scenario::new([1, 2]).links([(1, 2)]).names(names);
     assert!(svg_of(scenario.clone(), Echo::new).contains(">2 (&lt;Bergen&gt;)<"));
     let timeline = timeline_of(scenario, Echo::new);
