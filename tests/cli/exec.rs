@@ -4,6 +4,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use ringleader::{Check, Engine, Exec, Scenario, Search, Trace, Verdict, election::Lcr};
 use serde_json::Value;
@@ -14,17 +15,14 @@ const HELLO: &str = r#"{"ringleader":1,"name":"it","goal":"any-leader","topology
 
 fn desk() -> Desk {
     let desk = Desk::new();
-    for name in ["lcr.sh", "recite.sh"] {
-        fs::copy(project_file("tests/wire").join(name), desk.path(name)).unwrap();
-    }
+    fs::copy(project_file("tests/wire/lcr.sh"), desk.path("lcr.sh")).unwrap();
     desk
 }
 
 /// This returns only once every child has let go of standard error, so a test that ends has left
 /// none behind.
 fn exec(desk: &Desk, command: &str, arguments: &str) -> Outcome {
-    let mut program = Command::new(PROGRAM);
-    desk.execute(program.args(arguments.split_whitespace()).args(["--exec", command]), b"")
+    desk.run_with(arguments, &["--exec", command])
 }
 
 /// The command for LCR with a mistake in its handling of probes.
@@ -256,34 +254,6 @@ fn no_child_outlives_a_signal_even_behind_a_wrapper() {
     }
 }
 
-/// A stored conversation has the command's arguments after `$`, what the program said after `<`,
-/// what it was told after `>`, and fields of the report after `=`. They are never edited.
-#[test]
-fn the_stored_conversations_still_go_as_they_did() {
-    let files = fs::read_dir(project_file("tests/wire")).unwrap().map(|it| it.unwrap().path());
-    let stored: Vec<_> = files.filter(|path| path.extension().unwrap() == "txt").collect();
-    assert!(!stored.is_empty());
-    for path in stored {
-        let (desk, text) = (desk(), fs::read_to_string(&path).unwrap());
-        let lines = |mark: &'static str| text.lines().filter_map(move |it| it.strip_prefix(mark));
-        // A later release may add fields.
-        let require_fields = |expected: &str, actual: &Value| {
-            let expected: Value = serde_json::from_str(expected).unwrap();
-            for (name, value) in expected.as_object().unwrap() {
-                assert_eq!(actual.get(name), Some(value), "{name} of {actual} in {path:?}");
-            }
-        };
-        desk.write("said.txt", &text);
-        let report = exec(&desk, "sh recite.sh said.txt", lines("$ ").next().unwrap()).json();
-        let heard = desk.read("heard.jsonl");
-        assert_eq!(heard.lines().count(), lines("> ").count(), "{path:?}");
-        for (expected, actual) in lines("> ").zip(heard.lines()) {
-            require_fields(expected, &serde_json::from_str(actual).unwrap());
-        }
-        require_fields(lines("= ").next().unwrap(), &report);
-    }
-}
-
 #[test]
 fn the_library_runs_records_replays_searches_and_checks_a_program() {
     let script = project_file("tests/wire/lcr.sh").display().to_string();
@@ -302,4 +272,12 @@ fn the_library_runs_records_replays_searches_and_checks_a_program() {
     for error in [broken.check(&Check::new(ring.clone())).err(), broken.run(&ring).err()] {
         assert!(error.unwrap().to_string().contains("exit status: 3"));
     }
+}
+
+#[test]
+fn the_library_holds_a_program_to_the_step_limit_that_it_is_given() {
+    // `cat` waits for input, and so never says what it is.
+    let refusal = |limit| Exec::start_with_step_limit(["cat"], limit).unwrap_err().to_string();
+    assert!(refusal(Duration::from_millis(20)).contains("gave no answer within 0.02 s"));
+    assert_eq!(refusal(Duration::ZERO), "`step_limit` must be more than 0");
 }

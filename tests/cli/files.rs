@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::{Desk, algorithms, project_file};
+use crate::{Desk, algorithms};
 
 #[test]
 fn replay_prints_the_report_of_the_run() {
@@ -26,50 +26,6 @@ fn replay_prints_the_report_of_the_run() {
     desk.run("mutex --algorithm maekawa --nodes 4 --trace run.jsonl").exits(0);
     let piped = desk.feed("replay - --json", desk.read("run.jsonl").as_bytes());
     assert_eq!(piped.json()["entries"], 4);
-}
-
-/// These files are what releases wrote. Never write them again: later code must open them.
-#[test]
-fn stored_traces_of_every_format_version_replay_and_draw() {
-    let desk = Desk::new();
-    let (mut names, mut all) = (Vec::new(), String::new());
-    let stored = |version| fs::read_dir(project_file("tests/traces").join(version)).unwrap();
-    for entry in stored("v1").chain(stored("v2")).chain(stored("v3")) {
-        let text = fs::read_to_string(entry.unwrap().path()).unwrap();
-        desk.write("old.jsonl", &text);
-        let footer: serde_json::Value = text.lines().last().unwrap().parse().unwrap();
-        let report = desk.run("replay old.jsonl --json").json();
-        assert_eq!(report["verdict"], footer["verdict"]);
-        assert_eq!(report["messages"], text.matches(r#""event":"send""#).count());
-        names.push(report["algorithm"].clone());
-        for picture in ["old.html", "old.svg", "old.json"] {
-            desk.run(&format!("view old.jsonl --output {picture}")).exits(0);
-        }
-        all += &text;
-    }
-    for name in algorithms("check") {
-        assert!(names.contains(&name.as_str().into()), "store a trace of {name}");
-    }
-    let of_v2 = "draw state pause resume term cut run-for graph mpi";
-    let of_v3 = "mark copy resign accept propose decide branch drift jump link-delay link-loss names \
-                 weights undecided wrong-tree stale-write";
-    for news in of_v2.split(' ').chain(of_v3.split(' ')) {
-        assert!(all.contains(&format!("\"{news}\"")), "store a trace with {news}");
-    }
-}
-
-/// Release 1 wrote these too, for runs in which a recovered process met its own old lap.
-#[test]
-fn an_old_trace_of_an_algorithm_since_corrected_draws_and_replay_says_why_it_differs() {
-    let desk = Desk::new();
-    for name in ["ring", "modified-ring"] {
-        let path = project_file(&format!("tests/traces/corrected/{name}.jsonl"));
-        desk.write("old.jsonl", fs::read(path).unwrap());
-        for picture in ["old.html", "old.svg", "old.json"] {
-            desk.run(&format!("view old.jsonl --output {picture}")).exits(0);
-        }
-        desk.run("replay old.jsonl").refuses(2, &[&format!("{name} has since been corrected")]);
-    }
 }
 
 #[test]

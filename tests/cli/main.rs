@@ -16,6 +16,7 @@ mod own_program;
 mod pictures;
 mod play;
 mod ring_files;
+mod stored;
 mod truthful;
 
 use std::fs;
@@ -71,6 +72,11 @@ impl Desk {
     /// `arguments` are split at spaces.
     fn run(&self, arguments: &str) -> Outcome {
         self.feed(arguments, b"")
+    }
+
+    /// The last arguments may have spaces in them.
+    fn run_with(&self, arguments: &str, last: &[&str]) -> Outcome {
+        self.execute(Command::new(PROGRAM).args(arguments.split_whitespace()).args(last), b"")
     }
 
     /// Runs one of the examples, which `cargo test` builds beside the program.
