@@ -142,10 +142,14 @@ fn network(settings: &Settings, plan: &Plan) -> Option<String> {
 
 /// A graph that is made from a shape takes its weights from the seed.
 fn weights(settings: &Settings, plan: &Plan) -> Option<String> {
-    plan.features.knows_weights.then(|| match (&settings.weights, &settings.links) {
+    let matter = plan.features.knows_weights || plan.goal.spec().needs_weights;
+    matter.then(|| match (&settings.weights, &settings.links) {
         (Some(_), _) => "the links have the weights given".into(),
         (_, Some(_)) => "every link has the weight 1".into(),
-        _ => format!("the links have the weights of seed {}", settings.seed),
+        _ => format!(
+            "the links have the random weights of seed {}; no others were tried",
+            settings.seed
+        ),
     })
 }
 

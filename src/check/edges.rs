@@ -2,6 +2,7 @@
 //!
 //! They take about as much memory as the states do, so a search keeps them only when it must.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::components;
@@ -94,6 +95,16 @@ impl Edges {
 
     pub(super) fn bytes(&self) -> usize {
         size_of_val(&self.targets[..]) + self.labels.bytes() + 9 * self.is_end.len()
+    }
+
+    /// The states that follow this one, without a fault, up to the first that comes a second time.
+    pub(super) fn walk_into_cycle(&self, mut state: u32) -> Option<Vec<u32>> {
+        let (mut walk, mut seen) = (Vec::new(), HashSet::new());
+        while seen.insert(state) {
+            state = self.target(self.of(state).find(|&edge| !self.label(edge).is_fault())?);
+            walk.push(state);
+        }
+        Some(walk)
     }
 
     /// Leaves the faults out, since a run must be able to end without a further one.

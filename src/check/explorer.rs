@@ -8,7 +8,7 @@ use std::{panic, thread};
 
 use super::edges::{Edges, Termination};
 use super::intern::hash;
-use super::schedule::Schedule;
+use super::schedule::{Cycle, Schedule};
 use super::space::StateSpace;
 use super::visited::{Digest, Visited};
 use super::worker::{Batch, Chunk, READ_AHEAD, STATES_PER_CHUNK, Worker};
@@ -253,18 +253,30 @@ impl<'a> Explorer<'a> {
         }
     }
 
-    /// Finds the moves that lead to a state again, since only the states on the way are stored.
     fn fail(&mut self, last: u32, stop: Stop) -> Result<Conclusion, Error> {
+        let parents = std::iter::successors(Some(last), |&it| self.visited.parent(it));
+        let mut path = Vec::from_iter(parents);
+        path.reverse();
+        let mut schedule = Schedule { stop, ..self.retrace(&path)? };
+        let edges = self.edges.as_ref().filter(|_| schedule.stop == Stop::Endless);
+        if let Some(walk) = edges.and_then(|edges| edges.walk_into_cycle(last)) {
+            path.extend(walk);
+            let first_visit = path.iter().position(|it| Some(it) == path.last()).unwrap_or(0);
+            let since = self.retrace(&path[..=first_visit])?.end;
+            schedule.cycle = Some(Box::new(Cycle { schedule: self.retrace(&path)?, since }));
+        }
+        Ok(Conclusion::Failed(Box::new(schedule)))
+    }
+
+    /// Finds the moves along a path from a root again, since only its states are stored.
+    fn retrace(&mut self, path: &[u32]) -> Result<Schedule, Error> {
         let (space, visited) = (&mut self.workers[0].space, &self.visited);
         space.system.catch_up();
-        let mut path = Vec::from_iter(std::iter::successors(Some(last), |&it| visited.parent(it)));
-        let root = path.pop().and_then(|first| self.roots.iter().position(|&it| it == first));
+        let root = self.roots.iter().position(|&it| it == path[0]);
         let is_next = |nth: usize, _, state: &[u32]| {
-            visited.find(state, Digest::of(hash(state))) == Some(path[path.len() - 1 - nth])
+            visited.find(state, Digest::of(hash(state))) == Some(path[nth + 1])
         };
-        let mut schedule = Schedule::along(space, root.unwrap_or(0), path.len(), &is_next)?;
-        schedule.stop = stop;
-        Ok(Conclusion::Failed(Box::new(schedule)))
+        Schedule::along(space, root.unwrap_or(0), path.len() - 1, &is_next)
     }
 }
 

@@ -305,11 +305,22 @@ impl Check {
 /// Runs a failing schedule again, to confirm it and to tell its story.
 fn tell(schedule: Schedule, (code, hashing): (&Arc<dyn Code>, Hashing)) -> Result<Failure, Error> {
     let (scenario, plan) = (schedule.setup.scenario.clone(), &schedule.setup.plan);
-    let (report, mut story) = quietly(|| {
-        story::tell((plan.goal, &plan.world.names), schedule.has_rounds, None, |recorder| {
-            perform(&schedule, (&**code, hashing), recorder)
+    let narrate = |schedule: &Schedule| {
+        quietly(|| {
+            story::tell((plan.goal, &plan.world.names), schedule.has_rounds, None, |recorder| {
+                perform(schedule, (&**code, hashing), recorder)
+            })
         })
-    })?;
+    };
+    let (report, mut story) = narrate(&schedule)?;
+    if let Some(cycle) = &schedule.cycle {
+        let when = if schedule.has_rounds { "in round" } else { "after step" };
+        story = format!(
+            "{}\nThe state is now the same as {when} {}, so the steps since then can repeat for ever.",
+            narrate(&cycle.schedule)?.1,
+            cycle.since
+        );
+    }
     if report.verdict() == Verdict::Ok {
         return Err(Error::not_deterministic(plan.algorithm));
     }

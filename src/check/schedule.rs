@@ -18,6 +18,17 @@ pub(super) struct Schedule {
     pub(super) has_rounds: bool,
     pub(super) steps: Vec<ScheduledStep>,
     pub(super) stop: Stop,
+    /// The time after its last move.
+    pub(super) end: u64,
+    /// If no run terminates from here, one way in which it goes on.
+    pub(super) cycle: Option<Box<Cycle>>,
+}
+
+/// A run that ends in a state in which it has been before.
+pub(super) struct Cycle {
+    pub(super) schedule: Schedule,
+    /// When that was.
+    pub(super) since: u64,
 }
 
 /// One input to one process.
@@ -84,7 +95,14 @@ impl Schedule {
             Status::AtHorizon => Stop::RunFor(setup.plan.limits.rounds),
             _ => Stop::Finished,
         };
-        Ok(Self { setup, has_rounds: space.timing.has_rounds(), steps, stop })
+        Ok(Self {
+            setup,
+            has_rounds: space.timing.has_rounds(),
+            steps,
+            stop,
+            end: time,
+            cycle: None,
+        })
     }
 }
 

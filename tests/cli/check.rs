@@ -135,3 +135,10 @@ fn a_cost_is_given_only_by_a_complete_search_and_its_costliest_run_is_saved() {
     .prints(&["from 12 to 13", "lose none"]);
     assert_eq!(desk.run("replay most.jsonl --json").exits(0).json()["messages"], 13);
 }
+
+#[test]
+fn an_ok_says_that_the_weights_of_a_shape_were_those_of_one_seed() {
+    let assumed = |flags| check(flags)["assumptions"].to_string();
+    assert!(assumed("ghs --nodes 3 --seed 7").contains("weights of seed 7; no others were tried"));
+    assert!(assumed("ghs --links 1-2:3,2-3:1").contains("the weights given"));
+}

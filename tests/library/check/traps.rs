@@ -75,7 +75,9 @@ fn run(scenario: Scenario, rule: Rule) -> Verdict {
 fn is_endless(check: Check, rule: Rule) -> String {
     let findings = check.run(toy(rule)).unwrap();
     assert_eq!((findings.limit(), findings.ends()), (Some(Limit::Endless), Some(Ends::No)));
-    assert_fails(Ok(findings), toy(rule), Verdict::Limit)
+    let story = assert_fails(Ok(findings), toy(rule), Verdict::Limit);
+    assert!(story.ends_with("can repeat for ever."), "{story}");
+    story
 }
 
 #[test]
@@ -187,7 +189,7 @@ fn a_protocol_that_never_ends_is_not_saved_by_a_fault() {
 }
 
 #[test]
-fn the_story_of_a_trap_is_a_shortest_way_into_it() {
+fn the_story_of_a_trap_is_a_shortest_way_into_it_and_then_a_loop() {
     // 1 bounces messages for ever, if it hears from 3 before it hears from 2.
     let racy: Rule = |first, cx, input| match (cx.id(), input) {
         (me, Start) => {
@@ -207,8 +209,15 @@ fn the_story_of_a_trap_is_a_shortest_way_into_it() {
         _ => cx.send(Port::Right, Ping(3)),
     };
     for check in [Check::new(of(3)), Check::new(of(3)).reduce()] {
+        let verdict = check.run(toy(racy)).unwrap().failure().unwrap().report().to_string();
+        assert_eq!(verdict, "limit: after step 1 no schedule ends");
         let story = is_endless(check, racy);
-        assert!(story.lines().last().unwrap().trim().starts_with("1. 1 gets Ping(3)"), "{story}");
+        let told =
+            Vec::from_iter(story.lines().map(str::trim).skip_while(|it| !it.starts_with("1.")));
+        let [mistake, _, there, back, end] = told[..] else { panic!("{story}") };
+        assert!(mistake.starts_with("1. 1 gets Ping(3)"), "{story}");
+        assert!(there.starts_with("3. 3 gets Ping(3)") && back.starts_with("4. 1 gets Ping(3)"));
+        assert!(end.contains("the same as after step 2,"), "{story}");
     }
 }
 
@@ -228,7 +237,8 @@ fn a_cycle_that_only_rounds_keep_to() {
         (_, _) => cx.send(Port::Right, Ping(3)),
     };
     assert_eq!(run(of(3), stubborn), Verdict::Limit);
-    is_endless(Check::new(of(3)), stubborn);
+    let story = is_endless(Check::new(of(3)), stubborn);
+    assert!(story.contains("the same as in round 0,"), "{story}");
 }
 
 #[test]
