@@ -1,12 +1,13 @@
 //! A run told in a few lines.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::error::Error;
 use crate::event::{Event, EventKind};
 use crate::judge::Verdict;
 use crate::node::Recorder;
-use crate::protocol::{Goal, Id, Names, Output};
+use crate::protocol::{Goal, Id, Names, Output, Port};
 use crate::report::Report;
 use crate::scenario::Clock;
 
@@ -39,6 +40,10 @@ enum Standing {
     Waits,
 }
 
+/// One direction of a link: the sender, the receiver and the receiver's port. A ring of two has two
+/// links between the same processes.
+type Link = (Id, Id, Option<Port>);
+
 /// However long the run, this keeps its first and last steps. Of those between, it keeps the
 /// faults, and the steps that left the processes as the judge finds them.
 #[derive(Clone, Default)]
@@ -58,6 +63,8 @@ pub(crate) struct Story {
     standings: BTreeMap<Id, (Standing, Line)>,
     /// The duplicated messages that are on their way, by sender and number: whether one has come.
     duplicated: BTreeMap<(Id, u64), bool>,
+    /// The kind of each message that is on its way, by link and number.
+    in_flight: BTreeMap<(Link, u64), Cow<'static, str>>,
 }
 
 impl Story {
@@ -100,7 +107,10 @@ impl Story {
         let Some(text) = self.describe(&step) else { return };
         self.told += 1;
         let line = Line { number: self.told, time: step[0].round, process: step[0].process, text };
-        step.iter().for_each(|event| self.follow(event, &line));
+        for event in &step {
+            self.track(event);
+            self.follow(event, &line);
+        }
         if self.first.len() < FIRST_LINES {
             self.first.push(line);
         } else {
@@ -127,10 +137,34 @@ impl Story {
         };
         let told = kinds.iter().enumerate().filter(is_told).take(2 * PHRASES_PER_LINE);
         let mut phrases: Vec<String> = told.map(|(_, kind)| self.phrase(kind)).collect();
+        if let Some(kind) = self.overtaken_by(&step[0]) {
+            phrases[0] += &format!(", ahead of an earlier {kind}");
+        }
         if kinds.len() > phrases.len() {
             phrases.push(format!("and {} more", kinds.len() - phrases.len()));
         }
         Some(phrases.join("; "))
+    }
+
+    /// If this event delivers a message, the kind of the oldest one that it has passed on its link.
+    fn overtaken_by(&self, event: &Event) -> Option<&str> {
+        let EventKind::Deliver { from, number, message } = &event.kind else { return None };
+        let link = (*from, event.process, message.port);
+        self.in_flight.range((link, 0)..(link, *number)).next().map(|(_, kind)| &**kind)
+    }
+
+    fn track(&mut self, event: &Event) {
+        match &event.kind {
+            EventKind::Send { to, number, message } => {
+                let link = (event.process, *to, message.port.map(Port::opposite));
+                self.in_flight.insert((link, *number), message.kind.clone());
+            }
+            EventKind::Deliver { from, number, message }
+            | EventKind::Drop { from, number, message, .. } => {
+                self.in_flight.remove(&((*from, event.process, message.port), *number));
+            }
+            _ => {}
+        }
     }
 
     fn phrase(&mut self, kind: &EventKind) -> String {

@@ -143,3 +143,35 @@ fn the_lowest_seed_decides_a_search_whether_it_fails_or_cannot_be_run() {
     let seed = (0..).find(lacks_link).unwrap();
     run(&format!("{search} --seed {seed}")).refuses(2, &["link"]);
 }
+
+#[test]
+fn a_run_that_ends_during_a_failover_says_that_it_was_not_over() {
+    let has_hint = |flags: &str| {
+        run(&format!("elect --ids 1,2,3 --algorithm {flags}")).stdout.contains("longer --run-for")
+    };
+    assert!(has_hint("lease --crash 1@20 --run-for 30"));
+    assert!(has_hint("raft --crash 1@100 --run-for 105"));
+    // One has succeeded, one has failed for good, and one has nothing left to do.
+    assert!(!has_hint("lease --crash 1@20 --run-for 90"));
+    assert!(!has_hint("lease --pause 1@20..80 --run-for 60"));
+    assert!(!has_hint("lcr --crash 1 --run-for 60"));
+}
+
+#[test]
+fn a_story_says_that_a_message_overtook_another_only_if_it_did() {
+    let told = story(&run("check --algorithm lamport --ids 1,2 --reorder --json").json());
+    assert!(told.contains("from 1, ahead of an earlier request; enters"), "{told}");
+    assert_eq!(told.matches("ahead of").count(), 1, "{told}");
+
+    // The two links of a ring of two are each FIFO, but not together.
+    for flags in ["hs --ids 1,2", "hs --ids 1,2,3 --cut 1-2@3..5", "bully --ids 1,2,3 --crash 3@4"]
+    {
+        let desk = Desk::new();
+        for seed in 0..8 {
+            let faults = format!("--delay 1..9 --loss 0.3 --duplicate 0.3 --seed {seed}");
+            desk.run(&format!("elect --algorithm {flags} {faults} --trace run.jsonl"));
+            let replayed = desk.run("replay run.jsonl").stdout;
+            assert!(replayed.contains("verdict") && !replayed.contains("ahead of"), "{replayed}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use crate::catalog::Entry;
 use crate::cli::terminal;
 use crate::error::with_flags;
+use crate::event::Stop;
 use crate::report::words::thousands;
 pub(crate) use crate::report::words::{Rows, count};
 use crate::{Engine, Goal, Report, Verdict};
@@ -27,10 +28,21 @@ pub fn explanation(report: &Report) -> String {
 
 pub fn verdict_rows(entry: &Entry, report: &Report) -> Rows {
     let mut rows = vec![("verdict", format!("{}: {}", report.verdict(), explanation(report)))];
+    if may_yet_succeed(report) {
+        let hint =
+            "the run was not over, so it may only have needed more time; try a longer --run-for";
+        rows.push(("note", hint.into()));
+    }
     if !matches!(report.verdict(), Verdict::Ok | Verdict::Panicked) {
         rows.extend(entry.facts.assumptions.map(|text| ("note", text.into())));
     }
     rows
+}
+
+/// Whether it failed only by how things stood when its time was up, as in the middle of a failover.
+fn may_yet_succeed(report: &Report) -> bool {
+    let is_for_good = report.ruling.moment.is_some();
+    matches!(report.stop, Stop::RunFor(_)) && report.verdict() != Verdict::Ok && !is_for_good
 }
 
 pub fn run(entry: &Entry, report: &Report) -> String {
