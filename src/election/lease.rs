@@ -311,13 +311,10 @@ impl Protocol for Lease {
     }
 
     fn show(&self) -> Vec<(&'static str, String)> {
-        let role = match self.tenure {
-            _ if self.is_store => "store",
-            Some(_) => "leader",
-            None => "candidate",
-        };
+        // The pictures have their own words for what the others are doing.
+        let role = self.is_store.then(|| ("role", "store".into()));
         let (holder, version) = (shown::id(self.holder()), self.version().to_string());
-        vec![("role", role.into()), ("holder", holder), ("version", version)]
+        role.into_iter().chain([("holder", holder), ("version", version)]).collect()
     }
 
     fn validate(ids: &[Id]) -> Result<(), String> {

@@ -98,11 +98,13 @@ impl Protocol for Lamport {
     }
 
     fn show(&self) -> Vec<(&'static str, String)> {
-        vec![
-            ("clock", self.clock.to_string()),
-            ("queue", shown::list(self.queue.iter().map(|(_, id)| id))),
-            ("heard from", shown::list(&self.heard)),
-        ]
+        let queue = shown::list(self.queue.iter().map(|(_, id)| id));
+        let mut values = vec![("clock", self.clock.to_string()), ("queue", queue)];
+        // At any other time the set is empty, which would read as if no message had come.
+        if self.client.is_waiting() {
+            values.push(("has a later timestamp from", shown::list(&self.heard)));
+        }
+        values
     }
 }
 

@@ -12,7 +12,9 @@ pub(super) fn on_rows(lives: &[Vec<Span>]) -> Vec<Milestone> {
         for spans in life.chunk_by(|a, b| stage(a) == stage(b)) {
             let reign = spans.iter().find(|span| span.status == Status::Leader);
             let span = reign.unwrap_or(&spans[0]);
-            let Some(text) = stage(span) else { continue };
+            // All begin in their first phase, and to say so on each row would crowd out the second.
+            let is_first_phase = span.from == 0 && span.phase.is_some() && reign.is_none();
+            let Some(text) = stage(span).filter(|_| !is_first_phase) else { continue };
             let is_bold = reign.is_some() || span.status == Status::Decided;
             milestones.push(Milestone { time: span.from, index, text, is_bold });
         }

@@ -42,6 +42,11 @@ playTest(
     assert.equal(await viewer.text("#verdict"), "overlap");
     assert.equal((await viewer.counts()).inside, 2);
     assert.equal(await viewer.text("#turn"), "Nothing can follow step 4");
+    assert.match((await viewer.text("#story")) ?? "", /from 1, ahead of an earlier request/);
+    assert.match(
+      (await viewer.text("#game")) ?? "",
+      /“Find a failure” may\s+let messages overtake/,
+    );
 
     for (const [link, name] of [
       ["#save-trace", "played.jsonl"],

@@ -152,7 +152,19 @@ fn a_plot_says_what_it_shows() {
         let plot = plot(&flags);
         assert!(texts.iter().all(|text| plot.contains(text)), "{texts:?} in {plot}");
     }
+    // LCR's formula for a random ring is a mean, and no bound.
+    let sampled = plot("hs,lcr --nodes 4,16 --order random,ascending");
+    assert!(sampled.contains("bound for hs: 8n") && sampled.matches("bound for").count() == 1);
     assert!(!plot("itai-rodeh --nodes 3,4 --order all").contains("exact"));
     let lock = run("compare --algorithms central --nodes 3 --plot p.svg --plot-y overlap");
     assert!(lock.exits(2).stderr.contains("no run counts rounds with two or more leaders"));
+}
+
+#[test]
+fn the_table_says_when_a_lease_was_taken_over() {
+    let flags = "lease --nodes 3 --order ascending --crash 1@20";
+    let round = &run(&format!("elect --json --algorithm {flags}")).json()["elected_round"];
+    run(&format!("compare --algorithms {flags}"))
+        .exits(0)
+        .prints(&["elected", &format!(" {round} ")]);
 }

@@ -204,6 +204,21 @@ fn the_svg_has_a_title_its_options_and_the_phases() {
 }
 
 #[test]
+fn the_phase_in_which_all_begin_leaves_the_room_to_the_next() {
+    let svg = svg_of(Scenario::new([8, 6, 5, 7, 3, 4, 2, 1]), Hs::new);
+    assert_eq!([lines_with(&svg, ">phase 0<"), lines_with(&svg, ">phase 1<")], [0, 3]);
+}
+
+#[test]
+fn an_arrow_says_which_id_it_carries_where_there_is_room() {
+    // Its row, and the three hops of its probe.
+    let svg = svg_of(Scenario::new([31, 77, 52]), Lcr::new);
+    assert!(lines_with(&svg, ">77<") >= 4 && svg.contains("the id that the message carries"));
+    assert_eq!(lines_with(&svg, ">31<"), 2);
+    assert!(!svg_of(Scenario::new(1..=100), Lcr::new).contains("the id that"));
+}
+
+#[test]
 fn a_large_svg_names_a_crashed_row() {
     assert_eq!(lines_with(&svg_of(Scenario::new(1..=200).crash(78, 3), Hs::new), ">78</text>"), 1);
 }

@@ -31,7 +31,7 @@ const FIGURES: [Column; 18] = [
     ("\nmost", |row| row.whole_extremes(Rounds).1.to_string()),
     ("mean\nphases", |row| mean(row, Phases)),
     // Elsewhere the run ends with the election, and its rounds say as much.
-    ("elected\nin round", |row| only_if(row.mean(Terms).is_some(), mean(row, ElectedRound))),
+    ("elected\nin round", |row| only_if(row.mean(Leaderless).is_some(), mean(row, ElectedRound))),
     ("mean\nterms", |row| mean(row, Terms)),
     ("mean\noverlap", |row| {
         let is_of_interest = row.mean(Leaderless).is_some() || row.mean(Overlap) > Some(0.0);

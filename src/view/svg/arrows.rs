@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::io;
 
-use super::pen::{COPY_DASHES, DROPPED_DASHES, width_of};
-use super::{Diagram, ROOMY_ROW, WIDTH};
+use super::pen::{COPY_DASHES, DROPPED_DASHES, Point, width_of};
+use super::{Diagram, HALO, MUTED, ROOMY_ROW, WIDTH, WORDY_ROW};
 use crate::view::timeline::{Flight, FlightMark, Timeline};
 
 const COLUMN_WIDTH: f64 = 24.0;
@@ -16,6 +16,16 @@ const CROWD_WHEN_NARROW: f64 = 0.7;
 const FAINTEST: f64 = 0.15;
 /// The fractional parts of its multiples are spread evenly, so a sample by them has no stripes.
 const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+
+/// How far along its arrow an id stands. Opposite arrows cross half way, so it keeps clear of that.
+const TAG_PLACE: f64 = 0.3;
+
+/// The id that a message carries, and where to write it.
+pub(super) struct Tag {
+    middle: Point,
+    origin: usize,
+    kind: usize,
+}
 
 impl Diagram<'_> {
     pub(super) fn arrows(&mut self) -> io::Result<()> {
@@ -50,6 +60,31 @@ impl Diagram<'_> {
         Ok(())
     }
 
+    /// They get the room that the other labels have left.
+    pub(super) fn tags(&mut self) -> io::Result<()> {
+        let (timeline, mut has_any) = (self.timeline, false);
+        for Tag { middle: (x, y), origin, kind } in std::mem::take(&mut self.tags) {
+            let (id, colour) = (&timeline.ids[origin], timeline.kinds[kind].colour);
+            let look = format!(r#"font-size="11" font-weight="bold" fill="{colour}" {HALO}"#);
+            has_any |= self.label((x - width_of(id) / 2.0, y + 4.0), &look, id)?;
+        }
+        if has_any {
+            let key = "A number on an arrow is the id that the message carries";
+            self.pen.text((16.0, self.bottom + 34.0), &format!(r#"fill="{MUTED}""#), key)?;
+        }
+        Ok(())
+    }
+
+    /// An id that is wider than a round could be taken for that of the next arrow.
+    fn tag(&mut self, flight: &Flight, start: Point, end: Point) {
+        let fits = |&it: &usize| width_of(&self.timeline.ids[it]) <= self.unit_width();
+        if let Some(origin) = flight.origin.filter(fits).filter(|_| self.row >= WORDY_ROW) {
+            let along = |from: f64, to: f64| from + TAG_PLACE * (to - from);
+            let middle = (along(start.0, end.0), along(start.1, end.1));
+            self.tags.push(Tag { middle, origin, kind: flight.kind });
+        }
+    }
+
     fn arrow(&mut self, flight: &Flight, opacity: f64) -> io::Result<()> {
         let is_roomy = self.row >= ROOMY_ROW;
         let (from, to, way) = (flight.from as f64, flight.to as f64, f64::from(flight.way));
@@ -71,6 +106,9 @@ impl Diagram<'_> {
             end.1 =
                 self.y(if wraps { from + way / 2.0 } else { to - (to - from).clamp(-0.4, 0.4) });
             return self.pen.line(start, end, &attributes);
+        }
+        if opacity > 0.9 {
+            self.tag(flight, start, if wraps { (end.0, self.y(from + way)) } else { end });
         }
         if wraps {
             let middle = f64::midpoint(start.0, end.0);

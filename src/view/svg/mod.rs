@@ -35,6 +35,8 @@ struct Diagram<'a> {
     bottom: f64,
     /// The start and the end of each label so far.
     labels: Vec<(Point, f64)>,
+    /// Those of the arrows so far, which are written last.
+    tags: Vec<arrows::Tag>,
 }
 
 pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> {
@@ -46,7 +48,8 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
             .fold(0.0, f64::max)
             .min(WIDTH / 3.0);
     let (bottom, legend) = (TOP + row * rows, Legend::new(timeline, WIDTH));
-    let mut diagram = Diagram { timeline, pen: Pen(out), left, row, bottom, labels: Vec::new() };
+    let (labels, tags) = Default::default();
+    let mut diagram = Diagram { timeline, pen: Pen(out), left, row, bottom, labels, tags };
     let title = format!("{}: {}", timeline.title, timeline.explanation);
     diagram.pen.open((WIDTH, bottom + 60.0 + legend.height), &title, &timeline.kinds)?;
     diagram.titles()?;
@@ -59,6 +62,7 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
     diagram.arrows()?;
     diagram.milestones()?;
     diagram.dots()?;
+    diagram.tags()?;
     legend.draw(&mut diagram.pen, bottom + 62.0)?;
     diagram.pen.close()
 }

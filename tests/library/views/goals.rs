@@ -49,6 +49,19 @@ fn a_lease_is_drawn_from_its_claim_to_its_resignation_with_any_overlap() {
 }
 
 #[test]
+fn no_value_that_a_process_shows_is_at_odds_with_its_status() {
+    use ringleader::{election::Lease, mutex::Lamport};
+    let shown = |timeline: serde_json::Value, index: usize| timeline["states"][index].to_string();
+    let lease = |index| shown(timeline_of(Scenario::new(1..=3), Lease::new), index);
+    assert!(lease(2).contains("store") && !lease(0).contains("role") && !lease(1).contains("role"));
+
+    let lock = timeline_of(Scenario::new(1..=2), Lamport::new);
+    let states = items(&lock["states"][0]);
+    let is_told = |state: &serde_json::Value| state.to_string().contains("later timestamp");
+    assert!(states.iter().any(is_told) && !states.last().is_some_and(is_told));
+}
+
+#[test]
 fn a_link_joins_the_tree_when_both_ends_have_taken_it() {
     let scenario = Scenario::new(1..=3).weighted_links([(1, 2, 0.5), (2, 3, 7.0)]);
     let outputs = [(1, 1, Output::Branch(2)), (3, 2, Output::Branch(1)), (4, 3, Output::Branch(2))];

@@ -66,6 +66,7 @@ impl Plot {
             }
         }
         series.iter_mut().for_each(|it| it.points.sort_by(|a, b| a.x.total_cmp(&b.x)));
+        drop_repeated_bounds(&mut series);
         // A row of all orders has as many runs as arrangements.
         if points.iter().all(|(row, _)| row.all_orders.is_none()) {
             shared.push(count(points[0].0.runs.count as u64, "run", "runs") + " a point");
@@ -91,7 +92,7 @@ impl Plot {
         }
         let has_extremes = row.is_exact() && self.y != Figure::Failures;
         let bounded = if row.is_lock { Figure::MessagesPerEntry } else { Figure::Messages };
-        let has_bound = has_extremes && self.y == bounded && row.formula().starts_with("<=");
+        let has_bound = self.y == bounded && row.formula().starts_with("<=");
         Some(Point {
             x: row.setting(&self.x)?.number()?,
             mean: row.mean(self.y)?,
@@ -123,6 +124,18 @@ impl Plot {
     }
 }
 
+/// An algorithm's bound is drawn once, if it is the same for several of its series.
+fn drop_repeated_bounds(series: &mut [Series]) {
+    let mut drawn = Vec::new();
+    for Series { algorithm, points, .. } in series {
+        let bound = (*algorithm, Vec::from_iter(points.iter().map(|it| (it.x, it.bound))));
+        if drawn.contains(&bound) {
+            points.iter_mut().for_each(|it| it.bound = None);
+        }
+        drawn.push(bound);
+    }
+}
+
 /// What the marks on these points mean, and whether any row has no point.
 fn notes(points: &[Point], rows: usize, plot: &Plot) -> Vec<String> {
     let any = |has: fn(&Point) -> bool| points.iter().any(has);
@@ -137,6 +150,10 @@ fn notes(points: &[Point], rows: usize, plot: &Plot) -> Vec<String> {
             "A band runs from the least to the most over all orders, and its line is the exact mean.",
         ),
         (any(|it| it.margin.is_some()), "A bar is the 95% confidence interval of a mean."),
+        (
+            any(|it| it.bound.is_some()),
+            "A bound is the textbook's, and holds only under the algorithm's assumptions.",
+        ),
         (any(|it| it.has_failed), "A hollow marker includes runs that failed."),
         (points.len() < rows, &left_out),
     ];

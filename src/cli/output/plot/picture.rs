@@ -50,6 +50,12 @@ pub struct Series {
     pub points: Vec<Point>,
 }
 
+impl Series {
+    fn has_bound(&self) -> bool {
+        self.points.iter().any(|it| it.bound.is_some())
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Point {
     pub x: f64,
@@ -128,13 +134,21 @@ impl Picture {
 
     fn legend(&self) -> Vec<(String, Look)> {
         let mut legend = Vec::new();
-        for (place, Series { label, formula, points, .. }) in self.series.iter().enumerate() {
+        for (place, series) in self.series.iter().enumerate() {
+            let Series { label, algorithm, formula, .. } = series;
             let look = self.look(place);
             legend.push((label.clone(), look));
-            if points.iter().any(|it| it.bound.is_some()) {
+            if series.has_bound() {
                 let bound = formula.trim_start_matches(['<', '=', ' ']);
                 let look = Look { dashes: DOTS, corners: None, ..look };
-                legend.push((format!("bound for {label}: {bound}"), look));
+                let has_several = self
+                    .series
+                    .iter()
+                    .filter(|it| it.algorithm == *algorithm && it.has_bound())
+                    .count()
+                    > 1;
+                let owner = if has_several { label } else { *algorithm };
+                legend.push((format!("bound for {owner}: {bound}"), look));
             }
         }
         legend
@@ -203,13 +217,14 @@ impl Look {
             ))?;
         }
         // One point makes no band and no line, so short strokes stand for them.
-        if let &[Point { x, extremes: Some((least, most)), bound, .. }] = points {
+        if let &[Point { x, extremes, bound, .. }] = points {
             let stroke = |height: f64, (dash, gap): (i32, i32)| {
                 let pen = self.colour.stroke_width(2);
                 EmptyElement::at((x, height))
                     + DashedPathElement::new([(-20, 0), (20, 0)], dash, gap, pen)
             };
-            chart.draw_series([stroke(least, DASHES[0]), stroke(most, DASHES[0])])?;
+            let ends = extremes.into_iter().flat_map(<[f64; 2]>::from);
+            chart.draw_series(ends.map(|it| stroke(it, DASHES[0])))?;
             chart.draw_series(bound.map(|it| stroke(it, DOTS)))?;
         }
         for &Point { x, mean, margin, has_failed, .. } in points {
