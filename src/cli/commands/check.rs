@@ -19,6 +19,9 @@ use crate::cli::terminal;
 use crate::error::with_flags;
 use crate::{Check, ExactCost, Findings, Id, Scenario, Verdict};
 
+const TIMED: &str = "Checks with a clock";
+const UNTIMED: &str = "Checks without a clock";
+
 /// Explore every order of delivery in a small system
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -28,45 +31,43 @@ Examples:
   ringleader check --algorithm lamport --nodes 2 --reorder --trace bug.jsonl
   ringleader check --algorithm raft --nodes 3 --max-timeouts 2 --max-restarts 1 --amnesia
   ringleader check --algorithm lease --nodes 3 --timed --delay 1..2 --cut 1-3@20.. --drift 1=0.4
-  ringleader check --algorithm itai-rodeh --nodes 3 --cost
-
-Without --timed, the only faults are --crash in round 0, --reorder, --amnesia and those that the
---max flags allow. No check takes a probability.")]
+  ringleader check --algorithm itai-rodeh --nodes 3 --cost")]
+#[command(mut_args(regroup))]
 pub struct Args {
     #[command(flatten)]
     choice: Choice,
     /// Try every arrangement of the ids
     #[arg(long)]
     all_orders: bool,
-    /// Keep a clock: honour the timers' lengths, and try every delay beside the faults given
-    #[arg(long)]
+    /// Honour the timers' lengths, and try every delay beside the faults given
+    #[arg(long, help_heading = TIMED)]
     timed: bool,
-    /// With --timed, end each run after this round [default: as for a run]
-    #[arg(long, value_name = "ROUNDS")]
+    /// End each run after this round [default: as for a run]
+    #[arg(long, value_name = "ROUNDS", help_heading = TIMED)]
     run_for: Option<u64>,
     /// Also work out the fewest, the most and the expected messages; --trace saves a costliest run
     #[arg(long)]
     cost: bool,
     /// Let up to K processes crash for good, at any moment
-    #[arg(long, value_name = "K", default_value_t = 0)]
+    #[arg(long, value_name = "K", default_value_t = 0, help_heading = UNTIMED)]
     max_crashes: u32,
     /// Let a process crash and come back, at any moments, up to K times in all
-    #[arg(long, value_name = "K", default_value_t = 0)]
+    #[arg(long, value_name = "K", default_value_t = 0, help_heading = UNTIMED)]
     max_restarts: u32,
     /// Exempt these processes from --max-crashes and --max-restarts
-    #[arg(long, value_name = "ID,..", value_delimiter = ',')]
+    #[arg(long, value_name = "ID,..", value_delimiter = ',', help_heading = UNTIMED)]
     spare: Vec<String>,
     /// Let up to K messages be lost
-    #[arg(long, value_name = "K", default_value_t = 0)]
+    #[arg(long, value_name = "K", default_value_t = 0, help_heading = "Faults")]
     max_losses: u32,
     /// Let a timeout fire at any moment, not only when nothing is in flight
-    #[arg(long)]
+    #[arg(long, help_heading = UNTIMED)]
     early_timeouts: bool,
     /// Let at most K timeouts fire, and judge a run that needs more for safety alone
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", help_heading = UNTIMED)]
     max_timeouts: Option<u32>,
     /// Skip orders that cannot matter: the same answer from fewer states
-    #[arg(long)]
+    #[arg(long, help_heading = UNTIMED)]
     reduce: bool,
     /// Give up with the verdict 'limit' after N states [default: 5000000]
     #[arg(long, value_name = "N")]
@@ -75,6 +76,18 @@ pub struct Args {
     system: SystemFlags,
     #[command(flatten)]
     faults: Faults,
+}
+
+/// The faults are declared for runs, and most of them need a clock here.
+fn regroup(arg: clap::Arg) -> clap::Arg {
+    match arg.get_id().as_str() {
+        // No check takes a probability, but whoever gives one is told why.
+        "loss" | "duplicate" | "link_loss" => arg.hide(true),
+        "crash" => arg.help("Have a process down from the start, or with --timed from that round"),
+        "amnesia" | "reorder" | "max_losses" => arg,
+        _ if arg.get_help_heading() == Some("Faults") => arg.help_heading(TIMED),
+        _ => arg,
+    }
 }
 
 pub fn check(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {

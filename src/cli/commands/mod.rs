@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod explore;
+mod help;
 mod play;
 mod run;
 mod search;
@@ -35,7 +36,7 @@ Examples:
   ringleader check --algorithm lamport --nodes 2 --reorder
 
 Exit status: 0 the verdict is ok, 1 any other verdict, 2 bad arguments or input,
-3 this machine cannot do it."
+3 too large, or this machine cannot do it."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -142,6 +143,7 @@ fn grammar(algorithms: &Algorithms) -> Result<clap::Command, Problem> {
         };
         algorithms
             .furnish(command.clone(), takes)
+            .map(help::shorten)
             .map_err(|it| problem = Some(it))
             .unwrap_or(command)
     });

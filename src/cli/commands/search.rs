@@ -28,7 +28,7 @@ pub struct Args {
     /// How many seeds to try, counting up from --seed
     #[arg(long, value_name = "N")]
     seeds: u64,
-    /// Have each seed draw faults of these kinds, all healed before the end [default: crash,pause,cut,partition]
+    /// Give each seed random faults of these kinds, all healed before the end [default: crash,pause,cut,partition]
     #[arg(long, value_name = "KIND,..", value_delimiter = ',', num_args = 0..=1)]
     chaos: Option<Vec<ChaosName>>,
     /// The round by which those faults have all healed [default: 12 times the algorithm's longest

@@ -192,6 +192,12 @@ fn add_options(mut command: Command, entry: &Entry, takes_list: bool) -> Result<
         let namesake = command.get_arguments().find(|arg| arg.get_long() == Some(name));
         // Algorithms may share a flag, if they agree on whether it takes a number.
         if namesake.is_some_and(|arg| arg.get_id().as_str().starts_with(kind(parameter))) {
+            let heading = namesake.and_then(Arg::get_help_heading).unwrap_or_default();
+            let heading = format!("{heading}, {algorithm}");
+            command = command.mut_args(|arg| match arg.get_long() == Some(name) {
+                true => arg.help_heading(heading.clone()),
+                false => arg,
+            });
             continue;
         }
         if namesake.is_some() || name == "help" {

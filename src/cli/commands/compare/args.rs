@@ -35,44 +35,62 @@ pub struct Args {
     #[command(flatten)]
     programs: Programs,
     /// The sizes
-    #[arg(long, required = true, value_name = "N,N,..", value_delimiter = ',')]
+    #[arg(
+        long,
+        required = true,
+        value_name = "N,N,..",
+        value_delimiter = ',',
+        help_heading = "Network"
+    )]
     pub(super) nodes: Vec<usize>,
     /// The arrangements of the ids; 'all' runs every one
-    #[arg(long, value_name = "O,O,..", value_delimiter = ',', default_value = "random")]
+    #[arg(
+        long,
+        value_name = "O,O,..",
+        value_delimiter = ',',
+        default_value = "random",
+        help_heading = "Network"
+    )]
     pub(super) order: Vec<Arrangement>,
     /// The graphs, for the algorithms that take any [default: ring]
-    #[arg(long, value_name = "SHAPE,..", value_delimiter = ',')]
+    #[arg(long, value_name = "SHAPE,..", value_delimiter = ',', help_heading = "Network")]
     pub(super) shape: Vec<ShapeName>,
     /// How many seeds to run for each row [default: 5]
-    #[arg(long, value_name = "R", value_parser = clap::value_parser!(u64).range(1..=1_000_000))]
+    #[arg(long, value_name = "R", value_parser = clap::value_parser!(u64).range(1..=1_000_000), help_heading = "Run")]
     runs: Option<u64>,
     /// The first seed
-    #[arg(long, value_name = "S", default_value_t = 0)]
+    #[arg(long, value_name = "S", default_value_t = 0, help_heading = "Run")]
     pub(super) seed: u64,
     /// Where the runs are made: here, or shared among the ranks of an MPI job
-    #[arg(long, value_name = "NAME", default_value = "sim", value_parser = ["sim", "mpi"])]
+    #[arg(long, value_name = "NAME", default_value = "sim", value_parser = ["sim", "mpi"], help_heading = "Run")]
     engine: String,
     /// Who starts, and when, for the algorithms that take initiators
-    #[arg(long, value_name = "ID[@ROUND],..", value_delimiter = ',')]
+    #[arg(long, value_name = "ID[@ROUND],..", value_delimiter = ',', help_heading = "Elections")]
     pub(super) initiators: Vec<String>,
     /// How long to wait, for the algorithms with timeouts [default: the longest round trip, or a multiple]
-    #[arg(long, value_name = "ROUNDS,..", value_delimiter = ',', value_parser = values::number)]
+    #[arg(long, value_name = "ROUNDS,..", value_delimiter = ',', value_parser = values::number, help_heading = "Run")]
     pub(super) timeout: Vec<u64>,
     /// Crash the highest id at the start; the lowest notices
-    #[arg(long)]
+    #[arg(long, help_heading = "Elections")]
     pub(super) crash_highest: bool,
     /// Print CSV in place of the table
-    #[arg(long)]
+    #[arg(long, help_heading = "Output")]
     pub(super) csv: bool,
     /// Draw the mean of one figure against one list
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     pub(super) plot: Option<PathBuf>,
     /// The flag whose list goes along the plot, such as 'loss' [default: the first list among the
     /// sizes, the faults, the timeout and the options]
-    #[arg(long, value_name = "FLAG", requires = "plot")]
+    #[arg(long, value_name = "FLAG", requires = "plot", help_heading = "Output")]
     pub(super) plot_x: Option<String>,
     /// The figure to plot
-    #[arg(long, value_name = "FIGURE", default_value = "messages", requires = "plot")]
+    #[arg(
+        long,
+        value_name = "FIGURE",
+        default_value = "messages",
+        requires = "plot",
+        help_heading = "Output"
+    )]
     pub(super) plot_y: Figure,
     #[command(flatten)]
     pub(super) workload: Workload,
