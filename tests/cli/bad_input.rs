@@ -73,9 +73,13 @@ fn flags(command: &str) -> Vec<String> {
     let help = run(&format!("{command} --help")).exits(0).stdout;
     let flag =
         |line: &str| Some(line.trim().split_once(" <")?.0.split(' ').next_back()?.to_owned());
-    let flags: Vec<String> =
+    let mut flags: Vec<String> =
         help.lines().filter_map(flag).filter(|it| it.starts_with("--")).collect();
     assert!(flags.len() > 8, "{help}");
+    if command == "check" {
+        // It takes these only to refuse them, so its help leaves them out.
+        flags.extend(["--loss", "--duplicate", "--link-loss"].map(String::from));
+    }
     flags
 }
 

@@ -10,6 +10,7 @@ mod compare;
 mod exec;
 mod files;
 mod graph_files;
+mod links;
 mod machine;
 mod manual;
 mod own_program;

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::{Desk, PROGRAM, algorithms, project_file, run};
 
-struct Play {
+pub struct Play {
     child: Child,
     host: String,
     path: String,
@@ -17,7 +17,7 @@ struct Play {
 }
 
 impl Play {
-    fn new(desk: &Desk, arguments: &str) -> Self {
+    pub fn new(desk: &Desk, arguments: &str) -> Self {
         let mut command = Command::new(PROGRAM);
         command.current_dir(desk.path("")).arg("play").args(arguments.split_whitespace());
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();

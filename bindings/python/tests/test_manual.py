@@ -55,3 +55,12 @@ def test_the_marking_script_marks_every_submission(tmp_path):
     printed = subprocess.check_output(["python3", "mark.py"], cwd=tmp_path, text=True)
     for line, (_, mark) in zip(printed.splitlines(), cases, strict=True):
         assert mark in line
+
+
+def test_the_commands_that_mark_a_submission_pass_a_right_one(tmp_path):
+    shutil.copy(ROOT / "bindings/python/examples/hs.py", tmp_path / "submission.py")
+    page = (ROOT / "docs/teaching.md").read_text()
+    commands = re.findall(r"`(ringleader [^`]*submission\.py[^`]*)`", page)
+    assert len(commands) >= 3
+    for command in commands:
+        subprocess.run(command, shell=True, cwd=tmp_path, check=True)
