@@ -17,6 +17,9 @@ pub struct Network {
 }
 
 impl Network {
+    pub(crate) const NOTE_ON_WEIGHTS: &str =
+        "weights are ignored, except by an algorithm that reads them";
+
     /// The ids, in the order in which the file lists or first mentions them. If the file calls its
     /// processes by names, they are 1 to n.
     pub fn ids(&self) -> &[Id] {

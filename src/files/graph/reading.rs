@@ -45,6 +45,8 @@ pub struct Reading {
     captions: HashMap<Place, Box<str>, RandomState>,
     /// Whether the file has listed all its processes, so that a new one is a mistake.
     is_closed: bool,
+    /// Only in a matrix can a number stand for no link.
+    pub is_matrix: bool,
     first_loop: Option<Place>,
     notes: IndexSet<String, RandomState>,
 }
@@ -171,6 +173,11 @@ impl Reading {
         !self.further_weights.is_empty()
     }
 
+    /// A gap, a link from a process to itself, or a link with two weights suggests a wrong reading.
+    pub fn is_sound(&self) -> bool {
+        !self.has_loop() && !self.has_clashing_weights() && self.gap().is_none()
+    }
+
     /// The links that were given in one direction only.
     pub fn one_way_links(&self) -> impl Iterator<Item = (&Label, &Label)> {
         let links = self.links.values().filter(|link| !link.is_mutual);
@@ -232,7 +239,7 @@ impl Reading {
         if self.links.values().all(|link| link.weight.is_none()) {
             return Vec::new();
         }
-        notes.push("weights are ignored, except by an algorithm that reads them".into());
+        notes.push(Network::NOTE_ON_WEIGHTS.into());
         if let Some(link) = self.links.values().find(|link| link.weight.is_none()) {
             let (from, to) = (self.label(link.from), self.label(link.to));
             notes.push(format!("links with no weight, such as from {from} to {to}, weigh 1"));

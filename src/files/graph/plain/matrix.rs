@@ -1,14 +1,13 @@
 //! An adjacency matrix, perhaps with ids down its side.
 
-use super::neighbours::has_colons;
-use super::parts::{Attempt, Fit, Ids, Parts};
+use super::parts::{Ids, Parts};
 use super::rows::Row;
 use crate::files::graph::labels::Place;
 use crate::files::graph::reading::Reading;
 use crate::files::text::{number, quoted, whole_number};
 
-struct Matrix<'r, 'a> {
-    rows: &'r [Row<'a>],
+struct Matrix<'a> {
+    rows: &'a [Row<'a>],
     size: usize,
     /// 1 if each row begins with its id.
     side: usize,
@@ -30,47 +29,78 @@ pub fn refold<'a>(rows: &[Row<'a>]) -> Option<Vec<Row<'a>>> {
     })
 }
 
-pub fn read(parts: &Parts<'_, '_>, no_link: Option<f64>, is_chosen: bool) -> Attempt {
-    // A lone cell between the ids and the rows, such as the process that starts, is not used.
-    let (unused, links) = match parts.links {
-        [lone, rows @ ..]
-            if lone.width == 1 && parts.has_ids() && parts.size() == Some(rows.len()) =>
-        {
-            (Some(lone), rows)
-        }
-        rows => (None, rows),
-    };
-    let parts = &Parts { links, ..*parts };
+pub fn read(
+    parts: &Parts<'_>,
+    reading: &mut Reading,
+    no_link: Option<f64>,
+    is_chosen: bool,
+) -> Result<(), String> {
     let mut matrix = Matrix::new(parts, no_link);
-    let fit = matrix.fit(parts);
-    if fit == Fit::Unlikely && (!is_chosen || parts.links[0].cell(0).is_empty()) {
-        return Err(fit.miss("expected the rows of a matrix"));
+    let Matrix { rows, size, side, .. } = matrix;
+    let width = matrix.width();
+    if !matrix.is_cut_rightly(parts) || !(is_chosen || matrix.is_evident(parts)) {
+        return Err("expected the rows of a matrix".into());
     }
-    let mut reading = matrix.read(parts).map_err(|cause| fit.miss(cause))?;
-    unused.iter().for_each(|row| reading.skip(row.line));
-    Ok(reading)
+    match parts.ids {
+        Ids::Line(top) if top.width == width => {
+            Parts { ids: Ids::Line(top.part(side, size)), ..*parts }.read_ids(reading)?
+        }
+        Ids::Absent if side == 1 => {
+            rows.iter().try_for_each(|row| reading.new_cell(row.cell(0), row.line).map(drop))?
+        }
+        Ids::Absent => parts.number(reading, 1, size)?,
+        _ => parts.read_ids(reading)?,
+    }
+    if let Some(row) = rows.iter().find(|row| row.width != width) {
+        return Err(format!("line {} has {} cells, not {width}", row.line, row.width));
+    } else if rows.len() != size {
+        return Err(format!("the matrix has {size} columns and {} rows", rows.len()));
+    } else if reading.processes() != size {
+        return Err(format!("the matrix has {size} columns and {} ids", reading.processes()));
+    }
+    for (row, place) in rows.iter().zip(0..).filter(|_| side == 1) {
+        if reading.find_cell(row.cell(0)) != Some(place) {
+            let (line, label) = (row.line, reading.label(place));
+            return Err(format!("line {line}: expected the row of {label}, as in the header"));
+        }
+    }
+    reading.is_matrix = true;
+    matrix.infer_no_link(reading);
+    matrix.read_links(reading)?;
+    // Beside a matrix, a lone cell can be no process that it lacks.
+    let above = &parts.links[..parts.links.len() - size];
+    above.iter().chain(parts.last).for_each(|row| reading.skip(row.line));
+    Parts { last: None, ..*parts }.account_for_the_rest(reading)
 }
 
-impl<'r, 'a> Matrix<'r, 'a> {
-    fn new(parts: &Parts<'r, 'a>, no_link: Option<f64>) -> Self {
-        let rows = parts.links;
-        let width = rows[rows.len() - 1].width;
-        let is_one_wider = width - 1 == parts.count().unwrap_or(rows.len());
+impl<'a> Matrix<'a> {
+    fn new(parts: &Parts<'a>, no_link: Option<f64>) -> Self {
+        // The process that starts may stand between the ids and the rows.
+        let rows = match (parts.ids, parts.links) {
+            (Ids::Line(_), [lone, rows @ ..]) if lone.width == 1 && rows.len() > 1 => rows,
+            (_, rows) => rows,
+        };
+        // Any one row may have a slip.
+        let [first, middle, last] = [0, rows.len() / 2, rows.len() - 1].map(|row| rows[row].width);
+        let width = if first == middle && rows.len() > 2 { first } else { last };
+        let is_one_wider = width > 3 && width - 1 == parts.count().unwrap_or(rows.len());
         let has_side = match parts.ids {
-            Ids::Line(top) if top.width == width && number(top.cell(0)).is_none() => {
-                is_one_wider
-                    || top.cells().skip(1).any(|id| id == rows[0].cell(0) && number(id).is_none())
+            Ids::Line(top) => {
+                let corner = usize::from(top.width == width && number(top.cell(0)).is_none());
+                let names_a_row = top.width > 1 && top.cells().any(|id| id == rows[0].cell(0));
+                top.width + 1 == width + corner && (is_one_wider || names_a_row)
             }
-            Ids::Line(top) => is_one_wider && top.width + 1 == width,
             // With no header, only the diagonal shows that this is no list with many columns.
             _ => {
-                is_one_wider
-                    && width > 3
-                    && rows.iter().zip(1..).all(|(row, column)| row.cell(column) == rows[0].cell(1))
+                is_one_wider && rows.iter().zip(1..).all(|(row, i)| row.cell(i) == rows[0].cell(1))
             }
         };
         let side = usize::from(has_side);
         Self { rows, size: parts.count().unwrap_or(width - side), side, no_link }
+    }
+
+    fn width(&self) -> usize {
+        self.size.saturating_add(self.side)
     }
 
     fn cell(&self, row: usize, column: usize) -> &'a str {
@@ -105,57 +135,39 @@ impl<'r, 'a> Matrix<'r, 'a> {
         first.filter(|_| (1..self.size).all(|place| number(self.cell(place, place)) == first))
     }
 
-    /// A list of links has two or three columns too, so a narrow matrix must show its diagonal.
-    fn fit(&self, parts: &Parts<'_, '_>) -> Fit {
-        let Self { rows, size, side, .. } = *self;
-        let width = size.saturating_add(side);
-        let is_word =
-            |column| self.link(0, column).is_err() && number(self.cell(0, column)).is_none();
-        // The top row may hold the count or the ids, which another cut of the file will show.
-        let is_top_astray = (rows[0].width == 1 && width > 1)
-            || rows[0].cell(0).is_empty()
-            || (!parts.has_ids() && is_word(0) && (is_word(1) || parts.counts.is_empty()));
-        let has_form = if width > 3 {
-            2 * rows.iter().filter(|row| row.width == width).count() >= rows.len()
-        } else {
-            let is_bits = || {
-                rows.iter().flat_map(|row| row.cells().skip(side)).all(|it| matches!(it, "0" | "1"))
-            };
-            let is_hollow = || (0..size).all(|place| self.link(place, place) == Ok(None));
-            let is_even = || self.pairs().all(|(a, b)| self.cell(a, b) == self.cell(b, a));
-            let names_its_row = || !matches!(parts.ids, Ids::Line(top) if top.cells().all(|id| id != rows[0].cell(0)));
-            (rows.len(), rows[0].width) == (size, width)
-                && (side == 0 || names_its_row())
-                && (is_hollow()
-                    || is_bits()
-                    || (size == 3 && self.diagonal().is_some() && is_even()))
-                && (size == 3 || parts.count().is_some() || (size == 2 && is_even()))
+    /// If the count or the ids are astray, another cut of the file will have them in their place.
+    fn is_cut_rightly(&self, parts: &Parts<'_>) -> bool {
+        let width = self.width();
+        let has_a_top = match parts.ids {
+            Ids::Line(top) => top.width == self.size || top.width == width,
+            _ => self.link(0, 0).is_ok() || number(self.cell(0, 0)).is_some(),
         };
-        match has_form && !is_top_astray && !has_colons(rows) {
-            true if rows.len() == size
-                && parts.size().is_none_or(|it| it == size || it == width) =>
-            {
-                Fit::Sure
-            }
-            holds => Fit::likely_if(holds),
+        has_a_top
+            && (self.rows[0].width > 1 || width == 1)
+            && self.rows.iter().any(|row| row.width == width)
+    }
+
+    /// A list of links has two or three columns too, so a narrow matrix must show its diagonal.
+    fn is_evident(&self, parts: &Parts<'_>) -> bool {
+        let (rows, width) = (self.rows, self.width());
+        if width > 3 {
+            return 2 * rows.iter().filter(|row| row.width == width).count() >= rows.len().max(3);
+        } else if (rows.len(), rows[0].width) != (self.size, width) {
+            return false;
+        }
+        let mut cells = rows.iter().flat_map(|row| row.cells().skip(self.side));
+        let is_bits = cells.all(|cell| matches!(cell, "0" | "1"));
+        let is_hollow = (0..self.size).all(|place| self.link(place, place) == Ok(None));
+        let is_even = self.pairs().all(|(a, b)| self.cell(a, b) == self.cell(b, a));
+        match self.size {
+            3 => is_hollow || is_bits || (is_even && self.diagonal().is_some()),
+            size => (is_hollow || is_bits) && (parts.count().is_some() || (size == 2 && is_even)),
         }
     }
 
-    fn read(&mut self, parts: &Parts<'r, 'a>) -> Result<Reading, String> {
-        let (size, width) = (self.size, self.size.saturating_add(self.side));
-        if let Some(row) = self.rows.iter().find(|row| row.width != width) {
-            return Err(format!("line {} has {} cells, not {width}", row.line, row.width));
-        }
-        if self.rows.len() != size {
-            return Err(format!("the matrix has {size} columns and {} rows", self.rows.len()));
-        }
-        let mut reading = self.read_ids(parts)?;
-        self.infer_no_link(&mut reading);
-        let has_weights = self.pairs().any(|(a, b)| {
-            [self.link(a, b), self.link(b, a)]
-                .iter()
-                .any(|it| matches!(it, Ok(Some(weight)) if *weight != 1.0))
-        });
+    fn read_links(&self, reading: &mut Reading) -> Result<(), String> {
+        let is_weighted = |a, b| matches!(self.link(a, b), Ok(Some(weight)) if weight != 1.0);
+        let has_weights = self.pairs().any(|(a, b)| is_weighted(a, b) || is_weighted(b, a));
         for (a, b) in self.pairs() {
             let (forward, back) = (self.link(a, b)?, self.link(b, a)?);
             if forward.is_some() != back.is_some() {
@@ -170,37 +182,7 @@ impl<'r, 'a> Matrix<'r, 'a> {
                 reading.link(a as Place, b as Place, true, has_weights.then_some(weight))?;
             }
         }
-        // Below a matrix, a lone cell can be no process that it lacks.
-        parts.last.iter().for_each(|row| reading.skip(row.line));
-        Parts { last: None, ..*parts }.end(reading)
-    }
-
-    fn read_ids(&self, parts: &Parts<'r, 'a>) -> Result<Reading, String> {
-        let mut reading = match parts.ids {
-            Ids::Absent if self.side == 1 => {
-                let side: Vec<_> = self.rows.iter().map(|row| row.part(0, 1)).collect();
-                Parts { ids: Ids::Rows(&side), ..*parts }.begin()?
-            }
-            Ids::Line(top) if top.width == self.size + self.side => {
-                let without_corner = top.part(self.side, self.size);
-                Parts { ids: Ids::Line(&without_corner), ..*parts }.begin()?
-            }
-            _ => parts.begin_numbered(1, self.size)?,
-        };
-        if reading.processes() != self.size {
-            return Err(format!(
-                "the matrix has {} columns and {} ids",
-                self.size,
-                reading.processes()
-            ));
-        }
-        for (row, place) in self.rows.iter().zip(0..).filter(|_| self.side == 1) {
-            if reading.cell(row.cell(0), row.line).ok() != Some(place) {
-                let (line, label) = (row.line, reading.label(place));
-                return Err(format!("line {line}: expected the row of {label}, as in the header"));
-            }
-        }
-        Ok(reading)
+        Ok(())
     }
 
     /// No process is linked to itself, so the diagonal shows how the file writes "no link", unless

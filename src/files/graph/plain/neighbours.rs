@@ -1,13 +1,12 @@
 //! A line of neighbours for each process: after its own id, or in the order of the ids above.
 
-use std::collections::HashSet;
+use indexmap::IndexSet;
 
 use super::list::ARROWS;
-use super::parts::{Attempt, Fit, Ids, Parts};
+use super::parts::{Parts, ids_or_settings};
 use super::rows::Row;
 use crate::files::graph::labels::Place;
 use crate::files::graph::reading::Reading;
-use crate::files::layout::Layout;
 use crate::files::text::{quoted, whole_number};
 
 /// The delimiter may have cut `4: 9, 6` anywhere, so the cells are split again.
@@ -32,124 +31,91 @@ pub fn has_colons(rows: &[Row<'_>]) -> bool {
 }
 
 /// Rows that each begin with the process whose neighbours they list.
-pub fn read_named(parts: &Parts<'_, '_>, is_chosen: bool) -> Attempt {
-    let rows = parts.links;
-    let has_colons = has_colons(rows);
-    let is_evident = has_colon(&rows[0]) && !parts.is_doubtful() && parts.last.is_none();
-    let fit = if has_colons && is_evident { Fit::Sure } else { Fit::likely_if(has_colons) };
-    let is_wide = |row: &Row<'_>| row.width > 2 || words(row).nth(2).is_some();
-    // Among more than two processes, someone has two neighbours, unless each link is listed once.
-    let is_possible = || rows.len() <= 3 || rows.iter().any(|row| row.width == 1 || is_wide(row));
-    if (parts.settings().next().is_some() && parts.count() != Some(rows.len()))
-        || !(has_colons || is_chosen || is_possible())
-    {
-        return Err(Fit::Unlikely.miss("expected a line of neighbours for each process"));
+pub fn read_named(parts: &Parts<'_>, reading: &mut Reading, is_chosen: bool) -> Result<(), String> {
+    let (rows, has_colons) = (parts.links, has_colons(parts.links));
+    // A long list of pairs is not worth reading twice.
+    let is_pairs =
+        rows.len() > 3 && rows.iter().all(|row| row.width == 2 && words(row).count() == 2);
+    let is_miscounted = parts.settings().next().is_some() && parts.count() != Some(rows.len());
+    if is_miscounted || (is_pairs && !has_colons && !is_chosen) {
+        return Err("expected a line of neighbours for each process".into());
     }
-    let reading = named(parts, has_colons).map_err(|cause| fit.miss(cause))?;
-    // Without colons, something else must set these rows apart from a list of links.
-    let is_mutual = || reading.links() > 0 && reading.one_way_links().next().is_none();
-    let has_empty_row = || {
-        rows.len() > 2
-            && reading.processes() == rows.len()
-            && rows.iter().any(|row| row.width == 1)
-            && reading.one_way_links().count() == reading.links()
-            && reading.gap().is_none()
-    };
-    // `4 -> 9, 6` may be two links, as well as one with a weight.
-    let has_arrow = |row: &Row<'_>| row.cells().take(2).any(|cell| cell.contains(['>', '→']));
-    let follows_arrows = || {
-        rows.iter().all(|row| has_arrow(row) && words(row).count() == 3) && reading.gap().is_none()
-    };
-    if has_colons
-        || is_chosen
-        || (!reading.has_loop() && (is_mutual() || has_empty_row() || follows_arrows()))
-    {
-        return Ok(reading);
-    }
-    Err(fit.miss("some links are listed from one end only"))
-}
-
-fn named(parts: &Parts<'_, '_>, has_colons: bool) -> Result<Reading, String> {
-    let mut reading = parts.begin()?;
-    let (mut owners, mut seen) = (Vec::new(), HashSet::new());
-    for row in parts.links {
+    parts.read_ids(reading)?;
+    let mut owners = IndexSet::new();
+    for row in rows {
         let line = row.line;
         let has_another = || row.cells().map(|cell| cell.matches(':').count()).sum::<usize>() > 1;
         if has_colons && (!has_colon(row) || has_another()) {
             return Err(format!("line {line}: expected a process, a colon and its neighbours"));
         }
         let owner = reading.cell(words(row).next().unwrap_or(""), line)?;
-        if !seen.insert(owner) {
+        if !owners.insert(owner) {
             return Err(format!("line {line}: {} is listed twice", reading.label(owner)));
         }
-        owners.push(owner);
     }
-    for (row, owner) in parts.links.iter().zip(owners) {
+    for (row, owner) in rows.iter().zip(owners) {
         for word in words(row).skip(1) {
             let neighbour = reading.cell(word, row.line)?;
             reading.link(owner, neighbour, false, None)?;
         }
     }
-    parts.end(reading)
+    if !(has_colons || is_chosen || is_unlike_a_list(rows, reading)) {
+        return Err("some links are listed from one end only".into());
+    }
+    parts.account_for_the_rest(reading)
+}
+
+/// Without colons, something else must set rows of neighbours apart from a list of links.
+fn is_unlike_a_list(rows: &[Row<'_>], reading: &Reading) -> bool {
+    let one_way = reading.one_way_links().count();
+    // If each link is listed once, the last process to be reached has no neighbour left to list.
+    let has_empty_row = rows.len() > 2
+        && (reading.processes(), reading.links()) == (rows.len(), one_way)
+        && rows[1..].iter().any(|row| row.width == 1);
+    // `4 -> 9, 6` may be two links, as well as one with a weight.
+    let has_arrow = |row: &Row<'_>| row.cells().take(2).any(|cell| cell.contains(['>', '→']));
+    let follows_arrows = rows.iter().all(|row| has_arrow(row) && words(row).count() == 3);
+    (one_way == 0 || has_empty_row || follows_arrows) && reading.links() > 0 && reading.is_sound()
 }
 
 /// Rows in the order of the processes. They give neighbours by id, or else by position.
-pub fn read_in_order(parts: &Parts<'_, '_>, layout: Layout, is_chosen: bool) -> Attempt {
-    let (rows, by_id) = (parts.links, layout == Layout::Hosts);
-    let Some(size) = parts.size().filter(|_| parts.has_ids() || !by_id) else {
-        return Err(Fit::Unlikely.miss("expected a count and then the processes"));
-    };
-    let could_be_list =
-        rows.iter().all(|row| row.width == rows[0].width && row.width <= 3) && rows[0].width > 1;
-    let is_evident =
-        parts.has_ids() && !parts.is_doubtful() && !could_be_list && parts.last.is_none();
-    if rows.len() != size {
-        let cause = format!("there are {size} processes and {} lines of neighbours", rows.len());
-        return Err(Fit::likely_if(is_evident && rows.iter().any(|it| it.width != rows[0].width))
-            .miss(cause));
-    }
-    // Three pairs are the same triangle when they are read as links, with the ids in the usual order.
-    if !parts.has_ids() && could_be_list && size <= 3 && !is_chosen {
-        return Err(Fit::Unlikely.miss("a list of links"));
-    }
+pub fn read_in_order(
+    parts: &Parts<'_>,
+    reading: &mut Reading,
+    by_id: bool,
+    is_chosen: bool,
+) -> Result<(), String> {
+    let rows = parts.links;
+    // With no ids, the count must at least be that of the rows.
+    let size = parts.size().filter(|&size| parts.has_ids() || (!by_id && size == rows.len()));
+    let size = size.ok_or("expected the processes, and then a line of neighbours for each")?;
     let first = usize::from(!rows.iter().flat_map(words).any(|word| word == "0"));
-    let mut reading = parts
-        .begin_numbered(first, size)
-        .map_err(|cause| Fit::likely_if(is_evident).miss(cause))?;
-    let is_id = |word| reading.find_cell(word).is_some();
-    let fit = Fit::likely_if(is_evident && (!by_id || words(&rows[0]).all(is_id)));
-    for (row, place) in rows.iter().zip(0..) {
+    if parts.has_ids() { parts.read_ids(reading) } else { parts.number(reading, first, size) }?;
+    for (row, place) in rows.iter().zip(0..).take(size) {
         for word in words(row) {
-            let neighbour = if by_id {
-                reading.cell(word, row.line)
-            } else {
-                position(word, first, size, row.line)
+            let neighbour = match by_id {
+                true => reading.cell(word, row.line)?,
+                false => position(word, first, size, row.line)?,
             };
-            neighbour
-                .and_then(|it| reading.link(place, it, false, None))
-                .map_err(|cause| fit.miss(cause))?;
+            reading.link(place, neighbour, false, None)?;
         }
+    }
+    if rows.len() != size {
+        return Err(format!("there are {size} processes and {} lines of neighbours", rows.len()));
     }
     // Only its place says whose a line is, so a link that is not returned shows a line astray.
     if let Some((a, b)) = reading.one_way_links().next() {
-        let is_mostly_mutual = 2 * reading.one_way_links().count() < reading.links();
-        let is_sure =
-            parts.has_ids() && !parts.is_doubtful() && is_mostly_mutual && !reading.has_loop();
-        let cause = format!("{a} lists {b} as a neighbour, and {b} does not list {a}");
-        return Err(if is_sure { Fit::Sure } else { fit }.miss(cause));
+        return Err(format!("{a} lists {b} as a neighbour, and {b} does not list {a}"));
     }
-    let has_hosts = by_id && matches!(parts.ids, Ids::Rows(_));
-    if reading.has_loop() && !has_hosts && !is_chosen {
-        return Err(fit.miss("a process lists itself as a neighbour"));
-    }
-    if !by_id && parts.ids_could_count() {
-        let cause = "the first line could be the ids, or a count and settings; put the count on a line of its own";
-        return Err(Fit::Sure.miss(cause));
-    }
-    if !by_id && parts.has_ids() {
+    let could_be_list = !parts.has_hosts() || rows.iter().all(|row| words(row).count() == 2);
+    if reading.has_loop() && could_be_list && !is_chosen {
+        return Err("a process lists itself as a neighbour".into());
+    } else if !by_id && let Some(top) = parts.doubtful_ids() {
+        return Err(ids_or_settings(&top));
+    } else if !by_id && parts.has_ids() {
         reading.note(&format!("neighbours are read as positions among the ids, from {first}"));
     }
-    parts.end(reading).map_err(|cause| fit.miss(cause))
+    parts.account_for_the_rest(reading)
 }
 
 fn position(word: &str, first: usize, size: usize, line: usize) -> Result<Place, String> {

@@ -163,24 +163,3 @@ fn delimiter(text: &str) -> u8 {
     };
     DELIMITERS.into_iter().rev().max_by_key(lines_with).unwrap_or(b',')
 }
-
-/// How many rows of words stand above a graph of numbers, other than the names of its columns.
-pub fn title_length(rows: &[Row<'_>]) -> usize {
-    let starts_with = |row: &Row<'_>, is: fn(char) -> bool| row.cell(0).starts_with(is);
-    let Some(last) = rows.last().filter(|row| starts_with(row, |c| c.is_ascii_digit())) else {
-        return 0;
-    };
-    let is_title = |(index, pair): &(usize, &[Row<'_>])| {
-        let [row, next] = [pair[0], pair[1]];
-        let heads_matrix = row.width == rows.len() - index - 1 && row.width + 1 == last.width;
-        let heads_columns = !starts_with(&next, char::is_alphabetic)
-            && (row.width == next.width || heads_matrix)
-            && row.width > 1;
-        starts_with(&row, char::is_alphabetic) && !heads_columns
-    };
-    let length = rows.windows(2).enumerate().take(MAX_TITLE_LINES).take_while(is_title).count();
-    let names_a_matrix = length > 2
-        && (last.width, rows.len()) == (length, 2 * length)
-        && rows[..length].iter().all(|row| row.width == 1);
-    if names_a_matrix { 0 } else { length }
-}

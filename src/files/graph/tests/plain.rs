@@ -252,6 +252,14 @@ fn advice_never_makes_a_process_of_a_setting() {
 }
 
 #[test]
+fn advice_never_takes_a_row_of_processes_for_one_link() {
+    for text in ["0 1 0 0\n1 0 1 1\n0 1 0 0\n0 1 0", "4\n4\n1 2 3 4\n2 4\n1 3\n1 3"] {
+        let refusal = outcome(text, None).unwrap_err();
+        assert!(!refusal.contains("edges"), "{refusal}");
+    }
+}
+
+#[test]
 fn no_link_says_what_a_large_number_means() {
     let text = "0 7 999\n7 0 2\n999 2 0";
     assert!(network(text).notes()[1].contains("999 is read as a weight"));
@@ -266,4 +274,47 @@ fn advice_describes_the_reading_that_it_leads_to() {
     let refusal = outcome(text, None).unwrap_err();
     assert!(refusal.contains("counted-edges for 3 processes with 2 links"), "{refusal}");
     assert_eq!(outcome(text, Some(Layout::CountedEdges)).unwrap().0, "2 3 1: 1-3 2-3");
+}
+
+#[test]
+fn a_matrix_of_two_is_read_if_something_closes_it() {
+    all_give(
+        "1 2: 1-2",
+        &[
+            ("0 1\n1 0\nEND", "line 3 is not used"),
+            ("0 5\n5 0\n-1", "line 3 is not used"),
+            ("2\n0,8\n8,0\nfin", "line 4 is not used"),
+            ("2\n1\n0 1\n1 0\n1", "line 5 is not used"),
+            ("2\nA B\n0 1\n1 0\n-1", "\"B\" = 2"),
+        ],
+    );
+}
+
+#[test]
+fn a_small_graph_is_not_taken_for_another_layout() {
+    all_give("1 0: 0-1", &[("1 0\n0 1", "")]);
+    all_give("1 2: 1-2", &[("1 2\n2\n1\n2", "line 4"), ("1\n2\n2 1\n2", "line 4")]);
+    all_give("1 2: 1-2", &[("1\n2\n2 1\n-1", "line 4")]);
+    all_give("2 1 3: 1-2 2-3", &[("2 1 7\n2 3 5", "weights")]);
+    all_give("1 2 3: 1-2 2-3", &[("3\n1 2 3\n2 3 3", "weights")]);
+    all_give("1 2 3: 1-2 1-3", &[("3\n0 2 9\n2 0 0\n9 0 0", "1 to 3")]);
+    all_give("1 2 3: 1-2 1-3 2-3", &[("3\n1 a\n2 b\n3 c\n1 2\n3 1\n2 3", "hosts")]);
+}
+
+#[test]
+fn the_number_of_links_is_not_taken_for_an_id() {
+    let matrix = "0 1 0\n1 0 1\n0 1 0";
+    all_give("4 9 6: 4-9 6-9", &[(&format!("3\n2\n4\n9\n6\n{matrix}"), "line 2 is not used")]);
+    all_are_refused(&[(
+        &format!("3\n4\n9\n6\n4\n{matrix}"),
+        "line 2: expected the number of links",
+    )]);
+}
+
+#[test]
+fn names_with_hosts_are_neither_a_title_nor_links() {
+    for links in ["0 1 0\n1 0 1\n0 1 0", "2\n1 3\n2", "A B 4\nB C 2"] {
+        let text = format!("A a.lab 5000\nB b.lab 5001\nC c.lab 5002\n{links}");
+        all_give("1 2 3: 1-2 2-3", &[(&text, "\"C\" = 3")]);
+    }
 }
