@@ -85,7 +85,7 @@ impl Plan {
         features.servers = servers(description, settings)?;
         world.diameter = features.knows_diameter.then(|| diameter(settings, &world)).transpose()?;
         world.clocks = script::clocks(settings, &world)?;
-        if features.knows_weights || goal.spec().needs_weights {
+        if description.reads_weights() {
             world.weights = weigh(settings, &world)?;
         }
         let mut tree_diameter = None;

@@ -28,6 +28,13 @@ pub(crate) struct Description {
     pub(crate) has_invariants: bool,
 }
 
+impl Description {
+    /// Whether its processes, or the judge of its goal, ask what a link weighs.
+    pub(crate) fn reads_weights(&self) -> bool {
+        self.features.knows_weights || self.goal.spec().needs_weights
+    }
+}
+
 /// A protocol's code.
 pub(crate) trait Code: Send + Sync {
     fn description(&self) -> Description;

@@ -94,6 +94,14 @@ fn names_reach_the_report_and_odd_weights_trouble_no_election() {
 }
 
 #[test]
+fn an_algorithm_that_reads_weights_is_not_told_that_they_are_ignored() {
+    let (desk, text) = (Desk::new(), b"1 2 5\n2 3 4\n");
+    assert!(flood(&desk, text, "").stderr.contains("weights are ignored"));
+    let outcome = desk.feed("run --algorithm ghs --graph - --engine sim", text);
+    assert_eq!((outcome.status, outcome.stderr.as_str()), (Some(0), ""));
+}
+
+#[test]
 fn a_ring_algorithm_takes_a_cycle_and_no_other_graph() {
     let desk = Desk::new();
     let cycle = fs::read(project_file("tests/ring-files/edges.txt")).unwrap();

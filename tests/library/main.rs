@@ -10,6 +10,8 @@ mod clocks_and_links;
 mod cores;
 mod engines;
 mod faults;
+#[cfg(feature = "files")]
+mod files;
 mod ghs;
 mod goals;
 mod graph_algorithms;

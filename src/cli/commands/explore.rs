@@ -40,8 +40,9 @@ impl SystemFlags {
         look: impl FnOnce(Scenario) -> Result<Findings, Problem>,
         account: impl FnOnce(&Findings) -> Account,
     ) -> Result<Verdict, Problem> {
-        let scenario =
-            ranks.scenario(|| add_faults(self.election.apply(self.network.scenario()?)?))?;
+        let scenario = ranks.scenario(|| {
+            add_faults(self.election.apply(self.network.scenario(&entry.description)?)?)
+        })?;
         let scenario = self.workload.apply(scenario);
         let scenario = algorithms.apply(self.timeouts.apply(scenario));
         let Output { trace, html, json } = &self.output;

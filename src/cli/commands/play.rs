@@ -59,8 +59,8 @@ pub fn play(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {
             resume(args, algorithms, chosen.ok(), file).map_err(|problem| problem.in_file(path))?
         }
         None => {
-            let scenario = args.apply(args.network.scenario()?, algorithms)?;
             let entry = chosen?;
+            let scenario = args.apply(args.network.scenario(&entry.description)?, algorithms)?;
             (entry, entry.unless_broken(Game::new(Arc::clone(&entry.code), scenario))?)
         }
     };

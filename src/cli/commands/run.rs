@@ -120,7 +120,8 @@ fn run(
     finish: &dyn Fn(Scenario) -> Result<Scenario, Problem>,
     ranks: &Ranks,
 ) -> Result<Verdict, Problem> {
-    let scenario = ranks.scenario(|| args.faults.apply(finish(network.scenario()?)?))?;
+    let scenario =
+        ranks.scenario(|| args.faults.apply(finish(network.scenario(&entry.description)?)?))?;
     let scenario = args.limits.apply(args.timeouts.apply(scenario));
     let mut scenario = given(scenario.engine(args.engine.into()), args.tick, Scenario::tick);
     if !terminal::start_logging(args.verbose) {

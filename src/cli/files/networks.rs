@@ -20,10 +20,13 @@ pub fn open(path: &Path) -> Result<Box<dyn Read>, Problem> {
 /// Gives the file to `read`, and tells the user what it skipped or assumed.
 pub fn read_network(
     path: &Path,
+    reads_weights: bool,
     read: impl FnOnce(Box<dyn Read>) -> Result<Network, Error>,
 ) -> Result<Network, Problem> {
     let network = read(open(path)?).map_err(|error| Problem::from(error).in_file(path))?;
-    for note in network.notes() {
+    for note in
+        network.notes().iter().filter(|it| !reads_weights || *it != Network::NOTE_ON_WEIGHTS)
+    {
         terminal::tell(&format!("note: {}", with_flags(note)));
     }
     Ok(network)

@@ -10,6 +10,7 @@ use super::values::{self, Answer, LayoutName, OrderName, ShapeName, WinsName};
 use crate::cli::files::read_network;
 use crate::cli::problem::Problem;
 use crate::files::Reader;
+use crate::protocol::Description;
 use crate::{Id, Order, Scenario};
 
 #[derive(Args)]
@@ -122,15 +123,20 @@ pub struct Output {
 }
 
 impl Network {
-    pub fn scenario(&self) -> Result<Scenario, Problem> {
+    pub fn scenario(&self, algorithm: &Description) -> Result<Scenario, Problem> {
+        let reads_weights = algorithm.reads_weights();
         let links = self.links.iter().map(|&(a, b, _)| (a, b));
         let scenario = match (&self.graph, &self.file, self.nodes) {
-            (Some(path), ..) => read_network(path, |file| self.reader().graph(file))?.into(),
+            (Some(path), ..) => {
+                read_network(path, reads_weights, |file| self.reader().graph(file))?.into()
+            }
             (_, Some(path), _) if !path.exists() && values::is_numbers(path) => {
                 let advice = "no such file; give a size as --nodes 8, or ids as --ids 3,7,1";
                 return Err(Problem::input(advice).in_file(path));
             }
-            (_, Some(path), _) => read_network(path, |file| self.reader().ring(file))?.into(),
+            (_, Some(path), _) => {
+                read_network(path, reads_weights, |file| self.reader().ring(file))?.into()
+            }
             (.., Some(n)) => {
                 Scenario::new(self.order.map(Order::from).unwrap_or_default().ids(n, self.seed)?)
             }

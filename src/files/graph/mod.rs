@@ -24,10 +24,13 @@ pub fn read(text: &str, layout: Option<Layout>, no_link: Option<f64>) -> Result<
         _ => Format::of(text).filter(|it| layout.is_none() || !matches!(it, Format::Unread(_))),
     };
     text::require_room(text.len(), format.map_or(USUAL_GROWTH, |it| it.growth(text)))?;
-    let reading = match format {
+    let mut reading = match format {
         Some(format) => format.read(text, no_link)?,
         None => plain::read(text, layout, no_link).map_err(Error::invalid)?,
     };
+    if no_link.is_some() && !reading.is_matrix {
+        reading.note("`no_link` has no effect, because the file is not read as a matrix");
+    }
     reading.finish().map_err(Error::invalid)
 }
 

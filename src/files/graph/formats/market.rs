@@ -24,6 +24,7 @@ pub fn read(text: &str, no_link: Option<f64>) -> Result<Reading, String> {
     let mut lines = lines(text);
     let mut top = lines.next().ok_or("the size of the matrix is missing")?;
     let mut reading = top.processes(text)?;
+    reading.is_matrix = true;
     let (size, columns) = (reading.processes(), top.count()?);
     if size != columns {
         return Err(top.fault(&format!("the matrix has {size} rows and {columns} columns")));

@@ -96,6 +96,7 @@ fn matrix<'a>(
     reading: &mut Reading,
     no_link: Option<f64>,
 ) -> Result<(), String> {
+    reading.is_matrix = true;
     let (size, mut cells) = (reading.processes() as u64, 0);
     for mut line in section {
         while line.has_more() {
