@@ -54,9 +54,15 @@ pub struct Reading {
 impl Reading {
     /// A graph of `size` processes and no others, with ids from `first` on.
     pub fn numbered(first: usize, size: usize) -> Self {
-        let mut reading = Self { is_closed: true, ..Self::default() };
-        (first..first + size).for_each(|id| _ = reading.process(Label::Id(id as Id)));
+        let mut reading = Self::default();
+        reading.number(first, size);
         reading
+    }
+
+    /// The same, for a reading that has no processes yet.
+    pub fn number(&mut self, first: usize, size: usize) {
+        (first..first + size).for_each(|id| _ = self.process(Label::Id(id as Id)));
+        self.close();
     }
 
     pub fn process(&mut self, label: Label) -> Place {

@@ -105,7 +105,7 @@ impl Choice<'_> {
             // Other layouts, when read as neighbours, link processes to themselves.
             let is_garbled = reading.has_loop() && !is_list(layout);
             let mutual = if is_garbled { 0 } else { reading.links() - one_way };
-            let is_slip = (layout == Matrix && processes > 0) || (by_id && mutual > one_way.max(1));
+            let is_slip = reading.is_matrix || (by_id && mutual > one_way.max(1));
             let has_a_row_each = processes == parts.links.len();
             misses.push(Miss { layout, cause, is_slip, mutual, processes, has_a_row_each });
         }

@@ -41,6 +41,7 @@ pub fn read(
     if !matrix.is_cut_rightly(parts) || !(is_chosen || matrix.is_evident(parts)) {
         return Err("expected the rows of a matrix".into());
     }
+    reading.is_matrix = true;
     match parts.ids {
         Ids::Line(top) if top.width == width => {
             Parts { ids: Ids::Line(top.part(side, size)), ..*parts }.read_ids(reading)?
@@ -64,7 +65,6 @@ pub fn read(
             return Err(format!("line {line}: expected the row of {label}, as in the header"));
         }
     }
-    reading.is_matrix = true;
     matrix.infer_no_link(reading);
     matrix.read_links(reading)?;
     // Beside a matrix, a lone cell can be no process that it lacks.

@@ -89,7 +89,7 @@ pub fn read_in_order(
     // With no ids, the count must at least be that of the rows.
     let size = parts.size().filter(|&size| parts.has_ids() || (!by_id && size == rows.len()));
     let size = size.ok_or("expected the processes, and then a line of neighbours for each")?;
-    let first = usize::from(!rows.iter().flat_map(words).any(|word| word == "0"));
+    let first = usize::from(!rows.iter().take(size).flat_map(words).any(|word| word == "0"));
     if parts.has_ids() { parts.read_ids(reading) } else { parts.number(reading, first, size) }?;
     for (row, place) in rows.iter().zip(0..).take(size) {
         for word in words(row) {

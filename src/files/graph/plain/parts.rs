@@ -154,7 +154,7 @@ impl<'a> Parts<'a> {
 
     /// Adds the processes that the file counts but does not list, numbered from `first`.
     pub fn number(&self, reading: &mut Reading, first: usize, size: usize) -> Result<(), String> {
-        *reading = Reading::numbered(first, size);
+        reading.number(first, size);
         reading.note(&format!("the file has no ids, so they are {first} to {}", first + size - 1));
         // The ids would be the last cells of the line, with or without a count before them.
         let could_be_ids = |top: &&Row<'_>| {

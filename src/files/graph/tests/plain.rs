@@ -120,6 +120,7 @@ fn a_refusal_names_its_cause() {
         ("4 2\n1 2 5\n2 3 5", "the counts say 4 and 2, and there follow 3 processes with 2 links"),
         ("4\n0 1 0 0\n1 0 1 0\n0 1 0 1", "4 columns and 3 rows"),
         ("3\n4 9 4\n0 1 0\n1 0 1\n0 1 0", "line 2: 4 is listed twice"),
+        (",4E+00,9,6\n4,0,1,0\n9,1,0,1\n6,0,1,0", "line 1: \"4E+00\" has an exponent"),
         ("2\n0 -3\n-3 0", "line 2: \"-3\" is neither"),
         (",a,b,c\na,0,1,0\nc,0,1,0\nb,1,0,1", "line 3: expected the row of \"b\""),
         ("3\n1 a 1\n2 b 1\n3 c 1\n2\n3\n2", "1 lists 2 as a neighbour, and 2 does not list 1"),
