@@ -127,16 +127,15 @@ impl<P: Protocol> Stepper<'_, P> {
     }
 
     fn step(&mut self, input: Input) -> Step<P> {
-        let (mut driver, mut sent) = (Driver::new(&self.plan, true), Vec::new());
-        let transmit: &mut dyn FnMut(u64, Packet) =
-            &mut |_, Packet { to, port, mut message, .. }| {
-                let receiver = Route { peer: to, port: port.opposite() };
-                sent.push((P::Topology::address(&self.plan.world, receiver), message.take()));
-            };
-        driver.turn(self.node.get_mut(), &mut self.state, 0, transmit).step(input);
+        let mut driver = Driver::new(&self.plan, true);
+        driver.turn(self.node.get_mut(), &mut self.state, 0).step(input);
         if let Some((_, text)) = driver.batch.panic {
             std::panic::resume_unwind(Box::new(text));
         }
+        let sent = Vec::from_iter(driver.outbox.into_iter().map(|(_, mut packet)| {
+            let receiver = Route { peer: packet.to, port: packet.port.opposite() };
+            (P::Topology::address(&self.plan.world, receiver), packet.message.take())
+        }));
         let (mut outputs, mut names) = (Vec::new(), Vec::new());
         for (_, event) in driver.batch.events {
             match event.kind {

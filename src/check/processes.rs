@@ -115,18 +115,12 @@ impl<'a> Processes<'a> {
             }
             _ => None,
         };
-        let (mut driver, mut sent) = (Driver::new(plan, false), Vec::new());
+        let mut driver = Driver::new(plan, false);
         driver.dictation = Some(Dictation::of(given));
         let inputs = DriverInputs::new(&mut node, trigger, packet);
-        let transmit: &mut dyn FnMut(u64, Packet) = &mut |_, packet| sent.push(packet);
-        inputs.feed(&mut driver.turn(
-            &mut node,
-            self.states.get(self.nodes.len()),
-            round,
-            transmit,
-        ));
+        inputs.feed(&mut driver.turn(&mut node, self.states.get(self.nodes.len()), round));
         let reaction = Reaction {
-            sends: sent.into_iter().map(|packet| self.intern_packet(packet)).collect(),
+            sends: driver.outbox.into_iter().map(|(_, it)| self.intern_packet(it)).collect(),
             local: self.intern_node(self.locals[local as usize].order, node),
             observations: driver.batch.observations.iter().map(|&(_, it)| it).collect(),
             has_panicked: driver.batch.panic.is_some(),
@@ -193,7 +187,7 @@ impl DriverInputs {
         })
     }
 
-    pub(super) fn feed(self, turn: &mut Turn<'_, '_, impl FnMut(u64, Packet)>) {
+    pub(super) fn feed(self, turn: &mut Turn<'_, '_>) {
         match self {
             Self::Boot => turn.boot(),
             Self::Steps(inputs) => inputs.into_iter().flatten().for_each(|input| turn.step(input)),

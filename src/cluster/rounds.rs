@@ -5,12 +5,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::exchange::{Exchange, Share, cannot_cross, decode, encode};
-use crate::engine::{Border, Channels, RoundTally, Timed};
+use crate::engine::{Border, Channels, RoundTally};
 use crate::error::Error;
 use crate::event::Stop;
 use crate::judge::Observation;
 use crate::node::{Batch, log_steps};
-use crate::protocol::{Codec, DropCause, Index, Packet, Port};
+use crate::protocol::{Codec, DropCause, DuePacket, Index, Packet, Port};
 
 /// The processes of one rank: an arc of the ring, which may be empty.
 pub(super) fn arc(processes: Index, rank: usize, ranks: usize) -> Range<Index> {
@@ -56,7 +56,7 @@ struct Encoded {
 impl Ranks<'_> {
     fn encode(
         &self,
-        (due, Packet { from, to, port, dropped, number, message }): Timed,
+        (due, Packet { from, to, port, dropped, number, message }): DuePacket,
     ) -> Result<Encoded, Error> {
         let message = (self.codec.encode)(&message).map_err(cannot_cross)?;
         Ok(Encoded { due, from, to, port, dropped, number, message })
@@ -65,14 +65,18 @@ impl Ranks<'_> {
     fn decode(
         &self,
         Encoded { due, from, to, port, dropped, number, message }: Encoded,
-    ) -> Result<Timed, Error> {
+    ) -> Result<DuePacket, Error> {
         match (self.codec.decode)(&message).map_err(cannot_cross)? {
             (message, []) => Ok((due, Packet { from, to, port, dropped, number, message })),
             _ => Err(cannot_cross("some of its bytes were not read")),
         }
     }
 
-    fn payloads(&self, own: &mut RoundTally, leaving: Vec<Timed>) -> Result<Vec<Vec<u8>>, Error> {
+    fn payloads(
+        &self,
+        own: &mut RoundTally,
+        leaving: Vec<DuePacket>,
+    ) -> Result<Vec<Vec<u8>>, Error> {
         let Exchange { rank, ranks, .. } = *self.exchange;
         let mut packets: Vec<Vec<Encoded>> = (0..ranks).map(|_| Vec::new()).collect();
         for timed in leaving {
@@ -124,7 +128,7 @@ impl Ranks<'_> {
 
 impl Border for Ranks<'_> {
     fn cross(&mut self, round: &mut RoundTally) -> Result<(), Error> {
-        let leaving: Vec<Timed> = self.channels.leaving().collect();
+        let leaving: Vec<DuePacket> = self.channels.leaving().collect();
         let next = leaving.iter().map(|&(due, _)| due).chain(round.next_round).min();
         let Batch { sent, timeouts, steps, .. } = round.batch;
         let (has_next, in_flight) = (next.is_some().into(), round.in_flight as u64);

@@ -10,13 +10,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::bell::Bell;
-use super::mailbox::{Channels, Timed};
+use super::mailbox::Channels;
 use super::threads::{self, Desk, Gate, Worker};
 use crate::error::Error;
 use crate::memory;
 use crate::node::{Monitor, Totals};
 use crate::plan::Plan;
-use crate::protocol::States;
+use crate::protocol::{DuePacket, States};
 
 /// A message is an effect, then in the outbox, then on a channel. Each of the lists may be half
 /// empty, and the network may double it.
@@ -77,7 +77,7 @@ impl Free<'_, '_> {
     fn admit(&self, now: u64) -> bool {
         let world = &self.plan.world;
         let links = (2 * world.links.count()).div_ceil(world.size().into());
-        let bytes_a_turn = links * COPIES_IN_A_TURN * size_of::<Timed>() as u64;
+        let bytes_a_turn = links * COPIES_IN_A_TURN * size_of::<DuePacket>() as u64;
 
         let tally = &mut *self.tally.lock();
         tally.turns += 1;
@@ -98,12 +98,12 @@ impl Free<'_, '_> {
         (old_alarm, alarm): (Option<u64>, Option<u64>),
     ) -> bool {
         let is_too_late = |due: &u64| *due > self.plan.limits.rounds;
-        let made = || desk.outbox.iter().map(|&(due, _)| due).chain(alarm);
+        let made = || desk.driver.outbox.iter().map(|&(due, _)| due).chain(alarm);
         let (to_do, too_late) = (made().count() as u64, made().filter(is_too_late).count() as u64);
 
         let tally = &mut *self.tally.lock();
         tally.turns -= 1;
-        tally.in_flight = tally.in_flight + desk.outbox.len() as u64 - packets;
+        tally.in_flight = tally.in_flight + desk.driver.outbox.len() as u64 - packets;
         tally.to_do = tally.to_do + to_do - packets - u64::from(old_alarm.is_some());
         tally.too_late =
             tally.too_late + too_late - u64::from(old_alarm.filter(is_too_late).is_some());
@@ -132,9 +132,9 @@ impl Free<'_, '_> {
             if !goes_on {
                 self.bells.close();
             }
-            for timed in desk.outbox.drain(..) {
-                receivers.push(timed.1.to);
-                worker.channels.send(timed);
+            for packet in desk.driver.outbox.drain(..) {
+                receivers.push(packet.1.to);
+                worker.channels.send(packet);
             }
             // A ring may cost this thread its core, so the turn is given back first.
             worker.leave_desk(desk);

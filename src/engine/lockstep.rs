@@ -114,12 +114,12 @@ impl Lockstep<'_, '_> {
             // Senders race, so put their packets in an order that does not depend on who won.
             desk.inbox.sort_by_key(|(_, packet)| (packet.port, packet.from));
             worker.play(now, &mut desk);
-            let growth = desk.outbox.len() as i64 - due as i64;
-            for timed in desk.outbox.drain(..) {
-                if self.indices.contains(&timed.1.to) {
-                    desk.bookings.push((timed.0, timed.1.to - self.indices.start));
+            let growth = desk.driver.outbox.len() as i64 - due as i64;
+            for packet in desk.driver.outbox.drain(..) {
+                if self.indices.contains(&packet.1.to) {
+                    desk.bookings.push((packet.0, packet.1.to - self.indices.start));
                 }
-                worker.channels.send(timed);
+                worker.channels.send(packet);
             }
             let old_alarm = std::mem::replace(&mut alarm, worker.node.alarm());
             self.barrier.arrive(party, |rounds| {
@@ -148,6 +148,14 @@ impl Gate for Lockstep<'_, '_> {
 
     fn close(&self) {
         self.barrier.close();
+    }
+
+    fn lanes(&self) -> usize {
+        self.cores.len()
+    }
+
+    fn lane_of(&self, party: u32) -> usize {
+        self.barrier.lane_of(party)
     }
 }
 

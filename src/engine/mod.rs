@@ -17,7 +17,7 @@ pub(crate) use {
     border::{Border, RoundTally},
     budget::{require_threads, reserve},
     lockstep::run_arc,
-    mailbox::{Channels, Timed},
+    mailbox::Channels,
 };
 
 use std::sync::Arc;

@@ -10,8 +10,8 @@ use crate::node::{Driver, Monitor, Node, Totals};
 use crate::plan::Plan;
 use crate::protocol::{Index, LinkKind, Packet, States};
 
-/// Within a round, the monitor hears of this many steps at a time.
-const STEPS_PER_BATCH: u64 = 256;
+/// Within a round, this many steps and messages are handed on at a time.
+const WORK_PER_BATCH: u64 = 256;
 /// In a large run nearly every packet's receiver is out of the processor's cache. This many
 /// deliveries take longer than fetching one.
 const READ_AHEAD: usize = 16;
@@ -69,7 +69,7 @@ impl Sim<'_, '_> {
                 && self.ring_alarms(&mut ringing, || Part::Script)
                 && self.deliver(&mut mail)
                 && self.ring_alarms(&mut ringing, || Part::Timers);
-            self.monitor.absorb(&mut self.driver.batch);
+            self.hand_on();
             self.monitor.inspect(self.states);
             has_room = self.monitor.settle(self.calendar.now);
             match self.calendar.next_round() {
@@ -119,10 +119,7 @@ impl Sim<'_, '_> {
     fn visit(&mut self, index: Index, part: Part<'_>) -> bool {
         let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
         let (now, alarm) = (self.calendar.now, node.alarm());
-        let mut turn = self.driver.turn(node, state, now, |due, packet: Packet| {
-            self.in_flight += 1;
-            self.calendar.page(due)[packet.port as usize].push(packet);
-        });
+        let mut turn = self.driver.turn(node, state, now);
         match part {
             Part::Boot => turn.boot(),
             Part::Script => turn.follow_script(),
@@ -130,9 +127,18 @@ impl Sim<'_, '_> {
             Part::Timers => turn.fire_timers(),
         }
         self.calendar.move_alarm(index, alarm, node.alarm());
-        if self.driver.batch.steps >= STEPS_PER_BATCH {
-            self.monitor.absorb(&mut self.driver.batch);
+        if self.driver.batch.steps + self.driver.batch.sent >= WORK_PER_BATCH {
+            self.hand_on();
         }
-        self.monitor.proceed_with(self.in_flight)
+        self.monitor.proceed_with(self.in_flight + self.driver.outbox.len() as u64)
+    }
+
+    /// Books what has been sent, and tells the monitor what has happened.
+    fn hand_on(&mut self) {
+        self.in_flight += self.driver.outbox.len() as u64;
+        for (due, packet) in self.driver.outbox.drain(..) {
+            self.calendar.page(due)[packet.port as usize].push(packet);
+        }
+        self.monitor.absorb(&mut self.driver.batch);
     }
 }

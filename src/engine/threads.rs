@@ -6,11 +6,11 @@ use parking_lot::Mutex;
 use tracing::{Dispatch, dispatcher, trace};
 
 use super::budget;
-use super::mailbox::{Channels, Mailbox, Timed};
+use super::mailbox::{Channels, Mailbox};
 use crate::error::Error;
 use crate::node::{Driver, Node, Totals};
 use crate::plan::Plan;
-use crate::protocol::{Index, State, States};
+use crate::protocol::{DuePacket, Index, State, States};
 use crate::report::{Counts, Traffic};
 use spawn::Crew;
 pub(super) use spawn::Gate;
@@ -22,9 +22,8 @@ pub(super) struct Worker<'a, 'b> {
     pub(super) mailbox: Mailbox<'b>,
     pub(super) channels: &'b Channels,
     has_booted: bool,
-    #[expect(clippy::vec_box, reason = "a desk changes hands often, and is many words long")]
-    spare_desks: &'b Mutex<Vec<Box<Desk<'a>>>>,
-    new_driver: &'b (dyn Fn() -> Driver<'a> + Sync),
+    spare_desks: &'b SpareDesks<'a>,
+    new_desk: &'b (dyn Fn() -> Box<Desk<'a>> + Sync),
 }
 
 /// What a thread needs only while it is awake. Few are at once, so all of them share a few of
@@ -32,31 +31,31 @@ pub(super) struct Worker<'a, 'b> {
 pub(super) struct Desk<'a> {
     pub(super) driver: Driver<'a>,
     /// What is due. The engine puts it in order.
-    pub(super) inbox: Vec<Timed>,
-    /// What was sent. The engine puts it on the `channels`.
-    pub(super) outbox: Vec<Timed>,
-    /// For `lockstep`: when each of those is due, and where.
+    pub(super) inbox: Vec<DuePacket>,
+    /// For `lockstep`: when each packet that was sent is due, and where.
     pub(super) bookings: Vec<(u64, Index)>,
 }
+
+/// Each lane has its own, so that they stay in the cache of that lane's core.
+#[derive(Default)]
+#[repr(align(128))]
+#[expect(clippy::vec_box, reason = "a desk changes hands often, and is many words long")]
+struct SpareDesks<'a>(Mutex<Vec<Box<Desk<'a>>>>);
 
 impl<'a> Worker<'a, '_> {
     /// Takes the packets that are due out of the mailbox.
     pub(super) fn take_desk(&mut self, now: u64) -> Box<Desk<'a>> {
-        let spare = self.spare_desks.lock().pop();
-        let mut desk = spare.unwrap_or_else(|| {
-            let (inbox, outbox, bookings) = Default::default();
-            Box::new(Desk { driver: (self.new_driver)(), inbox, outbox, bookings })
-        });
+        let spare = self.spare_desks.0.lock().pop();
+        let mut desk = spare.unwrap_or_else(self.new_desk);
         self.mailbox.collect(now, &mut desk.inbox);
         desk
     }
 
     /// Follows the script, empties the inbox, and fires timers.
     pub(super) fn play(&mut self, now: u64, desk: &mut Desk<'a>) {
-        let Desk { driver, inbox, outbox, .. } = desk;
+        let Desk { driver, inbox, .. } = desk;
         let mut state = self.state.lock();
-        let mut turn =
-            driver.turn(&mut self.node, &mut *state, now, |due, packet| outbox.push((due, packet)));
+        let mut turn = driver.turn(&mut self.node, &mut *state, now);
         if !std::mem::replace(&mut self.has_booted, true) {
             turn.boot();
         }
@@ -66,7 +65,7 @@ impl<'a> Worker<'a, '_> {
     }
 
     pub(super) fn leave_desk(&self, desk: Box<Desk<'a>>) {
-        self.spare_desks.lock().push(desk);
+        self.spare_desks.0.lock().push(desk);
     }
 }
 
@@ -84,7 +83,11 @@ pub(super) fn run(
     let id = |party: Index| plan.world.id(indices.start + party);
     let traffic = vec![Traffic::default(); indices.len()];
     let totals = Mutex::new(Totals { counts: Counts::default(), traffic });
-    let (spare_desks, new_driver) = (Mutex::default(), || Driver::new(plan, keeps_events));
+    let spare_desks = Vec::from_iter((0..gate.lanes()).map(|_| SpareDesks::default()));
+    let new_desk = || {
+        let (inbox, bookings) = Default::default();
+        Box::new(Desk { driver: Driver::new(plan, keeps_events), inbox, bookings })
+    };
     // A subscriber set with `with_default` does not reach new threads by itself.
     let dispatch = dispatcher::get_default(Dispatch::clone);
     let live = |party: Index| {
@@ -97,8 +100,8 @@ pub(super) fn run(
             mailbox: channels.mailbox(index),
             channels,
             has_booted: false,
-            spare_desks: &spare_desks,
-            new_driver: &new_driver,
+            spare_desks: &spare_desks[gate.lane_of(party)],
+            new_desk: &new_desk,
         };
         work(&mut worker);
         trace!(target: "ringleader", process, "thread finished");
@@ -116,6 +119,8 @@ pub(super) fn run(
     crew.run(&live).map_err(|(party, source)| Error::Spawn { id: id(party), source })?;
 
     let mut totals = totals.into_inner();
-    spare_desks.lock().iter().for_each(|desk| totals.counts.add(&desk.driver.counts));
+    for desk in spare_desks.into_iter().flat_map(|lane| lane.0.into_inner()) {
+        totals.counts.add(&desk.driver.counts);
+    }
     Ok(totals)
 }

@@ -54,9 +54,6 @@ pub struct Execution<'a> {
     pub(crate) events: Vec<Event>,
 }
 
-/// A turn whose packets go among those in flight.
-pub(crate) type HandTurn<'t, 'a> = Turn<'t, 'a, &'t mut dyn FnMut(u64, Packet)>;
-
 impl<'a> Execution<'a> {
     /// Before anyone has started.
     pub(crate) fn new(code: &(dyn Code + 'a), monitor: Monitor<'static>) -> Self {
@@ -77,18 +74,18 @@ impl<'a> Execution<'a> {
         index: Index,
         now: u64,
         choices: Option<&[u64]>,
-        act: impl FnOnce(&mut HandTurn<'_, '_>),
+        act: impl FnOnce(&mut Turn<'_, '_>),
     ) {
         let mut driver = Driver::new(&self.plan, true);
         (driver.counts, driver.dictation) =
             (std::mem::take(&mut self.counts), choices.map(Dictation::of));
-        let transmit: &mut dyn FnMut(u64, Packet) = &mut |due, packet| {
+        let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
+        act(&mut driver.turn(node, state, now));
+
+        for (due, packet) in driver.outbox {
             let copies = self.in_flight.entry((packet.from, packet.number)).or_default();
             copies.insert(copies.partition_point(|&(other, _)| other > due), (due, packet));
-        };
-        let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
-        act(&mut driver.turn(node, state, now, transmit));
-
+        }
         self.events.extend(driver.batch.events.drain(..).map(|(_, event)| event));
         self.monitor.absorb(&mut driver.batch);
         self.monitor.settle(now);

@@ -1,10 +1,12 @@
 //! What lasts from one step to the next: the counts, and what the monitor has yet to be told.
 
+use std::collections::VecDeque;
+
 use parking_lot::Mutex;
 
 use super::{Batch, Node, Turn, log};
 use crate::plan::Plan;
-use crate::protocol::{Choice, Effect, Packet, State};
+use crate::protocol::{Choice, DuePacket, Effect, State};
 use crate::report::Counts;
 
 /// Steps nodes, one [`Turn`] at a time. Threads that run at the same time have one each.
@@ -14,9 +16,11 @@ pub(crate) struct Driver<'a> {
     /// Events are made for a trace or for the log, and otherwise cost nothing.
     pub(super) makes_events: bool,
     /// Empty between steps.
-    pub(super) effects: Mutex<Vec<Effect>>,
+    pub(super) effects: Mutex<VecDeque<Effect>>,
     /// Without one, random choices come from the seed.
     pub(crate) dictation: Option<Dictation>,
+    /// What has been sent. Whoever drives takes it from here.
+    pub(crate) outbox: Vec<DuePacket>,
     pub(crate) batch: Batch,
     pub(crate) counts: Counts,
 }
@@ -39,20 +43,18 @@ impl Dictation {
 impl<'a> Driver<'a> {
     pub(crate) fn new(plan: &'a Plan, keeps_events: bool) -> Self {
         let makes_events = keeps_events || log::wants_steps();
-        let (effects, dictation, batch, counts) = Default::default();
-        Self { plan, keeps_events, makes_events, effects, dictation, batch, counts }
+        let (effects, dictation, outbox, batch, counts) = Default::default();
+        Self { plan, keeps_events, makes_events, effects, dictation, outbox, batch, counts }
     }
 
-    /// Takes up one process in the round `now`. `transmit` gets each packet that the process
-    /// sends, with the round in which that packet is due.
+    /// Takes up one process in the round `now`.
     #[inline]
-    pub(crate) fn turn<'t, T: FnMut(u64, Packet)>(
+    pub(crate) fn turn<'t>(
         &'t mut self,
         node: &'t mut Node,
         state: &'t mut dyn State,
         now: u64,
-        transmit: T,
-    ) -> Turn<'t, 'a, T> {
-        Turn { driver: self, node, state, now, transmit }
+    ) -> Turn<'t, 'a> {
+        Turn { driver: self, node, state, now }
     }
 }

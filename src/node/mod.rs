@@ -35,8 +35,10 @@ pub(crate) enum Input {
     Copy(Packet),
 }
 
-/// All that is kept about a process, besides the protocol's own state.
+/// All that is kept about a process, besides the protocol's own state. It is aligned so that it
+/// never lies across two cache lines.
 #[derive(Clone)]
+#[repr(align(32))]
 pub(crate) struct Node {
     index: Index,
     life: Life,

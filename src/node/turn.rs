@@ -13,7 +13,7 @@ use crate::protocol::{
     panic_text,
 };
 use crate::report::Dropped;
-use crate::scenario::Scripted;
+use crate::scenario::{Arrival, Scripted};
 
 /// A chain of timers of 0 rounds goes on in the next round after this many, so that the limits
 /// are looked at.
@@ -21,15 +21,14 @@ const MAX_CHAINED_TIMEOUTS: usize = 1000;
 
 /// One process in one round. An engine has it follow its script, then take its packets, and then
 /// fire its timers, so that an answer that comes in the last round of a timeout is still in time.
-pub(crate) struct Turn<'t, 'a, T> {
+pub(crate) struct Turn<'t, 'a> {
     pub(super) driver: &'t mut Driver<'a>,
     pub(super) node: &'t mut Node,
     pub(super) state: &'t mut dyn State,
     pub(super) now: u64,
-    pub(super) transmit: T,
 }
 
-impl<T: FnMut(u64, Packet)> Turn<'_, '_, T> {
+impl Turn<'_, '_> {
     /// All that happens to a process in round 0, before anything else.
     pub(crate) fn boot(&mut self) {
         while let Some(scripted) = self.node.next_scripted(0) {
@@ -183,7 +182,7 @@ impl<T: FnMut(u64, Packet)> Turn<'_, '_, T> {
             message: label(plan, &packet.message, port.opposite()),
         });
         self.driver.counts.duplicated += 1;
-        (self.transmit)(self.now, packet);
+        self.driver.outbox.push((self.now, packet));
     }
 
     #[inline]
@@ -205,14 +204,12 @@ impl<T: FnMut(u64, Packet)> Turn<'_, '_, T> {
 
     #[inline]
     fn apply_effects(&mut self) {
-        let mut effects = std::mem::take(self.driver.effects.get_mut());
-        for effect in effects.drain(..) {
+        while let Some(effect) = self.driver.effects.get_mut().pop_front() {
             self.apply(effect);
         }
-        *self.driver.effects.get_mut() = effects;
     }
 
-    #[inline]
+    #[inline(always)]
     fn apply(&mut self, effect: Effect) {
         let Plan { world, on_output, .. } = self.driver.plan;
         match effect {
@@ -269,19 +266,22 @@ impl<T: FnMut(u64, Packet)> Turn<'_, '_, T> {
         self.driver.batch.sent += 1;
         self.node.traffic.sent += 1;
 
-        let packet = |dropped, message| Packet { from, to, port, dropped, number, message };
-        if !network.varies {
+        let (arrival, duplicate) = if network.varies {
+            let link = self.node.agenda().link(world.links.kind(), route);
+            network.carry(world, (from, route), link, self.now)
+        } else {
             let due = self.now.saturating_add(*network.delay.start());
-            return (self.transmit)(due, packet(network.outage(from, to, self.now), message));
-        }
-        let link = self.node.agenda().link(world.links.kind(), route);
-        let (arrival, duplicate) = network.carry(world, (from, route), link, self.now);
-        let copy = duplicate.map(|arrival| (arrival, message.clone()));
-        (self.transmit)(arrival.due, packet(arrival.dropped, message));
-        if let Some((arrival, message)) = copy {
+            (Arrival { due, dropped: network.outage(from, to, self.now) }, None)
+        };
+        let timed = |Arrival { due, dropped }, message| {
+            (due, Packet { from, to, port, dropped, number, message })
+        };
+        let (_, packet) = self.driver.outbox.push_mut(timed(arrival, message));
+        if let Some(arrival) = duplicate {
+            let copy = timed(arrival, packet.message.clone());
+            self.driver.outbox.push(copy);
             self.emit(|| EventKind::Duplicate { number });
             self.driver.counts.duplicated += 1;
-            (self.transmit)(arrival.due, packet(arrival.dropped, message));
         }
     }
 
@@ -312,10 +312,14 @@ impl<T: FnMut(u64, Packet)> Turn<'_, '_, T> {
     fn emit(&mut self, kind: impl FnOnce() -> EventKind) {
         if self.driver.makes_events {
             std::hint::cold_path();
-            let process = self.driver.plan.world.id(self.node.index);
-            let event = Event { round: self.now, process, kind: kind() };
-            self.driver.batch.events.push((self.node.index, event));
+            self.record(kind());
         }
+    }
+
+    #[cold]
+    fn record(&mut self, kind: EventKind) {
+        let process = self.driver.plan.world.id(self.node.index);
+        self.driver.batch.events.push((self.node.index, Event { round: self.now, process, kind }));
     }
 }
 

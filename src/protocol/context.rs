@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::panic::RefUnwindSafe;
 
 use super::{
-    AnyContext, Complete, Effect, Graph, Id, Mark, Output, Parameter, Payload, Protocol, TimerKind,
+    AnyContext, Complete, Effect, Graph, Id, Mark, Output, Parameter, Protocol, TimerKind,
     TimerName, Topology, Wiring,
 };
 
@@ -38,7 +38,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     #[track_caller]
     pub fn send(&mut self, to: <P::Topology as Topology>::Address, message: P::Message) {
         let route = P::Topology::route(self.any.world, self.any.index, to);
-        self.any.push(Effect::Send(route, Payload::new(message)));
+        self.any.send(route, message);
     }
 
     /// Has [`Protocol::timeout`] called in `rounds` rounds; with 0, at the end of this one.

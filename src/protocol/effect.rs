@@ -1,11 +1,12 @@
 //! What a handler may know and ask for, whatever its protocol's types or language.
 
+use std::collections::VecDeque;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use parking_lot::Mutex;
 
-use super::{Id, Index, Mark, Output, Payload, Route, TimerName, World};
+use super::{Id, Index, Mark, Message, Output, Payload, Route, TimerName, World};
 use crate::random::{Purpose, Random};
 
 /// Later random choices of one step come from the seed. Otherwise a handler that chooses again
@@ -60,7 +61,7 @@ pub(crate) struct AnyContext<'a> {
     pub(crate) choices: usize,
     /// Never locked. Programs may rely on `Context` being `Sync`, and messages need not be. A mutex
     /// makes it so.
-    pub(crate) effects: &'a mut Mutex<Vec<Effect>>,
+    pub(crate) effects: &'a mut Mutex<VecDeque<Effect>>,
 }
 
 impl AnyContext<'_> {
@@ -81,7 +82,12 @@ impl AnyContext<'_> {
 
     #[inline]
     pub(crate) fn push(&mut self, effect: Effect) {
-        self.effects.get_mut().push(effect);
+        self.effects.get_mut().push_back(effect);
+    }
+
+    #[inline]
+    pub(crate) fn send(&mut self, route: Route, message: impl Message) {
+        self.push(Effect::Send(route, Payload::new(message)));
     }
 
     #[cold]

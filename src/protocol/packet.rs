@@ -18,6 +18,9 @@ pub(crate) struct Packet {
     pub(crate) message: Payload,
 }
 
+/// A packet and the round in which it is due.
+pub(crate) type DuePacket = (u64, Packet);
+
 /// The names are in traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

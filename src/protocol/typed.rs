@@ -237,7 +237,9 @@ impl<F: Constructor + Send + Sync> States for Slots<F> {
     }
 
     fn prefetch(&self, slot: usize) {
+        // The next slot begins where this one ends, which may be in another cache line.
         prefetch_index(&self.slots, slot);
+        prefetch_index(&self.slots, slot + 1);
     }
 
     fn first_breach(&self, world: &World, slot_of: SlotOf<'_>, is_end: bool) -> Option<Breach> {

@@ -25,7 +25,7 @@ pub use clock::Engine;
 pub use fault::Link;
 pub(crate) use fault::{At, Fault, Partition, Span};
 pub(crate) use limits::Limits;
-pub(crate) use network::{LinkMemory, Network};
+pub(crate) use network::{Arrival, LinkMemory, Network};
 pub(crate) use order::{arrange, factorial};
 pub(crate) use script::Scripted;
 pub(crate) use settings::Settings;

@@ -6,8 +6,7 @@ use super::lines::EffectLine;
 use super::values::{Json, Letter, excerpt};
 use crate::mutex::{Client, Cue};
 use crate::protocol::{
-    AnyContext, Complete, Effect, LinkKind, Payload, Port, Ring, Route, TimerKind, TimerName,
-    Wiring,
+    AnyContext, Complete, Effect, LinkKind, Port, Ring, Route, TimerKind, TimerName, Wiring,
 };
 
 /// Asks for one effect. An error is the handler's failure.
@@ -19,14 +18,14 @@ pub(super) fn push(
     let timer = |name| TimerName::new(Json::new(name));
     if let Some(to) = line.send.take() {
         let message = Letter::new(line.message.take().ok_or("a send has no \"message\"")?)?;
-        cx.push(Effect::Send(route(&to, cx)?, Payload::new(message)));
+        cx.send(route(&to, cx)?, message);
     } else if let Some(message) = line.broadcast.take() {
         if cx.world.links.kind() == LinkKind::Ring {
             return Err("there is no broadcast on a ring; send left and right".into());
         }
         let (message, world, me) = (Letter::new(message)?, cx.world, cx.id());
         for &to in world.addressees(cx.index).iter().filter(|&&to| to != me) {
-            cx.push(Effect::Send(route(&to.into(), cx)?, Payload::new(message.clone())));
+            cx.send(route(&to.into(), cx)?, message.clone());
         }
     } else if let Some(output) = line.output.take() {
         cx.push(Effect::Output(output));

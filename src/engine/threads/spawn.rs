@@ -14,6 +14,15 @@ use crate::os;
 pub(in crate::engine) trait Gate: Sync {
     fn open(&self);
     fn close(&self);
+
+    /// How many groups the threads form. Those of one group keep to one core.
+    fn lanes(&self) -> usize {
+        1
+    }
+
+    fn lane_of(&self, _thread: u32) -> usize {
+        0
+    }
 }
 
 impl Gate for Vec<Bell> {
