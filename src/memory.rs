@@ -53,6 +53,8 @@ pub(crate) fn require_each(processes: usize, bytes_each: usize) -> Result<(), Er
 /// the limits: each is dearer than the one before, and rarer.
 pub(crate) struct Watch {
     next_look: Instant,
+    /// The more room there was when the limits were last read, the longer this is.
+    pause: Duration,
     /// The program's size at the first look, and when the limits were last read.
     sizes: Option<(Footprint, Footprint)>,
     kept_bytes: u64,
@@ -65,7 +67,7 @@ impl Watch {
 
     /// For work that needs this many more bytes to end, even if it is stopped.
     pub(crate) fn keeping(kept_bytes: u64) -> Self {
-        Self { next_look: Instant::now() + PAUSE, sizes: None, kept_bytes }
+        Self { next_look: Instant::now() + PAUSE, pause: PAUSE, sizes: None, kept_bytes }
     }
 
     /// An error if the run might not survive until the next look.
@@ -74,7 +76,7 @@ impl Watch {
         if time < self.next_look {
             return Ok(());
         }
-        self.next_look = time + PAUSE;
+        self.next_look = time + self.pause;
         let Some(size) = os::footprint() else { return Ok(()) };
         let (first, last) = *self.sizes.get_or_insert((size, size));
         let (in_all, lately) = (growth(first, size), growth(last, size));
@@ -94,7 +96,8 @@ impl Watch {
             };
             pauses = pauses.min(slack / BYTES_A_PAUSE);
         }
-        self.next_look += PAUSE * pauses as u32;
+        self.pause = PAUSE * (1 + pauses as u32);
+        self.next_look = time + self.pause;
         Ok(())
     }
 }

@@ -58,6 +58,8 @@ pub(super) struct Found {
     pub(super) number: Option<u32>,
 }
 
+/// Aligned, so that two threads do not write to one cache line.
+#[repr(align(128))]
 pub(super) struct Worker<'a> {
     pub(super) space: StateSpace<'a>,
     pub(super) chunks: Vec<Chunk>,
