@@ -285,10 +285,12 @@ impl Turn<'_, '_> {
         }
     }
 
-    /// Records the process's named values, if any has changed.
+    /// Records the process's named values, if any has changed. Only a recorded run asks for them,
+    /// so a panic in `show` must not change the verdict.
     #[cold]
     fn show(&mut self) {
-        let values = self.state.show();
+        let values = catch_unwind(AssertUnwindSafe(|| self.state.show()))
+            .unwrap_or_else(|payload| vec![("panicked", panic_text(&*payload).into())]);
         if values != self.node.extras().map_or(&[][..], |extras| &extras.shown) {
             self.emit(|| EventKind::State {
                 values: values.iter().map(|(name, text)| ((*name).into(), text.clone())).collect(),

@@ -130,6 +130,8 @@ pub trait Protocol: Sized + Send {
     /// The state as a few named values, for traces and the page. It is called only while a trace
     /// is recorded, and replay does not compare it. For a protocol that sets no
     /// [marks](Context::mark), the page reads the values `"beaten by"` and `"stands for"` as marks.
+    ///
+    /// If it panics, the process shows the panic's message, and the run goes on.
     fn show(&self) -> Vec<(&'static str, String)> {
         Vec::new()
     }

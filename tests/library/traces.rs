@@ -1,11 +1,15 @@
 //! Recording and replay.
 
+use std::convert::Infallible;
 use std::io::{self, Write};
 use std::time::Duration;
 
 use ringleader::election::{Bully, Hs, Lcr};
 use ringleader::mutex::Central;
-use ringleader::{Engine, Error, Port, Scenario, Trace, TraceError, Verdict};
+use ringleader::{
+    Context, Engine, Error, Goal, Output, Port, Protocol, Ring, Scenario, Trace, TraceError,
+    Verdict,
+};
 
 use crate::common::scenarios::{faulty, struck_by_an_operators_faults, struck_in_clocks_and_links};
 use crate::common::{Dice, ENGINES, Handler, Ping, Script, for_each};
@@ -94,7 +98,7 @@ fn a_panic_in_a_users_protocol_replays() {
 #[test]
 fn changed_code_is_caught_at_the_first_event_that_differs() {
     let sending = |count: u64| {
-        move |cx: &mut ringleader::Context<'_, Script<'_>>, ping: Option<u64>| {
+        move |cx: &mut Context<'_, Script<'_>>, ping: Option<u64>| {
             (0..count)
                 .filter(|_| ping.is_none())
                 .for_each(|number| cx.send(Port::Right, Ping(number)));
@@ -257,4 +261,34 @@ fn a_full_disk_stops_the_run_with_an_error() {
             Err(Error::Write { .. })
         ));
     }
+}
+
+/// It elects itself, and cannot show its state.
+struct Shy;
+
+impl Protocol for Shy {
+    const NAME: &'static str = "shy";
+    const GOAL: Goal = Goal::AnyLeader;
+    type Topology = Ring;
+    type Message = Ping;
+    type Timer = Infallible;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        cx.output(Output::Leader(cx.id()));
+    }
+
+    fn receive(&mut self, _: &mut Context<'_, Self>, _: Port, _: Ping) {}
+
+    fn show(&self) -> Vec<(&'static str, String)> {
+        panic!("too shy")
+    }
+}
+
+#[test]
+fn a_panic_in_show_is_shown_and_changes_no_verdict() {
+    let mut trace = Vec::new();
+    let report = Scenario::new([1]).record(|_| Shy, &mut trace).unwrap();
+    assert_eq!(report.verdict(), Verdict::Ok);
+    assert_eq!(Trace::open(&trace[..]).unwrap().replay(|_| Shy).unwrap(), report);
+    assert!(String::from_utf8(trace).unwrap().contains(r#"[["panicked","too shy"]]"#));
 }
