@@ -80,7 +80,7 @@ impl Plan {
         world.timeout_rounds = settings.timeout.unwrap_or(round_trips.saturating_add(margin));
         world.seed = settings.seed;
         world.workload = workload(settings)?;
-        world.rank_mask = if goal == Goal::LowestLeader { u64::MAX } else { 0 };
+        world.standing_mask = if goal == Goal::LowestLeader { u64::MAX } else { 0 };
         world.arguments = settings.options.clone();
         features.servers = servers(description, settings)?;
         world.diameter = features.knows_diameter.then(|| diameter(settings, &world)).transpose()?;
@@ -96,7 +96,7 @@ impl Plan {
         }
 
         let starters =
-            if description.is_initiated { Starters::LowestRanked } else { Starters::Everyone };
+            if description.is_initiated { Starters::LowestStanding } else { Starters::Everyone };
         Ok(Self {
             algorithm: description.name,
             goal,

@@ -71,7 +71,7 @@ pub(super) fn compile(
             is_graph: plan.is_on_graph,
             diameter: world.diameter,
             tree_diameter: plan.tree_diameter,
-            rank_mask: world.rank_mask,
+            standing_mask: world.standing_mask,
         },
         ranks: None,
         stop: ending.stop,

@@ -83,7 +83,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// An id's standing in an election: the higher rank [`wins`](crate::Scenario::wins).
     #[inline]
     pub fn rank(&self, id: Id) -> u64 {
-        self.any.world.rank(id)
+        self.any.world.standing(id)
     }
 
     /// How many processes there are. Unless the protocol declares that it

@@ -31,7 +31,7 @@ pub struct World {
     pub(crate) timeout_rounds: u64,
     pub(crate) workload: Workload,
     /// All ones where the lowest id wins.
-    pub(crate) rank_mask: u64,
+    pub(crate) standing_mask: u64,
     pub(crate) arguments: BTreeMap<String, Argument>,
     /// These two only if the protocol knows them.
     pub(crate) diameter: Option<u64>,
@@ -54,7 +54,7 @@ impl World {
             random_choice: OnceLock::new(),
             timeout_rounds: 0,
             workload: Workload { entries: 1, hold: 1..=1, think: 0..=0 },
-            rank_mask: 0,
+            standing_mask: 0,
             arguments: BTreeMap::new(),
             diameter: None,
             parents: Arc::default(),
@@ -72,9 +72,10 @@ impl World {
         self.ids[index as usize]
     }
 
+    /// What `Context::rank` gives. In private names, a rank is always a process of an MPI job.
     #[inline]
-    pub(crate) fn rank(&self, id: Id) -> u64 {
-        id ^ self.rank_mask
+    pub(crate) fn standing(&self, id: Id) -> u64 {
+        id ^ self.standing_mask
     }
 
     pub(crate) fn index(&self, id: Id) -> Option<Index> {

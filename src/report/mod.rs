@@ -59,7 +59,7 @@ pub(crate) struct Dimensions {
     pub(crate) is_graph: bool,
     pub(crate) diameter: Option<u64>,
     pub(crate) tree_diameter: Option<u64>,
-    pub(crate) rank_mask: u64,
+    pub(crate) standing_mask: u64,
 }
 
 impl Report {
@@ -265,8 +265,8 @@ impl Report {
         allow(dead_code, reason = "only the command line has formulas")
     )]
     pub(crate) fn case(&self, order: Option<Order>) -> Case<'_> {
-        let Dimensions { links, diameter, tree_diameter, rank_mask, .. } = self.dimensions;
-        let best = self.processes.iter().max_by_key(|process| process.id ^ rank_mask);
+        let Dimensions { links, diameter, tree_diameter, standing_mask, .. } = self.dimensions;
+        let best = self.processes.iter().max_by_key(|process| process.id ^ standing_mask);
         let processes = self.processes.len();
         let is_winner_crashed = processes > 1 && best.is_some_and(|process| !process.is_alive);
         Case {

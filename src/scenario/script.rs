@@ -23,7 +23,7 @@ pub(crate) type Script = BTreeMap<Index, Vec<(u64, Scripted)>>;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Starters {
     Everyone,
-    LowestRanked,
+    LowestStanding,
 }
 
 pub(crate) fn write(
@@ -61,9 +61,11 @@ pub(crate) fn write(
         }
     }
     settings.initiators.iter().try_for_each(|at| add(at.id, at.round, Scripted::Start))?;
-    if starters == Some(Starters::LowestRanked) {
+    if starters == Some(Starters::LowestStanding) {
         let live = world.ids.iter().copied().filter(|id| !down_at_first.contains(id));
-        live.min_by_key(|&id| world.rank(id)).map(|id| add(id, 0, Scripted::Start)).transpose()?;
+        live.min_by_key(|&id| world.standing(id))
+            .map(|id| add(id, 0, Scripted::Start))
+            .transpose()?;
     }
     for (&index, lines) in &mut script {
         lines.sort_unstable();

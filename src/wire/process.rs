@@ -57,7 +57,7 @@ pub(super) fn settings(world: &World) -> String {
     if !world.arguments.is_empty() {
         fields += &format!(",\"options\":{}", json!(world.arguments));
     }
-    if world.rank_mask != 0 {
+    if world.standing_mask != 0 {
         fields += ",\"wins\":\"lowest\"";
     }
     fields
