@@ -13,7 +13,7 @@ fn main() {
             Ok(network) => json!({
                 "ids": network.ids(),
                 "links": network.links(),
-                "weights": network.weights(),
+                "weights": network.weighted_links(),
                 "names": network.names(),
                 "notes": network.notes(),
             }),

@@ -67,7 +67,7 @@ fn with_file(
 ///
 /// let matrix = "0 5 999 \n 5 0 2 \n 999 2 0";
 /// let network = Reader::new().no_link(999.0).graph(matrix.as_bytes())?;
-/// assert_eq!(network.weights(), [(1, 2, 5.0), (2, 3, 2.0)]);
+/// assert_eq!(network.weighted_links(), [(1, 2, 5.0), (2, 3, 2.0)]);
 /// # Ok::<(), ringleader::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]

@@ -33,7 +33,7 @@ impl Network {
 
     /// Each link with its weight, or nothing if the file has no weights. A link that the file gives
     /// different weights appears once with each.
-    pub fn weights(&self) -> &[(Id, Id, f64)] {
+    pub fn weighted_links(&self) -> &[(Id, Id, f64)] {
         &self.weights
     }
 

@@ -11,7 +11,8 @@ fn no_link_removes_that_number_from_every_kind_of_matrix() {
     ] {
         assert_eq!(Reader::new().graph(text.as_bytes()).unwrap().links().len(), 3, "{text}");
         let path = Reader::new().no_link(99.0).graph(text.as_bytes()).unwrap();
-        let links = path.weights().iter().map(|&(a, b, weight)| (a.min(b), a.max(b), weight));
+        let links =
+            path.weighted_links().iter().map(|&(a, b, weight)| (a.min(b), a.max(b), weight));
         assert_eq!(Vec::from_iter(links), [(1, 2, 7.0), (2, 3, 2.0)], "{text}");
         assert!(path.notes().iter().all(|note| !note.contains("no_link")), "{text}");
     }

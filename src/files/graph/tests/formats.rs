@@ -27,17 +27,17 @@ fn every_format_keeps_its_weights() {
         "c roads\np sp 3 2\na 1 2 2.5\na 2 3 4",
     ] {
         let network = network(text);
-        let mut weights = network.weights().to_vec();
+        let mut weights = network.weighted_links().to_vec();
         weights.iter_mut().for_each(|it| *it = (it.0.min(it.1), it.0.max(it.1), it.2));
         assert_eq!(weights, [(1, 2, 2.5), (2, 3, 4.0)], "{text}");
     }
-    assert_eq!(network("1 2 5\n2 1 5\n1 2 6").weights(), [(1, 2, 5.0), (1, 2, 6.0)]);
+    assert_eq!(network("1 2 5\n2 1 5\n1 2 6").weighted_links(), [(1, 2, 5.0), (1, 2, 6.0)]);
     assert_eq!(
-        network("3\n1 2 3\n0 5 0\n6 0 2\n0 2 0").weights(),
+        network("3\n1 2 3\n0 5 0\n6 0 2\n0 2 0").weighted_links(),
         [(1, 2, 5.0), (2, 3, 2.0), (1, 2, 6.0)]
     );
-    assert_eq!(network("graph { 1 -- 2 [weight=3]; 2 -- 3 }").weights()[1], (2, 3, 1.0));
-    assert_eq!(network("0 1 0\n1 0 1\n0 1 0").weights(), []);
+    assert_eq!(network("graph { 1 -- 2 [weight=3]; 2 -- 3 }").weighted_links()[1], (2, 3, 1.0));
+    assert_eq!(network("0 1 0\n1 0 1\n0 1 0").weighted_links(), []);
 }
 
 #[test]

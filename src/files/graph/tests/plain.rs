@@ -265,7 +265,7 @@ fn no_link_says_what_a_large_number_means() {
     let text = "0 7 999\n7 0 2\n999 2 0";
     assert!(network(text).notes()[1].contains("999 is read as a weight"));
     let path = Reader::new().no_link(999.0).graph(text.as_bytes()).unwrap();
-    assert_eq!(path.weights(), [(1, 2, 7.0), (2, 3, 2.0)]);
+    assert_eq!(path.weighted_links(), [(1, 2, 7.0), (2, 3, 2.0)]);
 }
 
 /// Found by fuzzing: the advice was worked out with the tab as a space, and taken with it as a tab.
