@@ -24,6 +24,8 @@ pub(crate) struct Plan {
     pub(crate) features: Features,
     /// Whether the protocol lists any.
     pub(crate) has_invariants: bool,
+    #[cfg_attr(not(feature = "check"), expect(dead_code, reason = "only a check reads it"))]
+    pub(crate) reads_weights: bool,
     /// `None` when a check chooses the schedule.
     pub(crate) engine: Option<Engine>,
     pub(crate) clock: Clock,
@@ -99,6 +101,7 @@ impl Plan {
             if description.is_initiated { Starters::LowestStanding } else { Starters::Everyone };
         Ok(Self {
             algorithm: description.name,
+            reads_weights: description.reads_weights(),
             goal,
             features,
             has_invariants: description.has_invariants,

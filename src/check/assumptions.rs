@@ -142,8 +142,7 @@ fn network(settings: &Settings, plan: &Plan) -> Option<String> {
 
 /// A graph that is made from a shape takes its weights from the seed.
 fn weights(settings: &Settings, plan: &Plan) -> Option<String> {
-    let matter = plan.features.knows_weights || plan.goal.spec().needs_weights;
-    matter.then(|| match (&settings.weights, &settings.links) {
+    plan.reads_weights.then(|| match (&settings.weights, &settings.links) {
         (Some(_), _) => "the links have the weights given".into(),
         (_, Some(_)) => "every link has the weight 1".into(),
         _ => format!(

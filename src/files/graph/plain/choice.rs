@@ -8,8 +8,9 @@
 
 use std::collections::HashSet;
 
+use super::parts::{Parts, cuts};
 use super::rows::Row;
-use super::{list, matrix, neighbours, parts};
+use super::{list, matrix, neighbours};
 use crate::files::graph::reading::Reading;
 use crate::files::layout::Layout::{self, *};
 
@@ -40,9 +41,9 @@ struct Miss {
 impl Choice<'_> {
     /// A layout that the user has chosen is lenient, if it can read the file in no other way.
     pub fn read_as(&self, layout: Layout) -> Result<Reading, String> {
-        let mut misses = Vec::new();
-        let strict = self.attempt(layout, false, &mut Vec::new());
-        strict.or_else(|| self.attempt(layout, true, &mut misses)).ok_or_else(|| {
+        let (cuts, mut misses) = (&cuts(self.rows), Vec::new());
+        let strict = self.attempt(cuts, layout, false, &mut Vec::new());
+        strict.or_else(|| self.attempt(cuts, layout, true, &mut misses)).ok_or_else(|| {
             furthest(misses).map_or("the file does not begin with a count".into(), |it| it.cause)
         })
     }
@@ -52,12 +53,13 @@ impl Choice<'_> {
             return self.read_as(Neighbours);
         }
 
+        let cuts = &cuts(self.rows);
         let (mut readings, mut misses) = (Vec::new(), Vec::<Miss>::new());
         for layout in [Matrix, Hosts, Neighbours, Positions, CountedEdges, Edges] {
             if layout == CountedEdges && readings.is_empty() && misses.iter().any(|it| it.is_slip) {
                 break;
             }
-            let Some(reading) = self.attempt(layout, false, &mut misses) else { continue };
+            let Some(reading) = self.attempt(cuts, layout, false, &mut misses) else { continue };
             if readings.is_empty() && self.is_beyond_doubt(layout, &reading) {
                 return Ok(reading);
             }
@@ -87,9 +89,15 @@ impl Choice<'_> {
         }
     }
 
-    fn attempt(&self, layout: Layout, is_chosen: bool, misses: &mut Vec<Miss>) -> Option<Reading> {
+    fn attempt(
+        &self,
+        cuts: &[Parts<'_>],
+        layout: Layout,
+        is_chosen: bool,
+        misses: &mut Vec<Miss>,
+    ) -> Option<Reading> {
         let (by_id, is_counted) = (layout == Hosts, layout == CountedEdges);
-        for parts in &parts::cuts(self.rows) {
+        for parts in cuts {
             let mut reading = Reading::default();
             let outcome = match layout {
                 Matrix => matrix::read(parts, &mut reading, self.no_link, is_chosen),
