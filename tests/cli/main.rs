@@ -17,6 +17,7 @@ mod own_program;
 mod pictures;
 mod play;
 mod ring_files;
+mod seeds;
 mod stored;
 mod truthful;
 

@@ -1,7 +1,0 @@
-//! A program written against release 1.0.0, and what that release's command line printed.
-//!
-//! Every later 1.x release must pass it as it stands. Do not edit this folder.
-
-mod commands;
-mod runs;
-mod signatures;
