@@ -50,8 +50,8 @@ impl Program {
 
     /// Adds an algorithm, under its protocol's [`NAME`](Protocol::NAME). Like the names of its
     /// options, that is made of letters, digits, `-` and `_`. It replaces a built-in algorithm of
-    /// the same name, so one that a later release adds does no harm. Likewise, a flag that was
-    /// added after release 1.1 gives its name up to an option, and becomes `--ringleader:NAME`.
+    /// the same name, so one that a later release adds does no harm. Likewise, each of its options
+    /// hides our flag of the same name.
     pub fn with<P: Protocol + 'static>(mut self, algorithm: Algorithm<P>) -> Self {
         self.own.push(algorithm.erase());
         self

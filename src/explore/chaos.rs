@@ -36,9 +36,16 @@ pub enum Chaos {
 }
 
 impl Chaos {
-    /// The kinds that strike any protocol alike, which a bare `--chaos` draws: crashes, pauses, cuts
-    /// and partitions. Name the others to have them too.
-    pub const ALL: &[Self] = &[Self::Crash, Self::Pause, Self::Cut, Self::Partition];
+    /// Every kind, which is what a bare `--chaos` draws.
+    pub const ALL: &[Self] = &[
+        Self::Crash,
+        Self::Pause,
+        Self::Cut,
+        Self::Partition,
+        Self::Drift,
+        Self::Jump,
+        Self::Slow,
+    ];
 }
 
 /// The round by which faults have healed, unless a search says otherwise.

@@ -193,7 +193,6 @@ fn a_program_that_does_not_start_properly_is_refused() {
         (hello("any-leader", "mutual-exclusion"), "use 'mutex'"),
         (hello(r#""it""#, r#""my it""#), "cannot be a name"),
         (hello("}", r#","features":[{"servers-from":"n"}]}"#), "no option with a number"),
-        (option("seed"), "--seed is taken"),
         (option("exec"), "--exec is taken"),
     ] {
         exec(&desk, &command, "elect --nodes 3").refuses(2, &[cause]);

@@ -114,7 +114,7 @@ fn start_programs(algorithms: &mut Algorithms) -> Result<(), Problem> {
     if !command.is_some_and(|it| it.get_arguments().any(|arg| arg.get_id() == "exec")) {
         return Ok(());
     }
-    for entry in choice::start(&words, |name| algorithms.flag_name(name))? {
+    for entry in choice::start(&words)? {
         let (name, proper) = (entry.name(), entry.spec().command);
         if (words[0] == "elect" || words[0] == "mutex") && words[0] != proper {
             let goal = serde_json::json!(entry.description.goal);

@@ -28,7 +28,7 @@ pub struct Args {
     /// How many seeds to try, counting up from --seed
     #[arg(long, value_name = "N")]
     seeds: u64,
-    /// Give each seed random faults of these kinds, all healed before the end [default: crash,pause,cut,partition]
+    /// Give each seed random faults of these kinds, all healed before the end [default: every kind]
     #[arg(long, value_name = "KIND,..", value_delimiter = ',', num_args = 0..=1)]
     chaos: Option<Vec<ChaosName>>,
     /// The round by which those faults have all healed [default: 12 times the algorithm's longest
@@ -51,10 +51,8 @@ pub struct Args {
 
 impl Args {
     fn chaos(&self) -> Option<&[ChaosName]> {
-        use ChaosName::{Crash, Cut, Partition, Pause};
-        self.chaos
-            .as_deref()
-            .map(|kinds| if kinds.is_empty() { &[Crash, Pause, Cut, Partition] } else { kinds })
+        let every_kind = <ChaosName as clap::ValueEnum>::value_variants();
+        self.chaos.as_deref().map(|kinds| if kinds.is_empty() { every_kind } else { kinds })
     }
 
     /// What an `ok` does and does not speak of.

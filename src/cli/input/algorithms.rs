@@ -11,16 +11,8 @@ use crate::cli::problem::Problem;
 use crate::protocol::{Argument, Parameter};
 use crate::scenario::Scenario;
 
-/// The flags of release 1.1, which refused an option of the same name. Never add to these: a
-/// program may already have an option with the name of any later flag.
-const FLAGS_OF_1_1: &str = "algorithm algorithms all-orders amnesia chaos count-line crash \
-    crash-highest csv cut delay diameter duplicate early-timeouts engine entries fixed-size graph \
-    help hold html ids initiators json layout links loss max-crashes max-in-flight max-losses \
-    max-messages max-restarts max-rounds max-states max-timeouts nodes one-way-cut order partition \
-    pause plot recover reduce reorder run-for runs seed seeds shape spare think tick timeout trace \
-    verbose wins";
-/// The options of its built-in algorithms, which another algorithm may share.
-const OPTIONS_OF_1_1: &str = "check-quorum draws pre-vote spread";
+/// The flags that no option can hide, since they are needed to find out which options there are.
+const RESERVED: [&str; 5] = ["algorithm", "algorithms", "exec", "step-limit", "help"];
 
 /// The program's algorithms, and what the arguments gave their own options.
 pub struct Algorithms {
@@ -37,7 +29,7 @@ impl Algorithms {
         let (first_own, entries) = (built_in.len(), [built_in, own].concat());
         let mut names = BTreeSet::new();
         for entry in &entries {
-            require_words(entry)?;
+            require_usable_names(entry)?;
             if !names.insert(entry.name()) {
                 let name = entry.name();
                 return Err(Problem::input(format!(
@@ -48,18 +40,9 @@ impl Algorithms {
         Ok(Self { first_started: entries.len(), entries, first_own, options: BTreeMap::new() })
     }
 
-    /// The name that a flag which was added after release 1.1 goes by in this program.
-    pub fn flag_name(&self, name: &str) -> String {
-        let is_taken = self.entries[self.first_own..].iter().any(|it| has_option(it, name));
-        if is_taken { format!("ringleader:{name}") } else { name.into() }
-    }
-
     /// Adds one that `--exec` has started. It may be called as another is.
     pub fn add_program(&mut self, entry: Entry) -> Result<(), Problem> {
-        require_words(&entry)?;
-        if let Some(name) = ["exec", "step-limit"].iter().find(|it| has_option(&entry, it)) {
-            return Err(taken(name, &entry));
-        }
+        require_usable_names(&entry)?;
         self.entries.push(entry);
         Ok(())
     }
@@ -121,7 +104,7 @@ impl Algorithms {
         let own = &own[..self.first_started - self.first_own];
         let own = || own.iter().filter(|entry| takes(entry)).chain(self.programs());
         let options = own().flat_map(|entry| entry.description.features.parameters);
-        command = options.fold(command, |command, option| give_way(command, option.name));
+        command = options.fold(command, |command, option| hide(command, option.name));
         own().try_fold(command, |command, entry| add_options(command, entry, is_compare))
     }
 
@@ -161,7 +144,10 @@ fn taken(option: &str, entry: &Entry) -> Problem {
     Problem::input(format!("--{option} is taken; rename that option of {}", entry.name()))
 }
 
-fn require_words(entry: &Entry) -> Result<(), Problem> {
+fn require_usable_names(entry: &Entry) -> Result<(), Problem> {
+    if let Some(name) = RESERVED.iter().find(|name| has_option(entry, name)) {
+        return Err(taken(name, entry));
+    }
     let options = entry.description.features.parameters.iter().map(|it| it.name);
     options.chain([entry.name()]).find(|name| !is_word(name)).map_or(Ok(()), |odd| {
         let advice = "use letters, digits, - and _";
@@ -174,14 +160,11 @@ fn is_word(name: &str) -> bool {
         && name.chars().all(|c| c.is_alphanumeric() || "-_".contains(c))
 }
 
-/// Frees a name for a user's option, if we took it after release 1.1. Our flag keeps its id, so it
-/// is read as before, and gets a name that no option can have.
-fn give_way(command: Command, name: &str) -> Command {
-    if [FLAGS_OF_1_1, OPTIONS_OF_1_1].iter().any(|names| names.split(' ').any(|it| it == name)) {
-        return command;
-    }
+/// Frees a name for a user's option. Clap cannot remove a flag that others refer to, so ours stays,
+/// under a name that nobody is shown.
+fn hide(command: Command, name: &str) -> Command {
     command.mut_args(|arg| match arg.get_long() == Some(name) {
-        true => arg.long(format!("ringleader:{name}")),
+        true => arg.long(format!("hidden {name}")).hide(true),
         false => arg,
     })
 }
@@ -200,7 +183,7 @@ fn add_options(mut command: Command, entry: &Entry, takes_list: bool) -> Result<
             });
             continue;
         }
-        if namesake.is_some() || name == "help" {
+        if namesake.is_some() {
             return Err(taken(name, entry));
         }
         let flag = flag(id(entry, parameter), parameter, takes_list);
@@ -268,7 +251,8 @@ mod tests {
     /// What our flag `--novelty` and the options get, in a program with this option of its own.
     fn parse(own: Parameter, line: &str) -> Result<String, String> {
         let built_in = entry("ours", &[number("term"), number("spread")]);
-        let mut algorithms = Algorithms::new(vec![built_in], vec![entry("mine", &[own])]).unwrap();
+        let mut algorithms = Algorithms::new(vec![built_in], vec![entry("mine", &[own])])
+            .map_err(|it| it.message)?;
         let command = algorithms.furnish(Later::command(), |_| true).map_err(|it| it.message)?;
         let matches = command.get_matches_from(["program"].into_iter().chain(line.split(' ')));
         algorithms.read_options(&matches);
@@ -280,16 +264,15 @@ mod tests {
     }
 
     #[test]
-    fn a_later_flag_or_built_in_option_gives_way_and_can_still_be_reached() {
+    fn an_option_hides_our_flag_or_built_in_option_of_that_name() {
         let switch = |name| Parameter::switch(name, "");
         for (own, line, expected) in [
             (number("novelty"), "--novelty 3 --seed 1", r#"7 {"novelty": [Number(3)]}"#),
             (switch("novelty"), "--novelty", r#"7 {"novelty": [Switch(true)]}"#),
-            (switch("novelty"), "--ringleader:novelty 3", "3 {}"),
+            (number("seed"), "--seed 3", r#"7 {"seed": [Number(3)]}"#),
             (switch("other"), "--novelty 3", "3 {}"),
             (number("term"), "--term 3", r#"7 {"term": [Number(3)]}"#),
             (switch("term"), "--term", r#"7 {"term": [Switch(true)]}"#),
-            (switch("term"), "--ringleader:term 3", r#"7 {"term": [Number(3)]}"#),
             (number("spread"), "--spread 3", r#"7 {"spread": [Number(3)]}"#),
         ] {
             assert_eq!(parse(own, line).as_deref(), Ok(expected), "{line}");
@@ -308,8 +291,8 @@ mod tests {
     }
 
     #[test]
-    fn a_name_that_release_1_1_refused_is_still_refused() {
-        for own in [number("seed"), number("help"), Parameter::switch("spread", "")] {
+    fn an_option_cannot_hide_a_flag_that_chooses_the_algorithm() {
+        for own in RESERVED.map(number) {
             let refusal = format!("--{} is taken; rename that option of mine", own.name);
             assert_eq!(parse(own, "--seed 1"), Err(refusal));
         }

@@ -43,10 +43,10 @@ impl Choice {
     }
 }
 
-/// Starts each program that the arguments give. `flag` gives the name that a flag of ours goes by.
-pub fn start(arguments: &[OsString], flag: impl Fn(&str) -> String) -> Result<Vec<Entry>, Problem> {
-    let [exec, step_limit] = ["exec", "step-limit"].map(|name| format!("--{}", flag(name)));
-    let given_limit = values_of(&step_limit, arguments).pop();
+/// Starts each program that the arguments give.
+pub fn start(arguments: &[OsString]) -> Result<Vec<Entry>, Problem> {
+    let [exec, step_limit] = ["--exec", "--step-limit"];
+    let given_limit = values_of(step_limit, arguments).pop();
     let limit = given_limit.as_deref().map_or(Ok(Exec::STEP_LIMIT), seconds);
     let limit = limit.map_err(|why| Problem::input(format!("{step_limit}: {why}")))?;
     let start = |command: String| {
@@ -64,11 +64,11 @@ pub fn start(arguments: &[OsString], flag: impl Fn(&str) -> String) -> Result<Ve
             )));
         }
         let entry = Exec::start_with_step_limit(words, limit)?.entry;
-        let mut flags = vec![exec.clone(), command];
-        flags.extend(given_limit.iter().flat_map(|limit| [step_limit.clone(), limit.clone()]));
+        let mut flags = vec![exec.to_owned(), command];
+        flags.extend(given_limit.iter().flat_map(|limit| [step_limit.to_owned(), limit.clone()]));
         Ok(Entry { flags, ..entry })
     };
-    values_of(&exec, arguments).into_iter().map(start).collect()
+    values_of(exec, arguments).into_iter().map(start).collect()
 }
 
 /// Alone, one of these would wait for its source on standard input, or only print its usage. Any
