@@ -7,7 +7,9 @@ use std::convert::Infallible;
 use std::process::ExitCode;
 
 use ringleader::cli::{Algorithm, Cost, Program};
-use ringleader::{Context, Features, Goal, Id, Message, Output, Parameter, Port, Protocol, Ring};
+use ringleader::{
+    Context, Features, Goal, Id, Mark, Message, Output, Parameter, Port, Protocol, Ring,
+};
 use serde::{Deserialize, Serialize};
 
 const LEFTWARDS: Parameter = Parameter::switch("leftwards", "Send to the left, not to the right");
@@ -47,7 +49,7 @@ impl Protocol for MyLcr {
 
     fn receive(&mut self, cx: &mut Context<'_, Self>, _from: Port, note: Note) {
         match note {
-            Note::Candidate(id) if id < self.id => cx.note("swallowed"),
+            Note::Candidate(id) if id < self.id => cx.mark(Mark::Swallowed),
             Note::Candidate(id) if id > self.id => pass_on(cx, note),
             Note::Elected(id) if id == self.id => {}
             Note::Candidate(leader) | Note::Elected(leader) => {

@@ -54,6 +54,17 @@ impl Plan {
         scenario: &Scenario,
         engine: Option<Engine>,
     ) -> Result<Self, Error> {
+        let plan = Self::of_past_run(code, scenario, engine)?;
+        Limits::require_time_for(&scenario.settings)?;
+        Ok(plan)
+    }
+
+    /// For a run that has been made already. It is not refused for what it left untried.
+    pub(crate) fn of_past_run(
+        code: &dyn Code,
+        scenario: &Scenario,
+        engine: Option<Engine>,
+    ) -> Result<Self, Error> {
         let description = &code.description();
         let (settings, mut features, clock) =
             (&scenario.settings, description.features, Clock::of(engine));

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::event::{Event, EventKind};
 use crate::judge::Verdict;
 use crate::node::Recorder;
-use crate::protocol::{Goal, Id, Names, Output, Port};
+use crate::protocol::{Goal, Id, Mark, Names, Output, Port};
 use crate::report::Report;
 use crate::scenario::Clock;
 
@@ -80,9 +80,14 @@ impl Story {
         if event.kind.begins_step() {
             self.end_step();
         }
-        use EventKind::{CancelTimer, Mark, SetTimer, State};
-        if !matches!(event.kind, SetTimer { .. } | CancelTimer { .. } | State { .. } | Mark { .. })
-        {
+        let is_told = match event.kind {
+            EventKind::SetTimer { .. } | EventKind::CancelTimer { .. } => false,
+            EventKind::State { .. } => false,
+            // The other marks repeat what the step's messages already say.
+            EventKind::Mark { mark } => mark == Mark::Swallowed,
+            _ => true,
+        };
+        if is_told {
             self.step.push(event.clone());
         }
     }
@@ -168,6 +173,9 @@ impl Story {
     }
 
     fn phrase(&mut self, kind: &EventKind) -> String {
+        if *kind == (EventKind::Mark { mark: Mark::Swallowed }) {
+            return "swallows it".into();
+        }
         if let EventKind::Deliver { from, number, .. } | EventKind::Drop { from, number, .. } = kind
             && let Some(has_come) = self.duplicated.remove(&(*from, *number))
         {

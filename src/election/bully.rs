@@ -92,7 +92,6 @@ impl Protocol for Bully {
         // Without this guard the number of messages is exponential.
         if self.awaiting.is_none() {
             cx.mark(Mark::Candidate);
-            cx.note("candidate");
             send_to_all(cx, Ordering::Greater, BullyMessage::Election);
             self.wait(cx, Wait::Ok, 1);
         }
@@ -106,7 +105,6 @@ impl Protocol for Bully {
             }
             BullyMessage::Ok if self.awaiting == Some(Wait::Ok) => {
                 cx.mark(Mark::Defeated);
-                cx.note("defeated");
                 self.wait(cx, Wait::Coordinator, 3);
             }
             BullyMessage::Ok => {}

@@ -77,10 +77,7 @@ impl Protocol for Echo {
 
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Id, message: EchoMessage) {
         match message {
-            Wave { origin, .. } if cx.rank(origin) < cx.rank(self.wave) => {
-                cx.mark(Mark::Swallowed);
-                cx.note("swallowed");
-            }
+            Wave { origin, .. } if cx.rank(origin) < cx.rank(self.wave) => cx.mark(Mark::Swallowed),
             Wave { origin, .. } if origin != self.wave => {
                 cx.mark(Mark::Beaten { id: cx.id(), by: origin });
                 cx.mark(Mark::Parent(from));

@@ -53,7 +53,6 @@ impl Franklin {
             self.probe(cx);
         } else {
             cx.mark(Mark::Beaten { id: self.id, by: rival });
-            cx.note("defeated");
             self.beaten_by = Some(rival);
             for from in [Port::Left, Port::Right] {
                 for (origin, phase) in std::mem::take(&mut self.waiting[from as usize]) {

@@ -59,10 +59,7 @@ impl Protocol for Hs {
 
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Port, message: HsMessage) {
         match message {
-            Probe { origin, .. } if cx.rank(origin) < cx.rank(self.id) => {
-                cx.mark(Mark::Swallowed);
-                cx.note("swallowed");
-            }
+            Probe { origin, .. } if cx.rank(origin) < cx.rank(self.id) => cx.mark(Mark::Swallowed),
             Probe { origin, .. } if origin == self.id => {
                 cx.note("came round");
                 if completes(&mut self.came_round, from) {
@@ -72,7 +69,6 @@ impl Protocol for Hs {
             }
             Probe { origin, phase, hops_left: 1 } => {
                 cx.mark(Mark::Bounced);
-                cx.note("bounced");
                 cx.send(from, Reply { origin, phase });
             }
             Probe { origin, phase, hops_left } => {

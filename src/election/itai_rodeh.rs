@@ -82,14 +82,10 @@ impl Protocol for ItaiRodeh {
                     None => {}
                 }
             }
-            Probe { draw, .. } if Some(draw) < self.draw => {
-                cx.mark(Mark::Swallowed);
-                cx.note("swallowed");
-            }
+            Probe { draw, .. } if Some(draw) < self.draw => cx.mark(Mark::Swallowed),
             Probe { draw, hops, unique, phase } => {
                 if self.draw.take_if(|own| *own < draw).is_some() {
                     cx.mark(Mark::Defeated);
-                    cx.note("defeated");
                 } else {
                     cx.note("forwarded");
                 }

@@ -57,10 +57,7 @@ impl Protocol for Lcr {
 
     fn receive(&mut self, cx: &mut Context<'_, Self>, _: Port, message: LcrMessage) {
         match message {
-            Probe { origin } if cx.rank(origin) < cx.rank(self.id) => {
-                cx.mark(Mark::Swallowed);
-                cx.note("swallowed");
-            }
+            Probe { origin } if cx.rank(origin) < cx.rank(self.id) => cx.mark(Mark::Swallowed),
             Probe { origin } if origin != self.id => {
                 self.best = std::cmp::max_by_key(self.best, origin, |&id| cx.rank(id));
                 cx.note("forwarded");

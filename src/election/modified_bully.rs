@@ -72,7 +72,6 @@ impl Protocol for ModifiedBully {
     fn start(&mut self, cx: &mut Context<'_, Self>) {
         if self.highest.is_none() {
             cx.mark(Mark::Candidate);
-            cx.note("candidate");
             self.highest = Some(self.id);
             send_to_all(cx, Ordering::Greater, Election);
             cx.cancel_timer(Wait::Coordinator);

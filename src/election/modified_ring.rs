@@ -58,7 +58,6 @@ impl Protocol for ModifiedRing {
 
     fn start(&mut self, cx: &mut Context<'_, Self>) {
         cx.mark(Mark::Candidate);
-        cx.note("candidate");
         self.take_part(cx, Election { highest: self.id });
     }
 
@@ -70,10 +69,7 @@ impl Protocol for ModifiedRing {
                 self.follow(cx, self.id);
                 self.take_part(cx, Coordinator { leader: self.id });
             }
-            Election { .. } if self.taking_part => {
-                cx.mark(Mark::Swallowed);
-                cx.note("swallowed");
-            }
+            Election { .. } if self.taking_part => cx.mark(Mark::Swallowed),
             // Our own id travels on in place of the lower one.
             Election { .. } => {
                 cx.mark(Mark::Swallowed);

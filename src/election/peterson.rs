@@ -82,7 +82,6 @@ impl Protocol for Peterson {
                     let larger = max_by_key(own, value, |&id| cx.rank(id));
                     cx.mark(Mark::Relay);
                     cx.mark(Mark::Beaten { id: nearer, by: larger });
-                    cx.note("defeated");
                     self.value = None;
                     self.eliminated = Some((nearer, larger));
                 }

@@ -131,7 +131,6 @@ impl Raft {
         (self.term, self.voted_for) = (self.term + 1, Some(self.id));
         self.turn(cx, Candidate { votes: BTreeSet::new() });
         cx.mark(Mark::Candidate);
-        cx.note("candidate");
         cx.broadcast(RequestVote { term: self.term });
         Self::restart_election_timer(cx);
         self.count_vote(cx, self.id);

@@ -159,7 +159,7 @@ impl Referee for Lock {
                 &format!("did not complete all entries, of which {owed} were asked for"),
             )
         } else if self.waits.is_none() {
-            Ruling::new(Verdict::Ok, "nobody entered, and nobody is waiting")
+            Ruling::new(Verdict::Inconclusive, "nobody entered, and nobody is waiting")
         } else {
             let mut sentence = "never two inside, and every request was served".to_owned();
             if !idle.is_empty() {

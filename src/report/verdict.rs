@@ -43,6 +43,15 @@ pub enum Verdict {
     WrongTree,
     /// A store accepted a write with a lower fencing number than an earlier one.
     StaleWrite,
+    /// Nothing failed, but what was to be judged never happened: nobody entered the lock, say.
+    Inconclusive,
+}
+
+impl Verdict {
+    /// Whether something went wrong, or a limit was reached. A check or a search stops at such a run.
+    pub(crate) fn is_failure(self) -> bool {
+        !matches!(self, Self::Ok | Self::Inconclusive)
+    }
 }
 
 impl fmt::Display for Verdict {
@@ -62,6 +71,7 @@ impl fmt::Display for Verdict {
             Self::Invalid => "invalid",
             Self::WrongTree => "wrong-tree",
             Self::StaleWrite => "stale-write",
+            Self::Inconclusive => "inconclusive",
         })
     }
 }

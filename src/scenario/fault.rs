@@ -138,6 +138,11 @@ impl Fault {
         Some(fault)
     }
 
+    /// The round in which it begins.
+    pub(crate) fn begins(&self) -> u64 {
+        self.clone().moments().next().map_or(0, |round| *round)
+    }
+
     /// The rounds in which it begins and ends.
     pub(crate) fn moments(&mut self) -> impl Iterator<Item = &mut u64> {
         let (first, last) = match self {

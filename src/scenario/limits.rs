@@ -1,6 +1,7 @@
 //! When a run is stopped.
 
-use super::Settings;
+use super::{Fault, Settings};
+use crate::error::Error;
 use crate::os;
 use crate::protocol::{Features, World};
 
@@ -54,6 +55,20 @@ impl Limits {
             // A visit to a lock takes two timers, and may take a single message.
             timeouts: messages.saturating_mul(2).saturating_add(1_000_000),
             in_flight: settings.max_in_flight.unwrap_or(usual_in_flight),
+        }
+    }
+
+    /// Refuses a fault that would begin only after the planned end, and so would be put to no test.
+    pub(crate) fn require_time_for(settings: &Settings) -> Result<(), Error> {
+        let Some(last) = settings.run_for else { return Ok(()) };
+        let faults = settings.faults.iter().filter(|it| it.begins() > last).map(Fault::flag);
+        let starts = settings.initiators.iter().filter(|at| at.round > last);
+        match faults.chain(starts.map(|at| ("initiators", at.to_string()))).next() {
+            None => Ok(()),
+            Some((flag, value)) => Err(Error::invalid(format!(
+                "`{flag}` {value} comes after the run's last round, {last}, so it would have no \
+                 effect; raise `run_for`, or leave it out"
+            ))),
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::protocol::{Goal, LinkKind};
 use crate::scenario::{Clock, Engine, Settings};
 
 pub(super) const FORMAT: &str = "ringleader-trace";
-pub(super) const VERSION: u64 = 3;
+pub(super) const VERSION: u64 = 4;
 
 /// The part of the header that every version will have.
 #[derive(Deserialize)]
@@ -20,7 +20,7 @@ pub(super) struct Stamp {
 #[serde(deny_unknown_fields)]
 pub(crate) struct Header {
     pub(super) format: String,
-    pub(super) version: u64,
+    pub(crate) version: u64,
     pub(crate) algorithm: String,
     pub(crate) topology: LinkKind,
     pub(crate) goal: Goal,

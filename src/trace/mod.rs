@@ -1,5 +1,6 @@
 //! Runs kept as JSON Lines. `docs/traces.md` describes the format.
 
+mod corrections;
 mod format;
 mod lines;
 mod reader;

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use super::format::{Footer, Header};
 use super::lines::{Line, Lines};
-use super::{Trace, TraceError};
+use super::{Trace, TraceError, corrections};
 use crate::event::{Event, EventKind, Stop};
 use crate::judge::{Ending, Judge, Observation, Ruling, Verdict};
 use crate::protocol::{DropCause, Id, Index, World};
@@ -160,15 +160,20 @@ impl Reader<'_> {
             EventKind::Resume => (Some(Scripted::Resume), process.is_paused),
             EventKind::Drop { cause: DropCause::Crash, .. } => (None, is_down),
             EventKind::Drop { .. } => (None, true),
-            EventKind::Copy { .. } => (None, clock == Clock::Steps),
+            EventKind::Copy { .. } => (None, self.header.engine.is_none()),
             _ => (None, !is_down && !process.is_paused),
         };
         ensure(may_happen, "that cannot happen to a process in the state that it is in")?;
-        process.is_paused = scripted == Some(Scripted::Pause);
+        // It is the network that makes a copy, so a pause of the sender goes on.
+        if !matches!(kind, EventKind::Copy { .. }) {
+            process.is_paused = scripted == Some(Scripted::Pause);
+        }
         // A check chooses crashes and restarts of its own.
         if clock == Clock::Steps {
             return Ok(());
         }
+        // So does a timed one, beside those of its script.
+        let may_be_chosen = self.header.engine.is_none() && *kind == EventKind::Crash;
         let script = self.script.get_mut(&index);
         let due = script.and_then(|lines| lines.pop_if(|&mut (due, _)| due <= round));
         match due {
@@ -177,7 +182,7 @@ impl Reader<'_> {
             {
                 Ok(())
             }
-            None if scripted.is_none() => Ok(()),
+            None if scripted.is_none() || may_be_chosen => Ok(()),
             // On `free` a thread that is late makes its first start before it follows its script.
             Some(line) if clock == Clock::Ticks && *kind == EventKind::Start => {
                 self.script.entry(index).or_default().push(line);
@@ -214,9 +219,7 @@ impl Reader<'_> {
             self.has_stopped_as_told(&ruling),
             "the events do not end as the \"end\" line says",
         )?;
-        // The releases that wrote formats 1 and 2 let a paused process lead and follow.
-        let may_be_corrected = self.header.version < 3 && !self.judge.roster.paused.is_empty();
-        if may_be_corrected && ruling.verdict == Verdict::NoLeader {
+        if corrections::explains_verdict(self.header.version, &footer.verdict, ruling.verdict) {
             footer.verdict = ruling.verdict.to_string();
         }
         if footer.verdict != ruling.verdict.to_string() {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::corrections;
 use super::lines::Line;
 use super::{Reader, Trace, TraceError};
 use crate::event::{Event, EventKind, Stop};
@@ -14,9 +15,6 @@ use crate::protocol::{Breach, Code, DropCause, Id, Index, Packet, Protocol, Type
 use crate::report::Report;
 use crate::scenario::{Clock, Engine, Scenario, Scripted};
 use crate::story::Narrator;
-
-/// The first thing that the ring re-elections now do differently from format 1's release.
-const CORRECTION: &str = "notes \"stale lap\"";
 
 impl Trace<'_> {
     /// Feeds fresh state machines the recorded inputs, on this thread, and returns the report of
@@ -42,10 +40,9 @@ impl Trace<'_> {
         if let Err(TraceError::Diverged { replayed, .. }) = &mut result {
             if algorithm != name {
                 *replayed += &format!(" (this is {name}, and the trace is of {algorithm})");
-            } else if version == 1 && replayed.ends_with(CORRECTION) {
+            } else if let Some(change) = corrections::since(name, version) {
                 *replayed += &format!(
-                    " ({algorithm} has since been corrected: a process that has recovered no longer \
-                     takes its old lap for the end of its new election. The trace can still be drawn)"
+                    " ({name} has since been corrected: {change}. The trace can still be drawn)"
                 );
             }
         }
@@ -55,7 +52,7 @@ impl Trace<'_> {
 
 fn drive(mut reader: Reader<'_>, code: &dyn Code) -> Result<(Report, Option<String>), TraceError> {
     let header = &reader.header;
-    let plan = Plan::new(code, &Scenario::with(header.scenario.clone()), header.engine);
+    let plan = Plan::of_past_run(code, &Scenario::with(header.scenario.clone()), header.engine);
     let mut plan = plan.map_err(|error| reader.lines.refusal(error))?;
     plan.world.timeout_rounds = header.timeout_rounds;
     // The footer says where the run stopped.
@@ -123,7 +120,7 @@ fn drive(mut reader: Reader<'_>, code: &dyn Code) -> Result<(Report, Option<Stri
     let first_clash = first_clash.filter(|&(round, _)| report.ruling.moment == Some(round));
     let narrator = first_clash.map_or(narrator, |(_, until_then)| until_then);
     let has_failed =
-        report.verdict() != Verdict::Ok && report.limit().is_none_or(|it| it == Limit::Endless);
+        report.verdict().is_failure() && report.limit().is_none_or(|it| it == Limit::Endless);
     let story = has_failed.then(|| narrator.finish(plan.clock, report.verdict()));
     Ok((report, story))
 }
@@ -159,10 +156,7 @@ impl Replay<'_> {
                 reader.accept(&mut line)?;
             }
             match line {
-                Line::Event(Event {
-                    kind: EventKind::State { .. } | EventKind::Mark { .. },
-                    ..
-                }) => {}
+                Line::Event(event) if is_for_readers(&event) => {}
                 Line::Event(event) if !event.kind.begins_step() => {
                     recorded.push((reader.lines.number, event))
                 }
@@ -181,9 +175,7 @@ impl Replay<'_> {
 
         self.0.events.iter().for_each(|event| narrator.hear(event));
         let replayed = std::mem::take(&mut self.0.events).into_iter();
-        let mut replayed = replayed.filter(|event| {
-            !matches!(event.kind, EventKind::State { .. } | EventKind::Mark { .. })
-        });
+        let mut replayed = replayed.filter(|event| !is_for_readers(event));
         let unit = self.0.plan.clock.unit();
         for (line, event) in &recorded {
             compare(unit, *line, Some(event), replayed.next().as_ref())?;
@@ -296,6 +288,11 @@ impl Replay<'_> {
             Ok(())
         }
     }
+}
+
+/// Such an event only explains a step, so the code may change it and still replay an older trace.
+fn is_for_readers(event: &Event) -> bool {
+    matches!(event.kind, EventKind::State { .. } | EventKind::Mark { .. } | EventKind::Note { .. })
 }
 
 fn compare(

@@ -40,7 +40,7 @@ impl Witness {
         mut remarks: Vec<Remark>,
     ) -> Option<Failure> {
         let (time, story) = match (ruling.verdict, ruling.moment, self.clash) {
-            (Verdict::Ok, ..) => return None,
+            (Verdict::Ok | Verdict::Inconclusive, ..) => return None,
             (Verdict::Limit, ..) if ruling.limit != Some(Limit::Endless) => return None,
             (Verdict::Violated | Verdict::Panicked, Some(_), _) | (_, Some(_), None) => {
                 (self.now, self.story)

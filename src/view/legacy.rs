@@ -1,7 +1,7 @@
 //! The notes and the names of shown values that pictures understood before there were marks.
 //!
-//! Traces of formats 1 and 2 have only these, and so have protocols that were written for release
-//! 1.1. They become marks here, so that nothing else in a picture depends on a string.
+//! A trace of format 1 to 3 may have only these. They become marks here, so that nothing else in a
+//! picture depends on a string.
 
 use std::collections::HashMap;
 

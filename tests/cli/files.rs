@@ -43,13 +43,13 @@ fn a_refusal_leaves_the_old_file_and_no_other() {
     let trace = desk.read("run.jsonl");
     desk.write("cut.jsonl", &trace[..trace.len() / 2]);
     let (start, rest) = trace.split_once("\"version\":").unwrap();
-    desk.write("new.jsonl", format!("{start}\"version\":4{}", &rest[1..]));
+    desk.write("new.jsonl", format!("{start}\"version\":5{}", &rest[1..]));
     desk.write("old.html", "kept");
     desk.write("ring.txt", "3 1 2");
 
     for (arguments, cause) in [
         ("view cut.jsonl --output old.html", "cut.jsonl: line "),
-        ("view new.jsonl --output old.html", "format version 4"),
+        ("view new.jsonl --output old.html", "format version 5"),
         ("view run.jsonl --output old.png", ".html, .svg or .json"),
         ("view missing.jsonl --output old.html", "missing.jsonl"),
         ("elect --ids 1,1 --html old.html --trace run.jsonl", "id 1"),

@@ -41,7 +41,7 @@ fn replay_and_draw(desk: &Desk, trace: &str, flags: &[&str]) -> Value {
 
 #[test]
 fn the_traces_of_every_algorithm_and_format_version_replay_and_draw() {
-    let (desk, traces) = (Desk::new(), stored("traces/v1 traces/v2 traces/v3", "jsonl"));
+    let (desk, traces) = (Desk::new(), stored("traces/v1 traces/v2 traces/v3 traces/v4", "jsonl"));
     let names = Vec::from_iter(traces.iter().map(|(_, trace)| replay_and_draw(&desk, trace, &[])));
     for name in algorithms("check") {
         assert!(names.contains(&name.as_str().into()), "store a trace of {name}");
@@ -66,7 +66,7 @@ fn an_old_trace_of_an_algorithm_since_corrected_draws_and_replay_says_why_it_dif
 fn every_name_in_the_format_is_in_a_trace() {
     // A run takes over a million timeouts to reach that limit, and such a trace is too long to keep.
     const TOO_LONG: &str = "max-timeouts";
-    let folders = "traces/v1 traces/v2 traces/v2-own traces/v3 traces/v3-own wire";
+    let folders = "traces/v1 traces/v2 traces/v2-own traces/v3 traces/v3-own traces/v4 wire";
     let all: String = stored(folders, "jsonl").into_iter().map(|(_, trace)| trace).collect();
     let (desk, mut missing) = (Desk::new(), Vec::new());
     let mut require = |key: &str, refusal: &str| {

@@ -132,8 +132,8 @@ fn a_damaged_trace_gets_its_line_and_cause() {
         (String::new(), "line 1: the file is empty".into()),
         ("40 7 93".into(), "line 1: this is not a ringleader trace".into()),
         (
-            whole.replace("\"version\":3", "\"version\":4"),
-            "line 1: the trace has format version 4".into(),
+            whole.replace("\"version\":4", "\"version\":5"),
+            "line 1: the trace has format version 5".into(),
         ),
         (lines[..9].join("\n"), "line 9: the trace is cut off".into()),
         (whole[..whole.len() - 9].into(), format!("line {last}: the line is cut off")),

@@ -49,7 +49,8 @@ fn weights(header: &Header, world: &World, builds_tree: bool) -> Vec<String> {
 pub(super) struct Builder {
     goal: Goal,
     time: Time,
-    legacy: Legacy,
+    /// Only for a trace of format 1 to 3.
+    legacy: Option<Legacy>,
     traffic: Traffic,
     /// The last one is under way.
     steps: Vec<Step>,
@@ -69,7 +70,7 @@ impl Builder {
         Self {
             goal: header.goal,
             time: Time::new(header.clock()),
-            legacy: Legacy::default(),
+            legacy: (header.version <= 3).then(Legacy::default),
             traffic: Traffic::default(),
             steps: Vec::new(),
             lives: world
@@ -110,7 +111,10 @@ impl Builder {
         {
             self.tell(forgotten);
         }
-        self.legacy.translate(event).try_for_each(|kind| self.take(world, index, kind))
+        match &mut self.legacy {
+            Some(it) => it.translate(event).try_for_each(|kind| self.take(world, index, kind)),
+            None => self.take(world, index, event.kind),
+        }
     }
 
     fn take(&mut self, world: &World, index: usize, kind: EventKind) -> Option<()> {

@@ -60,21 +60,16 @@ fn no_built_in_algorithms_picture_depends_on_a_note_or_a_shown_value() {
 }
 
 #[test]
-fn the_notes_and_values_of_release_1_1_are_drawn_as_marks_are() {
-    for_each!(
-        [
-            election::Hs,
-            election::Franklin,
-            election::Peterson,
-            election::ItaiRodeh,
-            election::Bully
-        ],
-        |new| {
-            let (_, trace) = record(&Scenario::new([3, 7, 1, 5, 2, 6]), new);
-            assert_eq!(drawn(&without(&trace, &["mark"])), drawn(&trace), "{trace}");
-            assert_ne!(drawn(&without(&trace, &["mark", "note", "state"])), drawn(&trace));
-        }
-    );
+fn notes_and_values_are_drawn_as_marks_only_up_to_format_3() {
+    for name in ["hs", "franklin", "peterson", "itai-rodeh", "bully"] {
+        let path = format!("{}/tests/traces/v3/{name}-notes.jsonl", env!("CARGO_MANIFEST_DIR"));
+        let trace = std::fs::read_to_string(path).unwrap();
+        let (unmarked, bare) =
+            (without(&trace, &["mark"]), drawn(&without(&trace, &["mark", "note", "state"])));
+        assert_eq!(drawn(&unmarked), drawn(&trace), "{name}");
+        assert_ne!(bare, drawn(&trace), "{name}");
+        assert_eq!(drawn(&unmarked.replace(r#""version":3"#, r#""version":4"#)), bare, "{name}");
+    }
 }
 
 #[test]
@@ -96,8 +91,9 @@ fn at_the_end_of_a_faulty_run_the_statuses_are_those_of_the_report() {
                 _ => {}
             }
         }
-        let is_stopped = report.verdict() == Verdict::Limit;
-        assert_eq!(timeline["failure"].is_null(), report.verdict() == Verdict::Ok || is_stopped);
+        let has_not_failed =
+            matches!(report.verdict(), Verdict::Ok | Verdict::Inconclusive | Verdict::Limit);
+        assert_eq!(timeline["failure"].is_null(), has_not_failed);
     });
 }
 
