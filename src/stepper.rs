@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use parking_lot::Mutex;
-
 use crate::error::Error;
 use crate::event::EventKind;
 use crate::node::{Driver, Input, Node};
@@ -37,26 +35,26 @@ impl Scenario {
     pub fn stepper<'a, P: Protocol>(
         &self,
         id: Id,
-        new: impl Fn(Id) -> P + Sync + 'a,
+        new: impl Fn(Id) -> P + Send + Sync + 'a,
     ) -> Result<Stepper<'a, P>, Error> {
-        let mut plan = Plan::new(&Typed::new(&new), self, Some(Engine::Lockstep))?;
+        let code = Typed::new(new);
+        let mut plan = Plan::new(&code, self, Some(Engine::Lockstep))?;
         plan.network.make_perfect();
         plan.script.clear();
         plan.world.clocks = Default::default();
         let node = Node::new(&plan, plan.world.index(id).ok_or(Error::UnknownId { id })?);
-        let mut state = Slot::new(Box::new(new) as Box<_>);
+        let mut state = code.slot();
         // The state is there to be looked at before the first step.
         state.come_to_life(id);
-        Ok(Stepper { plan, node: Mutex::new(node), state })
+        Ok(Stepper { plan, node, state })
     }
 }
 
 /// One process under test: see [`Scenario::stepper`]. A handler's panic reaches the caller.
 pub struct Stepper<'a, P: Protocol> {
     plan: Plan,
-    /// Programs may rely on a stepper being `Sync`, and timers need not be. A mutex makes it so.
-    node: Mutex<Node>,
-    state: Slot<Box<dyn Fn(Id) -> P + Sync + 'a>>,
+    node: Node,
+    state: Slot<'a, P>,
 }
 
 /// What a process did with one input.
@@ -79,7 +77,7 @@ impl<P: Protocol> Stepper<'_, P> {
     /// If it has no link to `from`.
     #[track_caller]
     pub fn receive(&mut self, from: Address<P>, message: P::Message) -> Step<P> {
-        let to = self.node.lock().index();
+        let to = self.node.index();
         let Route { peer: from, port } = P::Topology::route(&self.plan.world, to, from);
         let packet = Packet {
             from,
@@ -119,8 +117,8 @@ impl<P: Protocol> Stepper<'_, P> {
 
     /// The running timers, soonest first, each with the rounds that it was set to.
     pub fn timers(&self) -> Vec<(P::Timer, u64)> {
-        let node = self.node.lock();
-        node.timers()
+        self.node
+            .timers()
             .iter()
             .map(|timer| (timer.name.get::<P::Timer>().clone(), timer.due))
             .collect()
@@ -128,7 +126,7 @@ impl<P: Protocol> Stepper<'_, P> {
 
     fn step(&mut self, input: Input) -> Step<P> {
         let mut driver = Driver::new(&self.plan, true);
-        driver.turn(self.node.get_mut(), &mut self.state, 0).step(input);
+        driver.turn(&mut self.node, &mut self.state, 0).step(input);
         if let Some((_, text)) = driver.batch.panic {
             std::panic::resume_unwind(Box::new(text));
         }
@@ -180,7 +178,7 @@ impl<P: Protocol> fmt::Debug for Step<P> {
 
 impl<P: Protocol> fmt::Debug for Stepper<'_, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let id = self.plan.world.id(self.node.lock().index());
+        let id = self.plan.world.id(self.node.index());
         f.debug_struct("Stepper").field("id", &id).finish_non_exhaustive()
     }
 }

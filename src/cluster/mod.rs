@@ -128,7 +128,7 @@ impl Cluster {
     /// # Errors
     ///
     /// If the scenario cannot be run on some rank.
-    pub fn search<P: Protocol>(
+    pub fn search<P: Protocol + 'static>(
         &self,
         search: &Search,
         new: impl Fn(Id) -> P + Send + Sync + 'static,

@@ -50,7 +50,7 @@ impl Scenario {
     ///
     /// If the scenario cannot be run, has a fault other than a crash in round 0, or limits its rounds. Also if the
     /// protocol [reads its clock](crate::Features::reads_clock), since an execution has none.
-    pub fn execution<'a, P: Protocol>(
+    pub fn execution<'a, P: Protocol + 'a>(
         &self,
         new: impl Fn(Id) -> P + Send + Sync + 'a,
     ) -> Result<Execution<'a>, Error> {

@@ -119,7 +119,7 @@ impl Search {
     /// # Errors
     ///
     /// If the scenario cannot be run, or a seed that has failed passes when it is run again.
-    pub fn run<P: Protocol>(
+    pub fn run<P: Protocol + 'static>(
         &self,
         new: impl Fn(Id) -> P + Send + Sync + 'static,
     ) -> Result<Findings, Error> {

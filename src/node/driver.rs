@@ -2,8 +2,6 @@
 
 use std::collections::VecDeque;
 
-use parking_lot::Mutex;
-
 use super::{Batch, Node, Turn, log};
 use crate::plan::Plan;
 use crate::protocol::{Choice, DuePacket, Effect, State};
@@ -16,7 +14,7 @@ pub(crate) struct Driver<'a> {
     /// Events are made for a trace or for the log, and otherwise cost nothing.
     pub(super) makes_events: bool,
     /// Empty between steps.
-    pub(super) effects: Mutex<VecDeque<Effect>>,
+    pub(super) effects: VecDeque<Effect>,
     /// Without one, random choices come from the seed.
     pub(crate) dictation: Option<Dictation>,
     /// What has been sent. Whoever drives takes it from here.

@@ -204,7 +204,7 @@ impl Turn<'_, '_> {
 
     #[inline]
     fn apply_effects(&mut self) {
-        while let Some(effect) = self.driver.effects.get_mut().pop_front() {
+        while let Some(effect) = self.driver.effects.pop_front() {
             self.apply(effect);
         }
     }
@@ -303,7 +303,7 @@ impl Turn<'_, '_> {
     fn give_up(&mut self, payload: &(dyn Any + Send)) {
         let text = panic_text(payload);
         // Nothing that it asked for happens, but a replay needs the random choices that led here.
-        self.driver.effects.get_mut().retain(|effect| matches!(effect, Effect::Choice(_)));
+        self.driver.effects.retain(|effect| matches!(effect, Effect::Choice(_)));
         self.apply_effects();
         self.emit(|| EventKind::Panic { text: text.into() });
         self.driver.batch.note_panic((self.node.index, text.into()));

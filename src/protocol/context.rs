@@ -3,7 +3,6 @@
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
-use std::panic::RefUnwindSafe;
 
 use super::{
     AnyContext, Complete, Effect, Graph, Id, Mark, Output, Parameter, Protocol, TimerKind,
@@ -15,9 +14,6 @@ pub struct Context<'a, P: Protocol> {
     pub(crate) any: &'a mut AnyContext<'a>,
     protocol: PhantomData<fn(P) -> P>,
 }
-
-// A shared reference cannot reach the effects, so a panic cannot leave them half changed through one.
-impl<P: Protocol> RefUnwindSafe for Context<'_, P> {}
 
 impl<'a, P: Protocol> Context<'a, P> {
     pub(super) fn new(any: &'a mut AnyContext<'a>) -> Self {

@@ -4,8 +4,6 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use parking_lot::Mutex;
-
 use super::{Id, Index, Mark, Message, Output, Payload, Route, TimerName, World};
 use crate::random::{Purpose, Random};
 
@@ -59,9 +57,7 @@ pub(crate) struct AnyContext<'a> {
     /// beyond these give the least of their range.
     pub(crate) dictated: Option<&'a [u64]>,
     pub(crate) choices: usize,
-    /// Never locked. Programs may rely on `Context` being `Sync`, and messages need not be. A mutex
-    /// makes it so.
-    pub(crate) effects: &'a mut Mutex<VecDeque<Effect>>,
+    pub(crate) effects: &'a mut VecDeque<Effect>,
 }
 
 impl AnyContext<'_> {
@@ -82,7 +78,7 @@ impl AnyContext<'_> {
 
     #[inline]
     pub(crate) fn push(&mut self, effect: Effect) {
-        self.effects.get_mut().push_back(effect);
+        self.effects.push_back(effect);
     }
 
     #[inline]

@@ -17,42 +17,25 @@ use super::{
 #[cfg(feature = "check")]
 use super::{Hashing, abilities::Checking};
 
-/// Makes the first state of a process from its id.
-///
-/// The protocol is an associated type, and not a parameter, so that the compiler knows that it
-/// lives as long as its constructor does. The released entry points ask for no more than that.
-pub(crate) trait Constructor {
-    type Protocol: Protocol;
-
-    fn construct(&self, id: Id) -> Self::Protocol;
-}
-
-impl<P: Protocol, F: Fn(Id) -> P> Constructor for F {
-    type Protocol = P;
-
-    fn construct(&self, id: Id) -> P {
-        self(id)
-    }
-}
-
-impl<F: Constructor> Constructor for Arc<F> {
-    type Protocol = F::Protocol;
-
-    fn construct(&self, id: Id) -> F::Protocol {
-        (**self).construct(id)
-    }
-}
+/// Makes the first state of a process from its id. Every slot points to it, so the pointer is thin.
+pub(crate) type New<'a, P> = Arc<Box<dyn Fn(Id) -> P + Send + Sync + 'a>>;
 
 /// A protocol that is written in Rust.
-pub(crate) struct Typed<F: Constructor> {
-    new: Arc<F>,
-    invariants: Vec<Invariant<F::Protocol>>,
-    abilities: Abilities<F::Protocol>,
+pub(crate) struct Typed<'a, P> {
+    new: New<'a, P>,
+    invariants: Vec<Invariant<P>>,
+    abilities: Abilities<P>,
 }
 
-impl<P: Protocol, F: Constructor<Protocol = P>> Typed<F> {
-    pub(crate) fn new(new: F) -> Self {
-        Self { new: Arc::new(new), invariants: P::invariants(), abilities: Abilities::NONE }
+impl<'a, P: Protocol> Typed<'a, P> {
+    pub(crate) fn new(new: impl Fn(Id) -> P + Send + Sync + 'a) -> Self {
+        let new: New<'a, P> = Arc::new(Box::new(new));
+        Self { new, invariants: P::invariants(), abilities: Abilities::NONE }
+    }
+
+    /// A process that has not yet taken a step.
+    pub(crate) fn slot(&self) -> Slot<'a, P> {
+        Slot { new: Arc::clone(&self.new), memory: Memory::Blank }
     }
 
     /// With more invariants, after the protocol's own.
@@ -66,23 +49,23 @@ impl<P: Protocol, F: Constructor<Protocol = P>> Typed<F> {
     }
 }
 
-impl<F: Constructor + Send + Sync> Code for Typed<F> {
+impl<P: Protocol> Code for Typed<'_, P> {
     fn description(&self) -> Description {
         // An option of a type without values, such as `Infallible`, has no size.
-        let has_timers = size_of::<Option<<F::Protocol as Protocol>::Timer>>() > 0;
-        let features = F::Protocol::FEATURES;
+        let has_timers = size_of::<Option<P::Timer>>() > 0;
+        let features = P::FEATURES;
         Description {
-            name: F::Protocol::NAME,
-            goal: F::Protocol::GOAL,
-            is_initiated: F::Protocol::INITIATED,
-            topology: <F::Protocol as Protocol>::Topology::KIND,
+            name: P::NAME,
+            goal: P::GOAL,
+            is_initiated: P::INITIATED,
+            topology: P::Topology::KIND,
             features: if has_timers { features } else { features.no_timeouts() },
             has_invariants: !self.invariants.is_empty(),
         }
     }
 
     fn validate(&self, ids: &[Id]) -> Result<(), String> {
-        F::Protocol::validate(ids)
+        P::validate(ids)
     }
 
     fn has_invariant(&self, name: &str) -> bool {
@@ -94,7 +77,7 @@ impl<F: Constructor + Send + Sync> Code for Typed<F> {
         Self: 'a,
     {
         Box::new(Slots {
-            slots: (0..count).map(|_| Mutex::new(Slot::new(Arc::clone(&self.new)))).collect(),
+            slots: (0..count).map(|_| Mutex::new(self.slot())).collect(),
             code: Self {
                 new: Arc::clone(&self.new),
                 invariants: self.invariants.clone(),
@@ -104,7 +87,7 @@ impl<F: Constructor + Send + Sync> Code for Typed<F> {
     }
 
     fn state_bytes(&self) -> usize {
-        size_of::<Mutex<Slot<Arc<F>>>>()
+        size_of::<Mutex<Slot<'_, P>>>()
     }
 
     #[cfg(feature = "check")]
@@ -119,9 +102,9 @@ impl<F: Constructor + Send + Sync> Code for Typed<F> {
 }
 
 /// One process of a Rust protocol.
-pub(crate) struct Slot<F: Constructor> {
-    new: F,
-    memory: Memory<F::Protocol>,
+pub(crate) struct Slot<'a, P> {
+    new: New<'a, P>,
+    memory: Memory<P>,
 }
 
 enum Memory<P> {
@@ -132,11 +115,7 @@ enum Memory<P> {
     Running(P),
 }
 
-impl<P: Protocol, F: Constructor<Protocol = P>> Slot<F> {
-    pub(crate) fn new(new: F) -> Self {
-        Self { new, memory: Memory::Blank }
-    }
-
+impl<P: Protocol> Slot<'_, P> {
     /// `None` before the first step, and while the process is down.
     pub(crate) fn running(&self) -> Option<&P> {
         if let Memory::Running(process) = &self.memory { Some(process) } else { None }
@@ -156,12 +135,12 @@ impl<P: Protocol, F: Constructor<Protocol = P>> Slot<F> {
     pub(crate) fn come_to_life(&mut self, id: Id) {
         self.memory = Memory::Running(match std::mem::replace(&mut self.memory, Memory::Blank) {
             Memory::Stored(stored) => *stored,
-            _ => self.new.construct(id),
+            _ => (self.new)(id),
         });
     }
 }
 
-impl<P: Protocol, F: Constructor<Protocol = P>> State for Slot<F> {
+impl<P: Protocol> State for Slot<'_, P> {
     fn start<'a>(&mut self, cx: &'a mut AnyContext<'a>) {
         self.process(cx).start(&mut Context::new(cx));
     }
@@ -195,19 +174,14 @@ impl<P: Protocol, F: Constructor<Protocol = P>> State for Slot<F> {
     }
 }
 
-struct Slots<F: Constructor> {
-    code: Typed<F>,
-    slots: Vec<Mutex<Slot<Arc<F>>>>,
+struct Slots<'a, P> {
+    code: Typed<'a, P>,
+    slots: Vec<Mutex<Slot<'a, P>>>,
 }
 
-impl<F: Constructor> Slots<F> {
+impl<P: Protocol> Slots<'_, P> {
     /// Locks every process's state, which waits for no one between two rounds.
-    fn look(
-        &self,
-        world: &World,
-        slot_of: SlotOf<'_>,
-        see: &mut dyn FnMut(&Snapshot<'_, F::Protocol>),
-    ) {
+    fn look(&self, world: &World, slot_of: SlotOf<'_>, see: &mut dyn FnMut(&Snapshot<'_, P>)) {
         let slots: Vec<_> =
             (0..world.size()).map(|index| self.slots[slot_of(index)].lock()).collect();
         let mut processes = Vec::with_capacity(slots.len());
@@ -218,7 +192,7 @@ impl<F: Constructor> Slots<F> {
     }
 
     #[cfg(feature = "check")]
-    fn checking(&self) -> &Checking<F::Protocol> {
+    fn checking(&self) -> &Checking<P> {
         self.code
             .abilities
             .checking
@@ -227,7 +201,7 @@ impl<F: Constructor> Slots<F> {
     }
 }
 
-impl<F: Constructor + Send + Sync> States for Slots<F> {
+impl<P: Protocol> States for Slots<'_, P> {
     fn get(&mut self, slot: usize) -> &mut dyn State {
         self.slots[slot].get_mut()
     }
@@ -252,7 +226,7 @@ impl<F: Constructor + Send + Sync> States for Slots<F> {
 
     fn results(&self, world: &World, slot_of: SlotOf<'_>) -> Vec<(&'static str, String)> {
         let mut results = Vec::new();
-        self.look(world, slot_of, &mut |snapshot| results = F::Protocol::results(snapshot));
+        self.look(world, slot_of, &mut |snapshot| results = P::results(snapshot));
         results
     }
 
@@ -264,7 +238,7 @@ impl<F: Constructor + Send + Sync> States for Slots<F> {
             Some(Memory::Stored(stored)) => Memory::Stored(clone(stored).into()),
             Some(Memory::Running(process)) => Memory::Running(clone(process)),
         };
-        self.slots.push(Mutex::new(Slot { new: Arc::clone(&self.code.new), memory }));
+        self.slots.push(Mutex::new(Slot { memory, ..self.code.slot() }));
     }
 
     #[cfg(feature = "check")]
