@@ -98,7 +98,7 @@ pub(crate) struct Label {
 
 impl Label {
     pub(crate) fn of(message: &Payload, port: Option<Port>) -> Self {
-        let (kind, phase) = message.kind_and_phase();
+        let (kind, phase) = (message.kind(), message.phase());
         Self { kind: kind.into(), port, origin: message.origin(), phase, text: message.text() }
     }
 }

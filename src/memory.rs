@@ -86,7 +86,8 @@ impl Watch {
         self.sizes = Some((first, size));
         let mut pauses = MOST_PAUSES;
         for (counted, Left { amount, cause }) in os::memory_limits() {
-            let Some(slack) = amount.checked_sub(next_stroke(counted, in_all) + self.kept_bytes)
+            let Some(slack) =
+                amount.checked_sub(next_allocation(counted, in_all) + self.kept_bytes)
             else {
                 let (used, left) = (size.resident >> 20, amount >> 20);
                 let reason = format!(
@@ -110,7 +111,7 @@ fn growth(from: Footprint, to: Footprint) -> Footprint {
 }
 
 /// What a run may take at once, given all that it has gained. That may be one vector.
-fn next_stroke(counted: Counted, gained: Footprint) -> u64 {
+fn next_allocation(counted: Counted, gained: Footprint) -> u64 {
     SPARE_BYTES
         + match counted {
             // It doubles its capacity.

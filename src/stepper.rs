@@ -125,8 +125,8 @@ impl<P: Protocol> Stepper<'_, P> {
     }
 
     fn step(&mut self, input: Input) -> Step<P> {
-        let mut driver = Driver::new(&self.plan, true);
-        driver.turn(&mut self.node, &mut self.state, 0).step(input);
+        let mut driver = Driver::new(Vec::new(), true);
+        driver.turn(&self.plan, &mut self.node, &mut self.state, 0).step(input);
         if let Some((_, text)) = driver.batch.panic {
             std::panic::resume_unwind(Box::new(text));
         }

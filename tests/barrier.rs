@@ -1,11 +1,11 @@
-//! The engine's own barrier and bell, compiled against loom, which tries their interleavings.
+//! The engine's own barrier and signal, compiled against loom, which tries their interleavings.
 //! A lost wake-up shows as a deadlock.
 
 #[path = "../src/engine/barrier.rs"]
-#[allow(dead_code, reason = "only the engine takes the schedule back")]
+#[allow(dead_code, reason = "only the engine looks at the schedule")]
 mod barrier;
-#[path = "../src/engine/bell.rs"]
-mod bell;
+#[path = "../src/engine/signal.rs"]
+mod signal;
 
 /// loom's types in the shape of parking_lot's and std's.
 mod sync {
@@ -29,14 +29,11 @@ mod sync {
         pub fn lock(&self) -> loom::sync::MutexGuard<'_, T> {
             self.0.lock().unwrap()
         }
-
-        pub fn into_inner(self) -> T {
-            self.0.into_inner().unwrap()
-        }
     }
 }
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use barrier::{Barrier, Schedule};
@@ -74,8 +71,10 @@ fn explore(
     model.check(move || {
         let barrier = Arc::new(Barrier::new(threads, 2, rounds.iter()));
         let turns = Arc::new(Mutex::new(Vec::new()));
+        let turns_left = Arc::new(AtomicUsize::new(rounds.concat().len()));
         let spawn = |party| {
             let (barrier, turns) = (Arc::clone(&barrier), Arc::clone(&turns));
+            let turns_left = Arc::clone(&turns_left);
             loom::thread::spawn(move || {
                 let live = AssertUnwindSafe(|| {
                     while barrier.wait(party) {
@@ -85,6 +84,12 @@ fn explore(
                             resume_unwind(Box::new("in mid-round"));
                         }
                         barrier.arrive(party, |_| mishap != Mishap::Overflow(turn));
+                        // What the engine's caller does. On its own thread, it would multiply the
+                        // interleavings.
+                        if turns_left.fetch_sub(1, Relaxed) == 1 {
+                            barrier.idle.wait(None);
+                            barrier.close();
+                        }
                     }
                 });
                 // What the engine's guard does.
@@ -100,7 +105,7 @@ fn explore(
             barrier.open()
         }
         if mishap == Mishap::FalseAlarm {
-            (0..2).for_each(|_| barrier.hurry());
+            (0..2).for_each(|_| _ = barrier.hurry());
         }
         handles.into_iter().for_each(|handle| handle.join().unwrap());
         check(rounds, &turns.lock().unwrap());
@@ -128,7 +133,7 @@ fn those_that_finish_hand_on_to_every_party_that_is_still_asleep() {
 }
 
 #[test]
-fn a_lane_that_is_idle_for_some_rounds_is_woken_when_it_is_due() {
+fn a_core_that_is_idle_for_some_rounds_is_woken_when_it_is_due() {
     explore(
         2,
         &[&[0, 1], &[0], &[0], &[1], &[0]],

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use super::inboxes::Letter;
 use super::intern::{Interner, Key, SharedInterner};
 use super::local::{Local, LocalStep, Reaction, RunningTimer, Trigger};
-use crate::node::{Dictation, Driver, Input, Node, Turn};
+use crate::node::{Driver, Input, Node, Turn};
 use crate::plan::Plan;
 use crate::protocol::{Breach, Choice, Code, Hashing, Index, Packet, States};
 use crate::scenario::Scripted;
@@ -115,17 +115,17 @@ impl<'a> Processes<'a> {
             }
             _ => None,
         };
-        let mut driver = Driver::new(plan, false);
-        driver.dictation = Some(Dictation::of(given));
+        let mut driver = Driver::new(Vec::new(), false);
+        driver.give_choices(Some(given));
         let inputs = DriverInputs::new(&mut node, trigger, packet);
-        inputs.feed(&mut driver.turn(&mut node, self.states.get(self.nodes.len()), round));
+        inputs.feed(&mut driver.turn(plan, &mut node, self.states.get(self.nodes.len()), round));
         let reaction = Reaction {
             sends: driver.outbox.into_iter().map(|(_, it)| self.intern_packet(it)).collect(),
             local: self.intern_node(self.locals[local as usize].order, node),
             observations: driver.batch.observations.iter().map(|&(_, it)| it).collect(),
             has_panicked: driver.batch.panic.is_some(),
         };
-        (reaction, driver.dictation.unwrap_or_default().made)
+        (reaction, driver.choices_made)
     }
 
     /// What tells the step's message or timer from others.
@@ -187,7 +187,7 @@ impl DriverInputs {
         })
     }
 
-    pub(super) fn feed(self, turn: &mut Turn<'_, '_>) {
+    pub(super) fn feed(self, turn: &mut Turn<'_>) {
         match self {
             Self::Boot => turn.boot(),
             Self::Steps(inputs) => inputs.into_iter().flatten().for_each(|input| turn.step(input)),

@@ -6,20 +6,19 @@ mod session;
 
 use std::io::Write;
 use std::sync::Arc;
-use std::time::Instant;
 use std::{fmt, thread};
 
 use mpi::environment::{self, Threading};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::engine::{self, Channels};
+use crate::engine::{self, Channels, Rank, Run};
 use crate::error::{Error, require};
 use crate::explore::{Attempts, Findings, Search};
-use crate::node::{Monitor, Recorder, Totals, wants_steps};
+use crate::node::{OwnedRecorder, Recorder, Totals, Until, wants_steps};
 use crate::plan::Plan;
 use crate::protocol::{Abilities, Code, Codec, Description, Id, Protocol, Typed};
-use crate::report::{Counts, Report};
+use crate::report::Report;
 use crate::scenario::{Engine, Scenario};
 use crate::trace;
 use exchange::{Exchange, NUMBERS, cannot_cross};
@@ -228,7 +227,7 @@ impl Cluster {
         code: &dyn Code,
         writer: Option<&mut (dyn Write + Send)>,
     ) -> Result<Report, Error> {
-        let Description { name, goal, .. } = code.description();
+        let Description { name, has_invariants, .. } = code.description();
         let codec = code.codec().ok_or_else(|| {
             let advice =
                 "derive Serialize and Deserialize, and declare it with Algorithm::portable";
@@ -238,8 +237,8 @@ impl Cluster {
             let has_rounds = matches!(scenario.engine, Engine::Lockstep | Engine::Mpi);
             require(has_rounds, "a cluster runs in lockstep, so it takes no other `engine`")?;
             require(
-                self.ranks() == 1 || !goal.spec().needs_invariants,
-                &format!("only its invariants judge {name}, and no rank would see all the states; use one machine"),
+                self.ranks() == 1 || !has_invariants,
+                &format!("{name} has invariants, and no rank would see all the states to judge them; use one machine"),
             )?;
             let plan = Arc::new(Plan::new(code, &self.first_ranks(scenario)?, Some(Engine::Mpi))?);
             match writer.filter(|_| self.rank() == 0) {
@@ -257,7 +256,7 @@ impl Cluster {
         (code, codec): (&dyn Code, Codec),
         recorder: Option<Recorder<'_>>,
     ) -> Result<Report, Error> {
-        let (began, processes, exchange) = (Instant::now(), plan.world.size(), &self.exchange);
+        let (processes, exchange) = (plan.world.size(), &self.exchange);
         let arc = |rank: usize| arc(processes, rank, self.ranks());
         let machines = exchange.gather(&environment::processor_name().unwrap_or_default())?;
         let here = (0..self.ranks()).filter(|&rank| machines[rank] == machines[self.rank()]);
@@ -267,26 +266,24 @@ impl Cluster {
         let rank_0_wants_events = exchange.gather(&(recorder.is_some() || wants_steps()))?[0];
         let keeps_events = recorder.is_some() || (self.rank() != 0 && rank_0_wants_events);
 
-        let mut monitor = Monitor::new(Arc::clone(plan), recorder);
-        let states = code.states(arc(self.rank()).len());
-        let channels = Channels::new(plan.world.links.kind(), arc(self.rank()));
-        let border = &mut Ranks { exchange, channels: &channels, codec, processes };
-        let own =
-            engine::run_arc(plan, &*states, keeps_events, &mut monitor, &channels, Some(border))?;
-        monitor.take_error()?;
-
-        let (mut counts, mut traffic) = (Counts::default(), Vec::new());
-        for Totals { counts: theirs, traffic: more } in exchange.gather(&own)? {
-            counts.add(&theirs);
-            traffic.extend(more);
-        }
-        let mut report = monitor.close(
-            Totals { counts, traffic },
-            (self.ranks() == 1).then_some(&*states),
-            began.elapsed(),
-        )?;
-        report.ranks = Some(self.ranks());
-        Ok(report)
+        let channels = Arc::new(Channels::new(plan.world.links.kind(), arc(self.rank())));
+        let others =
+            Box::new(Ranks { exchange, channels: Arc::clone(&channels), codec, processes });
+        let gather = |own: Totals| {
+            let mut all = Totals::default();
+            for Totals { counts, traffic } in exchange.gather(&own)? {
+                all.counts.add(&counts);
+                all.traffic.extend(traffic);
+            }
+            Ok(all)
+        };
+        thread::scope(|scope| {
+            let recorder = recorder.map(|it| Box::new(it) as OwnedRecorder<'_>);
+            let rank = Some(Rank { channels, others, keeps_events });
+            let mut run = Run::assemble(Arc::clone(plan), code, recorder, &scope, rank)?;
+            run.advance(Until::END);
+            Ok(Report { ranks: Some(self.ranks()), ..run.finish(&gather)?.0 })
+        })
     }
 }
 

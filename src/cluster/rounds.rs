@@ -1,11 +1,12 @@
 //! The barrier across ranks: between two rounds, each tells the others what its processes did.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::exchange::{Exchange, Share, cannot_cross, decode, encode};
-use crate::engine::{Border, Channels, RoundTally};
+use crate::engine::{Channels, OtherRanks, RoundTally};
 use crate::error::Error;
 use crate::event::Stop;
 use crate::judge::Observation;
@@ -24,7 +25,7 @@ fn owner(processes: Index, index: Index, ranks: usize) -> usize {
 
 pub(super) struct Ranks<'a> {
     pub(super) exchange: &'a Exchange,
-    pub(super) channels: &'a Channels,
+    pub(super) channels: Arc<Channels>,
     pub(super) codec: Codec,
     pub(super) processes: Index,
 }
@@ -103,10 +104,10 @@ impl Ranks<'_> {
 
     fn take_in(&self, Share { numbers, bytes }: Share, all: &mut RoundTally) -> Result<(), Error> {
         let [has_next, next_round, sent, timeouts, steps, in_flight] = numbers;
-        let mut batch = Batch { sent, timeouts, steps, ..Batch::default() };
+        let mut batch =
+            Batch { sent, timeouts, steps, in_flight: in_flight as i64, ..Batch::default() };
         all.next_round =
             all.next_round.into_iter().chain((has_next > 0).then_some(next_round)).min();
-        all.in_flight += in_flight as i64;
         if !bytes.is_empty() {
             let Parcel { packets, observations, events, panic, stop } = decode::<Parcel>(&bytes)?;
             for encoded in packets {
@@ -126,12 +127,12 @@ impl Ranks<'_> {
     }
 }
 
-impl Border for Ranks<'_> {
-    fn cross(&mut self, round: &mut RoundTally) -> Result<(), Error> {
+impl OtherRanks for Ranks<'_> {
+    fn exchange(&mut self, round: &mut RoundTally) -> Result<(), Error> {
         let leaving: Vec<DuePacket> = self.channels.leaving().collect();
         let next = leaving.iter().map(|&(due, _)| due).chain(round.next_round).min();
-        let Batch { sent, timeouts, steps, .. } = round.batch;
-        let (has_next, in_flight) = (next.is_some().into(), round.in_flight as u64);
+        let Batch { sent, timeouts, steps, in_flight, .. } = round.batch;
+        let (has_next, in_flight) = (next.is_some().into(), in_flight as u64);
         let numbers = [has_next, next.unwrap_or(0), sent, timeouts, steps, in_flight];
         let shares = self.exchange.swap(numbers, &self.payloads(round, leaving)?)?;
         round.next_round = next;

@@ -3,38 +3,39 @@
 //! No turn of one round begins before every turn of the round before has ended. A barrier that
 //! woke all n threads for each of HS's 4n to 6n rounds would be quadratic.
 //!
-//! The threads are dealt out to lanes, one lane for each core. Within a lane they pass a baton: a
-//! thread that ends its turn wakes the next one that is due. So hardly any wake-up crosses from one
-//! core to another, which would cost several times as much.
+//! Each thread is assigned to a core. The parties of one core take their turns one after another:
+//! a thread that ends its turn wakes the next one. So hardly any wake-up crosses from one core to
+//! another, which would cost several times as much.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
-use super::bell::Bell;
+use super::signal::Signal;
 use super::sync::{AtomicU32, Mutex, spin_while};
 
-/// Neighbours on a ring mostly share a lane, in arcs of up to this many threads.
+/// Neighbours on a ring mostly share a core, in arcs of up to this many threads.
 const LONGEST_ARC: u32 = 64;
 
 /// Decides who takes part in each round.
 pub(super) trait Schedule {
     /// Called when no turn is under way. Adds the next round's parties, each once. With none, the
-    /// run is over.
+    /// threads sleep until the barrier is opened again.
     fn next_round(&mut self, parties: &mut Vec<u32>);
 }
 
 pub(super) struct Barrier<S> {
     state: Mutex<State<S>>,
-    bells: Vec<Bell>,
-    /// Rung by nobody, and closed with the barrier.
-    pub(super) end: Bell,
-    /// By lane.
-    keepers: Vec<Keeper>,
+    /// By party.
+    signals: Vec<Signal>,
+    /// Notified when no further round begins, and closed with the barrier.
+    pub(super) idle: Signal,
+    /// By core.
+    spinners: Vec<Spinner>,
     arc: u32,
 }
 
 struct State<S> {
     schedule: S,
-    /// By lane: the parties of this round that have not been woken yet.
+    /// By core: the parties of this round that have not been woken yet.
     asleep: Vec<Vec<u32>>,
     /// The parties of this round that have not arrived. The last of them opens the next round.
     unfinished: usize,
@@ -44,56 +45,51 @@ struct State<S> {
     parties: Vec<u32>,
 }
 
-/// The last thread of a lane's round stays on its core for a moment, so that it can wake the first
-/// of the next round there.
+/// The last thread to take its turn on a core spins there for a moment, so that it can wake that
+/// core's first party of the next round.
 ///
-/// | Value     | Meaning                                                |
-/// |-----------|--------------------------------------------------------|
-/// | `NOBODY`  | No thread is waiting. Whoever opens a round must ring. |
-/// | `WAITING` | One is, and will ring the party that it is handed.     |
-/// | A party   | It has been handed this one, and has not rung yet.     |
+/// | Value      | Meaning                                                         |
+/// |------------|-----------------------------------------------------------------|
+/// | `NOBODY`   | No thread is spinning. Whoever opens a round must do the waking |
+/// | `SPINNING` | One is, and will wake the party that it is handed               |
+/// | A party    | It has been handed this one, and has not woken it yet           |
 #[repr(align(128))]
-struct Keeper(AtomicU32);
+struct Spinner(AtomicU32);
 
 const NOBODY: u32 = u32::MAX;
-const WAITING: u32 = u32::MAX - 1;
+const SPINNING: u32 = u32::MAX - 1;
 
-impl Keeper {
+impl Spinner {
     /// Says whether the value was `old`.
     fn change(&self, old: u32, new: u32) -> bool {
         self.0.compare_exchange(old, new, AcqRel, Acquire).is_ok()
     }
 
     /// Returns the party that it was handed, unless the wait took too long.
-    fn wait(&self) -> Option<u32> {
-        spin_while(|| self.0.load(Acquire) == WAITING);
-        Some(self.0.swap(NOBODY, AcqRel)).filter(|&party| party != WAITING)
+    fn spin(&self) -> Option<u32> {
+        spin_while(|| self.0.load(Acquire) == SPINNING);
+        Some(self.0.swap(NOBODY, AcqRel)).filter(|&party| party != SPINNING)
     }
 }
 
 impl<S: Schedule> Barrier<S> {
-    pub(super) fn new(threads: u32, lanes: usize, schedule: S) -> Self {
-        let asleep = vec![Vec::new(); lanes];
+    pub(super) fn new(threads: u32, cores: usize, schedule: S) -> Self {
+        let (asleep, parties) = (vec![Vec::new(); cores], Vec::new());
         Self {
-            state: Mutex::new(State {
-                schedule,
-                asleep,
-                unfinished: 0,
-                stalls: 0,
-                parties: Vec::new(),
-            }),
-            bells: (0..threads).map(|_| Bell::default()).collect(),
-            end: Bell::default(),
-            keepers: (0..lanes).map(|_| Keeper(AtomicU32::new(NOBODY))).collect(),
-            arc: (threads / lanes as u32).clamp(1, LONGEST_ARC),
+            state: Mutex::new(State { schedule, asleep, unfinished: 0, stalls: 0, parties }),
+            signals: (0..threads).map(|_| Signal::default()).collect(),
+            idle: Signal::default(),
+            spinners: (0..cores).map(|_| Spinner(AtomicU32::new(NOBODY))).collect(),
+            arc: (threads / cores as u32).clamp(1, LONGEST_ARC),
         }
     }
 
-    pub(super) fn lane_of(&self, party: u32) -> usize {
-        (party / self.arc) as usize % self.keepers.len()
+    pub(super) fn core_of(&self, party: u32) -> usize {
+        (party / self.arc) as usize % self.spinners.len()
     }
 
-    /// Begins the first round. Until then the barrier is a start gate.
+    /// Begins the next round, at a time when none is under way. The rounds then follow each other
+    /// until the schedule names no parties.
     pub(super) fn open(&self) {
         let firsts = self.next_round(&mut self.state.lock());
         self.begin(&firsts);
@@ -101,72 +97,78 @@ impl<S: Schedule> Barrier<S> {
 
     /// Sleeps until a round in which this thread is a party. Returns false when there will be none.
     pub(super) fn wait(&self, party: u32) -> bool {
-        self.bells[party as usize].wait(None)
+        self.signals[party as usize].wait(None)
     }
 
     /// Ends a turn. `report` books later rounds, or returns false to break the barrier at once.
     pub(super) fn arrive(&self, party: u32, report: impl FnOnce(&mut S) -> bool) {
-        let (lane, mut state) = (self.lane_of(party), self.state.lock());
+        let (core, mut state) = (self.core_of(party), self.state.lock());
         // A turn that breaks the barrier stays unfinished, so that nobody opens another round.
         if !report(&mut state.schedule) {
             drop(state);
             return self.close();
         }
         (state.unfinished, state.stalls) = (state.unfinished - 1, 0);
-        if let Some(next) = state.asleep[lane].pop() {
+        if let Some(next) = state.asleep[core].pop() {
             drop(state);
-            return self.bells[next as usize].ring();
+            return self.wake(next);
         }
         let firsts = (state.unfinished == 0).then(|| self.next_round(&mut state));
-        let is_lane_idle = firsts.iter().flatten().all(|&first| self.lane_of(first) != lane);
+        let is_core_idle = firsts.iter().flatten().all(|&first| self.core_of(first) != core);
         // Under the lock, so that whoever opens the next round cannot miss it.
-        let is_keeper = is_lane_idle && self.keepers[lane].change(NOBODY, WAITING);
+        let will_spin = is_core_idle && self.spinners[core].change(NOBODY, SPINNING);
         drop(state);
         firsts.inspect(|firsts| self.begin(firsts));
-        if is_keeper && let Some(first) = self.keepers[lane].wait() {
-            self.bells[first as usize].ring();
+        if will_spin && let Some(first) = self.spinners[core].spin() {
+            self.wake(first);
         }
     }
 
-    /// Returns the first party of each lane that has one.
+    /// Returns the first party of each core that has one.
     fn next_round(&self, state: &mut State<S>) -> Vec<u32> {
         state.schedule.next_round(&mut state.parties);
         state.unfinished = state.parties.len();
         for party in state.parties.drain(..) {
-            state.asleep[self.lane_of(party)].push(party);
+            state.asleep[self.core_of(party)].push(party);
         }
         state.asleep.iter_mut().filter_map(Vec::pop).collect()
     }
 
     fn begin(&self, firsts: &[u32]) {
         if firsts.is_empty() {
-            return self.close();
+            return self.idle.notify();
         }
-        // Keepers first, since a ring on this core may cost this thread the core.
-        let unkept =
-            firsts.iter().filter(|&&it| !self.keepers[self.lane_of(it)].change(WAITING, it));
-        Vec::from_iter(unkept).into_iter().for_each(|&first| self.bells[first as usize].ring());
+        // Spinners first, since waking a thread on this core may cost this thread the core.
+        let unserved =
+            firsts.iter().filter(|&&it| !self.spinners[self.core_of(it)].change(SPINNING, it));
+        Vec::from_iter(unserved).into_iter().for_each(|&first| self.wake(first));
+    }
+
+    fn wake(&self, party: u32) {
+        self.signals[party as usize].notify();
     }
 
     /// To be called at intervals. If no turn has ended since the last call, a handler may be
-    /// blocked with its lane's baton. So more parties are woken, twice as many each time.
-    pub(super) fn hurry(&self) {
+    /// blocked, and would hold up the other parties of its core. So more of them are woken, twice
+    /// as many each time. Says whether a round is under way.
+    pub(super) fn hurry(&self) -> bool {
         let mut state = self.state.lock();
-        let each = (1_usize << state.stalls.min(20)) / 2;
-        state.stalls = state.stalls.saturating_add(1);
-        let lanes = state.asleep.iter_mut();
+        let (each, is_under_way) = ((1_usize << state.stalls.min(20)) / 2, state.unfinished > 0);
+        state.stalls = state.stalls.saturating_add(is_under_way.into());
+        let cores = state.asleep.iter_mut();
         let woken =
-            Vec::from_iter(lanes.flat_map(|lane| lane.split_off(lane.len().saturating_sub(each))));
+            Vec::from_iter(cores.flat_map(|it| it.split_off(it.len().saturating_sub(each))));
         drop(state);
-        woken.into_iter().for_each(|party| self.bells[party as usize].ring());
+        woken.into_iter().for_each(|party| self.wake(party));
+        is_under_way
     }
 
     /// Breaks the barrier: every `wait`, now or later, returns false.
     pub(super) fn close(&self) {
-        self.bells.iter().chain([&self.end]).for_each(Bell::close);
+        self.signals.iter().chain([&self.idle]).for_each(Signal::close);
     }
 
-    pub(super) fn into_schedule(self) -> S {
-        self.state.into_inner().schedule
+    pub(super) fn with_schedule<T>(&self, change: impl FnOnce(&mut S) -> T) -> T {
+        change(&mut self.state.lock().schedule)
     }
 }

@@ -1,9 +1,9 @@
 //! What is due in which round, for the engines that have rounds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::alarms::Alarms;
 use crate::plan::Plan;
-use crate::protocol::Index;
 
 const MOST_NEAR_PAGES: u64 = 64;
 
@@ -14,7 +14,7 @@ pub(super) struct Calendar<T> {
     /// usual delays, so a message needs no search, and their buffers are used again.
     near: Box<[T]>,
     far: BTreeMap<u64, T>,
-    alarms: BTreeSet<(u64, Index)>,
+    pub(super) alarms: Alarms,
 }
 
 /// One round's things.
@@ -26,7 +26,7 @@ impl<T: Page> Calendar<T> {
     pub(super) fn new(plan: &Plan) -> Self {
         let pages = MOST_NEAR_PAGES.min(*plan.network.delay.end()).next_power_of_two();
         let near = (0..pages).map(|_| T::default()).collect();
-        Self { now: 0, near, far: BTreeMap::new(), alarms: BTreeSet::new() }
+        Self { now: 0, near, far: BTreeMap::new(), alarms: Alarms::default() }
     }
 
     #[inline]
@@ -50,35 +50,16 @@ impl<T: Page> Calendar<T> {
         self.far.entry(round).or_default()
     }
 
-    #[inline]
-    pub(super) fn move_alarm(&mut self, index: Index, old: Option<u64>, new: Option<u64>) {
-        if old != new {
-            if let Some(round) = old {
-                self.alarms.remove(&(round, index));
-            }
-            self.alarms.extend(new.map(|round| (round, index)));
-        }
-    }
-
-    /// Adds the nodes whose alarms are due.
-    #[inline]
-    pub(super) fn ringing(&self, indices: &mut Vec<Index>) {
-        if self.alarms.first().is_some_and(|&(round, _)| round <= self.now) {
-            let due = self.alarms.iter().take_while(|&&(round, _)| round <= self.now);
-            indices.extend(due.map(|&(_, index)| index));
-        }
-    }
-
     /// The next round in which anything is due.
     #[inline]
-    pub(super) fn next_round(&self) -> Option<u64> {
+    pub(super) fn next_round(&mut self) -> Option<u64> {
         let is_booked = |round: &u64| !self.near[self.place(*round)].is_empty();
         let next = self.now + 1;
         if is_booked(&next) {
             return Some(next);
         }
         let booked = (next..=self.now.saturating_add(self.near.len() as u64)).find(is_booked);
-        let alarm = self.alarms.first().map(|&(round, _)| round.max(next));
+        let alarm = self.alarms.first().map(|(round, _)| round.max(next));
         booked.or_else(|| self.far.keys().next().copied()).into_iter().chain(alarm).min()
     }
 
@@ -105,6 +86,7 @@ impl<T: Page> Calendar<T> {
 mod tests {
     use super::*;
     use crate::election::Hs;
+    use crate::protocol::Index;
     use crate::random::{Purpose, Random};
     use crate::scenario::{Engine, Scenario};
 

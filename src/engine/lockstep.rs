@@ -1,51 +1,42 @@
 //! A thread for each process, and a barrier between rounds.
 
 use std::num::NonZero;
-use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use parking_lot::Mutex;
 use tracing::trace;
 
 use super::barrier::{Barrier, Schedule};
-use super::border::{Border, RoundTally};
 use super::calendar::{Calendar, Page};
-use super::mailbox::Channels;
-use super::threads::{self, Gate, Worker};
-use crate::error::Error;
-use crate::node::{Monitor, Totals};
+use super::remote::{OtherRanks, RoundTally};
+use super::threads::{PATIENCE, Processes, Threaded, Worker};
+use crate::node::Monitor;
 use crate::os;
-use crate::plan::Plan;
-use crate::protocol::{Index, States};
+use crate::protocol::Index;
 
-/// How often the barrier is asked whether a round has stalled.
-const PATIENCE: Duration = Duration::from_millis(5);
-
-struct Lockstep<'a, 'b> {
-    barrier: Barrier<Rounds<'a, 'b>>,
-    /// By lane of the barrier: the core that its threads keep to, if that can be chosen.
+pub(super) struct Lockstep<'a> {
+    barrier: Barrier<Rounds<'a>>,
+    /// For each core of the barrier, the system's number for it, if that is known.
     cores: Vec<Option<usize>>,
-    /// The processes at this barrier, which numbers them from 0.
-    indices: Range<Index>,
-    now: &'b AtomicU64,
+    now: Arc<AtomicU64>,
 }
 
-/// What the barrier's lock guards.
-struct Rounds<'a, 'b> {
-    monitor: &'b mut Monitor<'a>,
-    /// Those of all processes, unless some are beyond the border.
-    states: Option<&'b dyn States>,
+/// What the barrier's lock guards. The barrier numbers the processes of this rank from 0.
+struct Rounds<'a> {
+    monitor: Arc<Mutex<Monitor<'a>>>,
+    processes: Arc<Processes<'a>>,
+    other_ranks: Option<Box<dyn OtherRanks + 'a>>,
     /// Who has a packet due in which round.
     calendar: Calendar<Vec<Index>>,
     /// The calendar's round, for threads to read without the lock. It changes only between
-    /// rounds, and the bell that wakes a thread orders the read after that.
-    now: &'b AtomicU64,
-    indices: Range<Index>,
-    /// How many packets were in flight when the round began.
-    in_flight: u64,
-    /// The round under way. There is none before round 0, and after the last.
+    /// rounds, and the signal that wakes a thread orders the read after that.
+    now: Arc<AtomicU64>,
+    /// The round under way, if one is.
     open: Option<RoundTally>,
-    border: Option<&'b mut dyn Border>,
+    /// Between rounds, the next in which anything is due on any rank.
+    due: Option<u64>,
 }
 
 impl Page for Vec<Index> {
@@ -54,45 +45,26 @@ impl Page for Vec<Index> {
     }
 }
 
-pub(super) fn run(
-    plan: &Plan,
-    states: &dyn States,
-    monitor: &mut Monitor<'_>,
-) -> Result<Totals, Error> {
-    let channels = Channels::new(plan.world.links.kind(), 0..plan.world.size());
-    run_arc(plan, states, monitor.is_recording(), monitor, &channels, None)
-}
-
-/// Runs the processes that `channels` lead to. Any others are beyond the `border`.
-pub(crate) fn run_arc(
-    plan: &Plan,
-    states: &dyn States,
-    keeps_events: bool,
-    monitor: &mut Monitor<'_>,
-    channels: &Channels,
-    border: Option<&mut dyn Border>,
-) -> Result<Totals, Error> {
-    let (indices, now, calendar) = (channels.indices(), &AtomicU64::new(0), Calendar::new(plan));
-    let border = border.map(|it| it as _);
-    let rounds = Rounds {
-        monitor,
-        states: (indices.len() == plan.world.ids.len()).then_some(states),
-        calendar,
-        now,
-        indices: indices.clone(),
-        in_flight: 0,
-        open: None,
-        border,
-    };
-    let cores = cores_for(indices.len());
-    let barrier = Barrier::new(indices.len() as Index, cores.len(), rounds);
-    let lockstep = Lockstep { barrier, cores, indices, now };
-    let work = |worker: &mut Worker<'_, '_>| lockstep.work(worker);
-    let mut totals = threads::run(plan, states, keeps_events, channels, &lockstep, &work)?;
-    // A round cut short for lack of room has not been settled, and packets may yet cross the border.
-    lockstep.barrier.into_schedule().settle();
-    totals.counts.in_flight += channels.unread();
-    Ok(totals)
+impl<'a> Lockstep<'a> {
+    pub(super) fn new(
+        monitor: Arc<Mutex<Monitor<'a>>>,
+        processes: Arc<Processes<'a>>,
+        other_ranks: Option<Box<dyn OtherRanks + 'a>>,
+    ) -> Self {
+        let (calendar, now) = (Calendar::new(&monitor.lock().plan), Arc::<AtomicU64>::default());
+        let threads = processes.indices().len();
+        let rounds = Rounds {
+            monitor,
+            processes,
+            other_ranks,
+            calendar,
+            now: Arc::clone(&now),
+            open: None,
+            due: Some(0),
+        };
+        let cores = cores_for(threads);
+        Self { barrier: Barrier::new(threads as Index, cores.len(), rounds), cores, now }
+    }
 }
 
 /// One entry for each core that this many threads can use, of those that the program is allowed.
@@ -102,106 +74,92 @@ fn cores_for(threads: usize) -> Vec<Option<usize>> {
     cores.take(allowed.min(threads).max(1)).collect()
 }
 
-impl Lockstep<'_, '_> {
-    fn work(&self, worker: &mut Worker<'_, '_>) {
-        let party = worker.node.index() - self.indices.start;
-        self.cores[self.barrier.lane_of(party)].inspect(|&core| os::keep_to_cores(&[core]));
-        let mut alarm = None;
+impl Threaded for Lockstep<'_> {
+    fn work(&self, worker: &mut Worker<'_>) {
+        let here = worker.channels.indices();
+        let party = worker.node.index() - here.start;
+        self.cores[self.barrier.core_of(party)].inspect(|&core| os::keep_to_cores(&[core]));
         while self.barrier.wait(party) {
             let now = self.now.load(Relaxed);
-            let mut desk = worker.take_desk(now);
-            let due = desk.inbox.len();
+            let mut buffers = worker.collect_packets(now);
             // Senders race, so put their packets in an order that does not depend on who won.
-            desk.inbox.sort_by_key(|(_, packet)| (packet.port, packet.from));
-            worker.play(now, &mut desk);
-            let growth = desk.driver.outbox.len() as i64 - due as i64;
-            for packet in desk.driver.outbox.drain(..) {
-                if self.indices.contains(&packet.1.to) {
-                    desk.bookings.push((packet.0, packet.1.to - self.indices.start));
-                }
-                worker.channels.send(packet);
-            }
-            let old_alarm = std::mem::replace(&mut alarm, worker.node.alarm());
+            buffers.inbox.sort_by_key(|(_, packet)| (packet.port, packet.from));
+            worker.play(now, &mut buffers);
+            worker.send_packets(&mut buffers);
             self.barrier.arrive(party, |rounds| {
-                rounds.calendar.move_alarm(party, old_alarm, alarm);
-                for (round, receiver) in desk.bookings.drain(..) {
-                    rounds.calendar.page(round).push(receiver);
+                rounds.calendar.alarms.set(party, worker.node.alarm());
+                for &(round, receiver) in buffers.sent.iter().filter(|it| here.contains(&it.1)) {
+                    rounds.calendar.page(round).push(receiver - here.start);
                 }
-                let open = rounds.open.get_or_insert_default();
-                open.batch.absorb(&mut desk.driver.batch);
-                open.in_flight += growth;
-                worker.leave_desk(desk);
-                rounds.monitor.has_room_for(rounds.in_flight.saturating_add_signed(open.in_flight))
+                let open = &mut rounds.open.get_or_insert_default().batch;
+                open.absorb(&mut buffers.driver.batch);
+                worker.give_back(buffers);
+                rounds.monitor.lock().has_room(open.in_flight)
             });
         }
     }
-}
 
-impl Gate for Lockstep<'_, '_> {
     /// The caller's thread has nothing else to do, so it stays to watch for handlers that block.
-    fn open(&self) {
+    fn advance(&self) {
         self.barrier.open();
-        while self.barrier.end.wait(Some(Instant::now() + PATIENCE)) {
-            self.barrier.hurry();
-        }
+        while self.barrier.idle.wait(Some(Instant::now() + PATIENCE)) && self.barrier.hurry() {}
     }
 
     fn close(&self) {
         self.barrier.close();
     }
 
-    fn lanes(&self) -> usize {
-        self.cores.len()
-    }
-
-    fn lane_of(&self, party: u32) -> usize {
-        self.barrier.lane_of(party)
+    /// A round that was cut short has not been ended, and the other ranks are waiting for that.
+    fn after_threads(&self) {
+        self.barrier.with_schedule(|rounds| rounds.end_round(&mut rounds.monitor.clone().lock()));
     }
 }
 
-impl Rounds<'_, '_> {
-    /// Ends the round under way, if any, and returns the next one, if the run goes on.
-    fn settle(&mut self) -> Option<u64> {
-        let mut round = self.open.take()?;
+impl Rounds<'_> {
+    /// Ends the round under way, if any.
+    fn end_round(&mut self, monitor: &mut Monitor<'_>) {
+        let Some(mut round) = self.open.take() else { return };
         round.next_round = self.calendar.next_round();
-        if let Some(border) = &mut self.border {
-            round.stop = self.monitor.stop();
-            if let Err(error) = border.cross(&mut round) {
-                self.monitor.abort(error);
+        if let Some(other_ranks) = &mut self.other_ranks {
+            round.stop = monitor.stop();
+            if let Err(error) = other_ranks.exchange(&mut round) {
+                monitor.abort(error);
             }
             if let Some(stop) = round.stop {
-                self.monitor.halt(stop);
+                monitor.halt(stop);
             }
             for (due, receiver) in round.arrivals {
-                self.calendar.page(due).push(receiver - self.indices.start);
+                self.calendar.page(due).push(receiver - self.processes.indices().start);
             }
         }
-        self.in_flight = self.in_flight.saturating_add_signed(round.in_flight);
-        self.monitor.absorb(&mut round.batch);
-        self.monitor.proceed_with(self.in_flight);
-        self.states.into_iter().for_each(|states| self.monitor.inspect(states));
-        let goes_on = self.monitor.settle(self.calendar.now);
-        round.next_round.filter(|&next| goes_on && self.monitor.proceed_to(next))
+        self.due = round.next_round;
+        monitor.absorb(&mut round.batch);
+        monitor.has_room(0);
+        let has_all = self.processes.indices().len() == monitor.plan.world.ids.len();
+        let states = has_all.then_some(&*self.processes.states);
+        monitor.end_round(self.calendar.now, &mut round.batch, states.map(|it| it as _));
     }
 }
 
-impl Schedule for Rounds<'_, '_> {
-    /// Goes on through the rounds in which only processes beyond the border have a turn.
+impl Schedule for Rounds<'_> {
+    /// Goes on through the rounds in which only the processes of other ranks have a turn.
     fn next_round(&mut self, parties: &mut Vec<Index>) {
+        let monitor = Arc::clone(&self.monitor);
+        let monitor = &mut *monitor.lock();
         while parties.is_empty() {
-            if self.open.is_none() {
-                parties.extend(0..self.indices.len() as Index);
-            } else if let Some(round) = self.settle() {
+            self.end_round(monitor);
+            let Some(round) = monitor.next_round(self.due) else { return };
+            if round == 0 {
+                parties.extend(0..self.processes.indices().len() as Index);
+            } else {
                 self.calendar.turn_to(round, parties);
-                self.calendar.ringing(parties);
+                self.calendar.alarms.take_due(round, parties);
                 parties.sort_unstable();
                 parties.dedup();
                 self.now.store(round, Relaxed);
-            } else {
-                return;
             }
             self.open = Some(RoundTally::default());
-            trace!(target: "ringleader", round = self.calendar.now, awake = parties.len(), "round");
+            trace!(target: "ringleader", round, awake = parties.len(), "round");
         }
     }
 }

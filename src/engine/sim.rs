@@ -1,23 +1,20 @@
 //! The same rounds as `lockstep`, on one thread.
-//!
-//! Only the order of each node's own inputs can show in a run, since the monitor sorts a round's
-//! batch. So a round is three sweeps over all nodes: their scripts, their packets, and their timers.
 
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 use prefetch_index::prefetch_index;
 
 use super::calendar::{Calendar, Page};
-use crate::node::{Driver, Monitor, Node, Totals};
-use crate::plan::Plan;
-use crate::protocol::{Index, LinkKind, Packet, States};
+use super::scheduler::Scheduler;
+use crate::node::{Batch, Driver, Group, Monitor, Node, Outbox, Totals};
+use crate::protocol::{Index, LinkKind, Mail, Packet, State, States};
 
-/// Within a round, this many steps and messages are handed on at a time.
-const WORK_PER_BATCH: u64 = 256;
-/// In a large run nearly every packet's receiver is out of the processor's cache. This many
-/// deliveries take longer than fetching one.
-const READ_AHEAD: usize = 16;
-
-/// One round's packets by the port at which they arrive, in the order in which they were sent.
-type Mail = [Vec<Packet>; 2];
+/// The limits are looked at after at most this many steps and messages.
+const MOST_WORK_PER_LOOK: u64 = 1024;
+/// Where steps are slow, there are only as many between two looks as take about this long.
+const TIME_PER_LOOK: Duration = Duration::from_millis(2);
 
 impl Page for Mail {
     #[inline]
@@ -26,119 +23,114 @@ impl Page for Mail {
     }
 }
 
-struct Sim<'a, 'b> {
-    plan: &'a Plan,
-    driver: Driver<'a>,
-    monitor: &'a mut Monitor<'b>,
+impl Outbox for Calendar<Mail> {
+    #[inline]
+    fn post(&mut self, due: u64, packet: Packet) {
+        self.page(due)[packet.port as usize].push(packet);
+    }
+
+    /// The list that the handlers have filled becomes the one that their receivers read.
+    #[inline]
+    fn post_all(&mut self, due: u64, mail: &mut Mail) {
+        for (port, packets) in mail.iter_mut().enumerate().filter(|(_, it)| !it.is_empty()) {
+            let booked = &mut self.page(due)[port];
+            if booked.is_empty() { std::mem::swap(booked, packets) } else { booked.append(packets) }
+        }
+    }
+}
+
+pub(super) struct Sim<'a> {
+    monitor: Arc<Mutex<Monitor<'a>>>,
+    driver: Driver<Calendar<Mail>>,
     nodes: Vec<Node>,
-    states: &'a mut dyn States,
-    calendar: Calendar<Mail>,
-    in_flight: u64,
+    states: Arc<dyn States + 'a>,
+    /// The next round in which anything is due.
+    due: Option<u64>,
 }
 
-/// A part of a node's turn.
-enum Part<'a> {
-    Boot,
-    Script,
-    Packet(&'a mut Packet),
-    Timers,
+/// All the processes, while rounds are being run.
+struct Everyone<'e, 'a> {
+    nodes: &'e mut [Node],
+    states: &'e mut dyn States,
+    monitor: &'e mut Monitor<'a>,
+    last_look: Instant,
+    work_per_look: u64,
 }
 
-pub(super) fn run(plan: &Plan, states: &mut dyn States, monitor: &mut Monitor<'_>) -> Totals {
-    let (driver, calendar) = (Driver::new(plan, monitor.is_recording()), Calendar::new(plan));
-    let mut sim =
-        Sim { plan, driver, monitor, nodes: Node::all(plan), states, calendar, in_flight: 0 };
-    sim.run();
-
-    let Sim { driver: Driver { mut counts, .. }, nodes, calendar, in_flight, .. } = sim;
-    counts.in_flight += in_flight;
-    drop(calendar);
-    Totals { counts, traffic: nodes.iter().map(|node| node.traffic).collect() }
-}
-
-impl Sim<'_, '_> {
-    fn run(&mut self) {
-        let (mut mail, mut ringing) = (Mail::default(), Vec::new());
-        for node in &self.nodes {
-            self.calendar.move_alarm(node.index(), None, node.alarm());
-        }
-        let mut has_room = (0..self.plan.world.size()).all(|index| self.visit(index, Part::Boot));
-        loop {
-            // A round that is cut short for lack of room is still settled, as far as it got.
-            let _ = has_room
-                && self.ring_alarms(&mut ringing, || Part::Script)
-                && self.deliver(&mut mail)
-                && self.ring_alarms(&mut ringing, || Part::Timers);
-            self.hand_on();
-            self.monitor.inspect(self.states);
-            has_room = self.monitor.settle(self.calendar.now);
-            match self.calendar.next_round() {
-                Some(round) if has_room && self.monitor.proceed_to(round) => {
-                    self.calendar.turn_to(round, &mut mail);
-                }
-                _ => return,
-            }
-        }
+impl Group for Everyone<'_, '_> {
+    #[inline]
+    fn get(&mut self, index: Index) -> (&mut Node, &mut dyn State) {
+        (&mut self.nodes[index as usize], self.states.get(index as usize))
     }
 
-    fn ring_alarms(&mut self, ringing: &mut Vec<Index>, part: fn() -> Part<'static>) -> bool {
-        self.calendar.ringing(ringing);
-        ringing.drain(..).all(|index| self.visit(index, part()))
-    }
-
-    fn deliver(&mut self, mail: &mut Mail) -> bool {
-        for packets in &mut *mail {
-            // On a ring, all that comes to one port is from one sender.
-            if self.plan.world.links.kind() != LinkKind::Ring {
-                packets.sort_by_key(|packet| packet.from);
-            }
-            packets.iter().take(READ_AHEAD).for_each(|packet| self.prefetch(packet.to));
-        }
-        for packets in mail {
-            for place in 0..packets.len() {
-                if let Some(coming) = packets.get(place + READ_AHEAD) {
-                    self.prefetch(coming.to);
-                }
-                self.in_flight -= 1;
-                if !self.visit(packets[place].to, Part::Packet(&mut packets[place])) {
-                    return false;
-                }
-            }
-            packets.clear();
-        }
-        true
-    }
-
+    #[inline]
     fn prefetch(&self, index: Index) {
-        prefetch_index(&self.nodes, index as usize);
+        prefetch_index(&*self.nodes, index as usize);
         self.states.prefetch(index as usize);
     }
 
-    /// Lets one node act, keeps its alarm, and says whether there is room to go on.
-    #[inline(always)]
-    fn visit(&mut self, index: Index, part: Part<'_>) -> bool {
-        let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
-        let (now, alarm) = (self.calendar.now, node.alarm());
-        let mut turn = self.driver.turn(node, state, now);
-        match part {
-            Part::Boot => turn.boot(),
-            Part::Script => turn.follow_script(),
-            Part::Packet(packet) => turn.deliver(packet),
-            Part::Timers => turn.fire_timers(),
+    #[cold]
+    fn look(&mut self, batch: &mut Batch) -> Option<i64> {
+        let before = std::mem::replace(&mut self.last_look, Instant::now());
+        let is_quick = self.last_look - before < TIME_PER_LOOK;
+        self.work_per_look =
+            if is_quick { MOST_WORK_PER_LOOK.min(4 * self.work_per_look) } else { 1 };
+        self.monitor.absorb(batch);
+        let room = self.monitor.plan.limits.in_flight.saturating_sub(self.monitor.in_flight());
+        self.monitor.has_room(0).then_some(self.work_per_look.min(room) as i64)
+    }
+}
+
+impl<'a> Sim<'a> {
+    pub(super) fn new(
+        monitor: Arc<Mutex<Monitor<'a>>>,
+        states: Arc<dyn States + 'a>,
+        keeps_events: bool,
+    ) -> Self {
+        let plan = Arc::clone(&monitor.lock().plan);
+        let driver = Driver::new(Calendar::new(&plan), keeps_events);
+        Self { monitor, driver, nodes: Node::all(&plan), states, due: Some(0) }
+    }
+}
+
+impl<'a> Scheduler<'a> for Sim<'a> {
+    fn advance(&mut self) {
+        let (driver, monitor) = (&mut self.driver, &mut *self.monitor.lock());
+        let (plan, mut mail, mut woken) = (Arc::clone(&monitor.plan), Mail::default(), Vec::new());
+        let mut all = Everyone {
+            nodes: &mut self.nodes,
+            states: Arc::get_mut(&mut self.states).expect("the simulator shares no state"),
+            monitor,
+            last_look: Instant::now(),
+            work_per_look: 1,
+        };
+        while let Some(round) = all.monitor.next_round(self.due) {
+            if round == 0 {
+                woken.extend(0..plan.world.size());
+            } else {
+                driver.outbox.turn_to(round, &mut mail);
+                driver.outbox.alarms.take_due(round, &mut woken);
+            }
+            // Each process gets its packets by port and sender. On a ring a port has only one sender.
+            if plan.world.links.kind() != LinkKind::Ring {
+                mail[0].sort_by_key(|packet| packet.from);
+            }
+            driver.play_round((&plan, round), &mut all, &mut woken, &mut mail);
+            for index in woken.drain(..) {
+                driver.outbox.alarms.set(index, all.nodes[index as usize].alarm());
+            }
+            all.monitor.end_round(round, &mut driver.batch, Some(all.states));
+            self.due = driver.outbox.next_round();
         }
-        self.calendar.move_alarm(index, alarm, node.alarm());
-        if self.driver.batch.steps + self.driver.batch.sent >= WORK_PER_BATCH {
-            self.hand_on();
-        }
-        self.monitor.proceed_with(self.in_flight + self.driver.outbox.len() as u64)
     }
 
-    /// Books what has been sent, and tells the monitor what has happened.
-    fn hand_on(&mut self) {
-        self.in_flight += self.driver.outbox.len() as u64;
-        for (due, packet) in self.driver.outbox.drain(..) {
-            self.calendar.page(due)[packet.port as usize].push(packet);
-        }
-        self.monitor.absorb(&mut self.driver.batch);
+    fn end(self: Box<Self>) -> (Totals, Arc<dyn States + 'a>) {
+        let mut counts = self.driver.counts().clone();
+        counts.in_flight += self.monitor.lock().in_flight();
+        drop(self.driver);
+        (
+            Totals { counts, traffic: self.nodes.iter().map(|node| node.traffic).collect() },
+            self.states,
+        )
     }
 }

@@ -2,125 +2,224 @@
 
 mod spawn;
 
+use std::ops::Range;
+use std::slice;
+use std::sync::Arc;
+use std::time::Duration;
+
 use parking_lot::Mutex;
 use tracing::{Dispatch, dispatcher, trace};
 
 use super::budget;
 use super::mailbox::{Channels, Mailbox};
+use super::scheduler::Scheduler;
 use crate::error::Error;
-use crate::node::{Driver, Node, Totals};
+use crate::node::{Driver, Group, Node, Totals};
 use crate::plan::Plan;
-use crate::protocol::{DuePacket, Index, State, States};
-use crate::report::{Counts, Traffic};
-use spawn::Crew;
-pub(super) use spawn::Gate;
+use crate::protocol::{Counts, DuePacket, Index, Packet, State, States, Traffic};
+pub(crate) use spawn::Spawner;
+use spawn::{Job, Threads};
 
-/// All that one process's thread owns.
-pub(super) struct Worker<'a, 'b> {
-    pub(super) node: Node,
-    state: &'b Mutex<dyn State + 'b>,
-    pub(super) mailbox: Mailbox<'b>,
-    pub(super) channels: &'b Channels,
-    has_booted: bool,
-    spare_desks: &'b SpareDesks<'a>,
-    new_desk: &'b (dyn Fn() -> Box<Desk<'a>> + Sync),
+/// How often the caller's thread looks at a run that it is waiting for.
+pub(super) const PATIENCE: Duration = Duration::from_millis(5);
+
+/// What `lockstep` and `free` do differently.
+pub(super) trait Threaded: Send + Sync {
+    /// The life of one thread. It does nothing before the first `advance`, and returns soon after `close`.
+    fn work(&self, worker: &mut Worker<'_>);
+
+    /// As [`Scheduler::advance`].
+    fn advance(&self);
+
+    fn close(&self);
+
+    /// Called once all threads have ended.
+    fn after_threads(&self) {}
 }
 
-/// What a thread needs only while it is awake. Few are at once, so all of them share a few of
-/// these, which stay in the cache.
-pub(super) struct Desk<'a> {
-    pub(super) driver: Driver<'a>,
+/// What the threads of a run share.
+pub(super) struct Processes<'a> {
+    /// Those of the processes that the channels lead to.
+    pub(super) states: Arc<dyn States + 'a>,
+    channels: Arc<Channels>,
+    plan: Arc<Plan>,
+    keeps_events: bool,
+    #[expect(clippy::vec_box, reason = "they change hands often, and are many words long")]
+    spare_buffers: Mutex<Vec<Box<Buffers>>>,
+    /// Each thread adds its own when it ends.
+    totals: Mutex<Totals>,
+}
+
+/// What a thread needs only during its turn. Few threads are awake at once, so all of them share a
+/// few of these, which stay in the processor's cache.
+pub(super) struct Buffers {
+    pub(super) driver: Driver,
     /// What is due. The engine puts it in order.
     pub(super) inbox: Vec<DuePacket>,
-    /// For `lockstep`: when each packet that was sent is due, and where.
-    pub(super) bookings: Vec<(u64, Index)>,
+    /// The inbox and the process, in the form in which the driver takes them.
+    packets: Vec<Packet>,
+    woken: Vec<Index>,
+    /// For each packet that the turn has sent: when it is due, and where.
+    pub(super) sent: Vec<(u64, Index)>,
 }
 
-/// Each lane has its own, so that they stay in the cache of that lane's core.
-#[derive(Default)]
-#[repr(align(128))]
-#[expect(clippy::vec_box, reason = "a desk changes hands often, and is many words long")]
-struct SpareDesks<'a>(Mutex<Vec<Box<Desk<'a>>>>);
+/// All that one process's thread owns.
+pub(super) struct Worker<'w> {
+    pub(super) node: Node,
+    state: &'w Mutex<dyn State + 'w>,
+    pub(super) mailbox: Mailbox<'w>,
+    pub(super) channels: &'w Channels,
+    processes: &'w Processes<'w>,
+}
 
-impl<'a> Worker<'a, '_> {
-    /// Takes the packets that are due out of the mailbox.
-    pub(super) fn take_desk(&mut self, now: u64) -> Box<Desk<'a>> {
-        let spare = self.spare_desks.0.lock().pop();
-        let mut desk = spare.unwrap_or_else(self.new_desk);
-        self.mailbox.collect(now, &mut desk.inbox);
-        desk
+/// A thread's own process, as a group of one.
+struct Alone<'a>(&'a mut Node, &'a mut dyn State);
+
+impl Group for Alone<'_> {
+    fn get(&mut self, _: Index) -> (&mut Node, &mut dyn State) {
+        (self.0, self.1)
+    }
+}
+
+impl<'a> Processes<'a> {
+    pub(super) fn new(
+        plan: Arc<Plan>,
+        states: Arc<dyn States + 'a>,
+        channels: Arc<Channels>,
+        keeps_events: bool,
+    ) -> Self {
+        let traffic = vec![Traffic::default(); channels.indices().len()];
+        let totals = Mutex::new(Totals { counts: Counts::default(), traffic });
+        Self { states, channels, plan, keeps_events, spare_buffers: Mutex::default(), totals }
     }
 
-    /// Follows the script, empties the inbox, and fires timers.
-    pub(super) fn play(&mut self, now: u64, desk: &mut Desk<'a>) {
-        let Desk { driver, inbox, .. } = desk;
-        let mut state = self.state.lock();
-        let mut turn = driver.turn(&mut self.node, &mut *state, now);
-        if !std::mem::replace(&mut self.has_booted, true) {
-            turn.boot();
+    pub(super) fn indices(&self) -> Range<Index> {
+        self.channels.indices()
+    }
+}
+
+impl Worker<'_> {
+    /// Borrows buffers, and moves the packets that are due into their inbox.
+    pub(super) fn collect_packets(&mut self, now: u64) -> Box<Buffers> {
+        let spare = self.processes.spare_buffers.lock().pop();
+        let mut buffers = spare.unwrap_or_else(|| {
+            let driver = Driver::new(Vec::new(), self.processes.keeps_events);
+            let (inbox, packets, woken, sent) = Default::default();
+            Box::new(Buffers { driver, inbox, packets, woken, sent })
+        });
+        self.mailbox.collect(now, &mut buffers.inbox);
+        buffers
+    }
+
+    /// Takes the process's turn, which empties the inbox.
+    pub(super) fn play(&mut self, now: u64, buffers: &mut Buffers) {
+        let Buffers { driver, inbox, packets, woken, .. } = buffers;
+        packets.extend(inbox.drain(..).map(|(_, packet)| packet));
+        woken.splice(.., [self.node.index()]);
+        let mut alone = Alone(&mut self.node, &mut *self.state.lock());
+        driver.play_round((&self.processes.plan, now), &mut alone, woken, slice::from_mut(packets));
+    }
+
+    /// Puts what the turn has sent on the channels.
+    pub(super) fn send_packets(&self, Buffers { driver, sent, .. }: &mut Buffers) {
+        sent.clear();
+        for (due, packet) in driver.outbox.drain(..) {
+            sent.push((due, packet.to));
+            self.channels.send((due, packet));
         }
-        turn.follow_script();
-        inbox.drain(..).for_each(|(_, mut packet)| turn.deliver(&mut packet));
-        turn.fire_timers();
     }
 
-    pub(super) fn leave_desk(&self, desk: Box<Desk<'a>>) {
-        self.spare_desks.0.lock().push(desk);
+    pub(super) fn give_back(&self, buffers: Box<Buffers>) {
+        self.processes.spare_buffers.lock().push(buffers);
     }
 }
 
-/// `work` is the life of one thread. It must do nothing before the gate opens, and return soon
-/// after it closes. The totals leave out what is still in the channels.
-pub(super) fn run(
-    plan: &Plan,
-    states: &dyn States,
-    keeps_events: bool,
-    channels: &Channels,
-    gate: &dyn Gate,
-    work: &(dyn Fn(&mut Worker<'_, '_>) + Sync),
-) -> Result<Totals, Error> {
-    let indices = channels.indices();
-    let id = |party: Index| plan.world.id(indices.start + party);
-    let traffic = vec![Traffic::default(); indices.len()];
-    let totals = Mutex::new(Totals { counts: Counts::default(), traffic });
-    let spare_desks = Vec::from_iter((0..gate.lanes()).map(|_| SpareDesks::default()));
-    let new_desk = || {
-        let (inbox, bookings) = Default::default();
-        Box::new(Desk { driver: Driver::new(plan, keeps_events), inbox, bookings })
-    };
-    // A subscriber set with `with_default` does not reach new threads by itself.
-    let dispatch = dispatcher::get_default(Dispatch::clone);
-    let live = |party: Index| {
-        let _subscriber = dispatcher::set_default(&dispatch);
-        let (index, process) = (indices.start + party, id(party));
+/// The run of an engine with threads. Dropping it ends them.
+pub(super) struct OnThreads<'a> {
+    threads: Threads<'a>,
+    engine: Arc<dyn Threaded + 'a>,
+    processes: Arc<Processes<'a>>,
+}
+
+struct Life<'a> {
+    engine: Arc<dyn Threaded + 'a>,
+    processes: Arc<Processes<'a>>,
+    /// A subscriber set with `with_default` does not reach new threads by itself.
+    subscriber: Dispatch,
+}
+
+impl Life<'_> {
+    fn index(&self, thread: u32) -> Index {
+        self.processes.indices().start + thread
+    }
+}
+
+impl Job for Life<'_> {
+    fn name(&self, thread: u32) -> String {
+        format!("process-{}", self.processes.plan.world.id(self.index(thread)))
+    }
+
+    fn run(&self, thread: u32) {
+        let _subscriber = dispatcher::set_default(&self.subscriber);
+        let (processes, index) = (&*self.processes, self.index(thread));
+        let process = processes.plan.world.id(index);
         trace!(target: "ringleader", process, "thread started");
         let mut worker = Worker {
-            node: Node::new(plan, index),
-            state: states.shared(party as usize),
-            mailbox: channels.mailbox(index),
-            channels,
-            has_booted: false,
-            spare_desks: &spare_desks[gate.lane_of(party)],
-            new_desk: &new_desk,
+            node: Node::new(&processes.plan, index),
+            state: processes.states.shared(thread as usize),
+            mailbox: processes.channels.mailbox(index),
+            channels: &processes.channels,
+            processes,
         };
-        work(&mut worker);
+        self.engine.work(&mut worker);
         trace!(target: "ringleader", process, "thread finished");
-        let mut totals = totals.lock();
+        let mut totals = processes.totals.lock();
         totals.counts.in_flight += worker.mailbox.held.len() as u64;
-        totals.traffic[party as usize] = worker.node.traffic;
-    };
-    let crew = Crew {
-        threads: indices.len() as Index,
-        stacks: budget::stacks_for(indices.len()),
-        stack_bytes: plan.stack_bytes,
-        name: &|party| format!("process-{}", id(party)),
-        gate,
-    };
-    crew.run(&live).map_err(|(party, source)| Error::Spawn { id: id(party), source })?;
-
-    let mut totals = totals.into_inner();
-    for desk in spare_desks.into_iter().flat_map(|lane| lane.0.into_inner()) {
-        totals.counts.add(&desk.driver.counts);
+        totals.traffic[thread as usize] = worker.node.traffic;
     }
-    Ok(totals)
+
+    fn stop(&self) {
+        self.engine.close();
+    }
+}
+
+impl<'a> OnThreads<'a> {
+    pub(super) fn start(
+        engine: Arc<dyn Threaded + 'a>,
+        processes: Arc<Processes<'a>>,
+        spawner: &dyn Spawner<'a>,
+    ) -> Result<Self, Error> {
+        let (plan, indices) = (&processes.plan, processes.indices());
+        let life = Life {
+            engine: Arc::clone(&engine),
+            processes: Arc::clone(&processes),
+            subscriber: dispatcher::get_default(Dispatch::clone),
+        };
+        let stacks = (budget::stacks_for(indices.len()), plan.stack_bytes);
+        let threads = Threads::start(Arc::new(life), indices.len() as u32, stacks, spawner);
+        let threads = threads.map_err(|(thread, source)| Error::Spawn {
+            id: plan.world.id(indices.start + thread),
+            source,
+        })?;
+        Ok(Self { threads, engine, processes })
+    }
+}
+
+impl<'a> Scheduler<'a> for OnThreads<'a> {
+    fn advance(&mut self) {
+        self.engine.advance();
+        self.threads.pass_on_panic();
+    }
+
+    fn end(self: Box<Self>) -> (Totals, Arc<dyn States + 'a>) {
+        let Self { threads, engine, processes } = *self;
+        threads.join();
+        engine.after_threads();
+        let mut totals = std::mem::take(&mut *processes.totals.lock());
+        for buffers in &*processes.spare_buffers.lock() {
+            totals.counts.add(buffers.driver.counts());
+        }
+        totals.counts.in_flight += processes.channels.unread();
+        (totals, Arc::clone(&processes.states))
+    }
 }

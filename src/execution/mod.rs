@@ -10,10 +10,10 @@ use std::time::Duration;
 
 use crate::error::Error;
 use crate::event::{Event, Stop};
-use crate::node::{Dictation, Driver, Input, Monitor, Node, Totals, Turn};
+use crate::node::{Driver, Input, Monitor, Node, Totals, Turn};
 use crate::plan::Plan;
 use crate::protocol::{Code, Index, Packet, States};
-use crate::report::{Counts, Report};
+use crate::report::Report;
 pub use moves::Move;
 
 /// A system in which you choose what happens next: which message arrives or is lost, which timer
@@ -47,7 +47,7 @@ pub struct Execution<'a> {
     /// latest first.
     pub(crate) in_flight: BTreeMap<(Index, u64), Vec<(u64, Packet)>>,
     pub(crate) monitor: Monitor<'static>,
-    counts: Counts,
+    driver: Driver,
     /// The time of the latest step.
     pub(crate) now: u64,
     /// All that has happened, unless someone has taken it out.
@@ -59,8 +59,9 @@ impl<'a> Execution<'a> {
     pub(crate) fn new(code: &(dyn Code + 'a), monitor: Monitor<'static>) -> Self {
         let plan = Arc::clone(&monitor.plan);
         let (nodes, states) = (Node::all(&plan), code.states(plan.world.ids.len()));
-        let (in_flight, counts, now, events) = Default::default();
-        Self { plan, nodes, states, in_flight, monitor, counts, now, events }
+        let (in_flight, now, events) = Default::default();
+        let driver = Driver::new(Vec::new(), true);
+        Self { plan, nodes, states, in_flight, monitor, driver, now, events }
     }
 
     /// Gives a process one input. Without `choices`, its random choices come from the seed.
@@ -74,22 +75,21 @@ impl<'a> Execution<'a> {
         index: Index,
         now: u64,
         choices: Option<&[u64]>,
-        act: impl FnOnce(&mut Turn<'_, '_>),
+        act: impl FnOnce(&mut Turn<'_>),
     ) {
-        let mut driver = Driver::new(&self.plan, true);
-        (driver.counts, driver.dictation) =
-            (std::mem::take(&mut self.counts), choices.map(Dictation::of));
+        let driver = &mut self.driver;
+        driver.give_choices(choices);
         let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
-        act(&mut driver.turn(node, state, now));
+        act(&mut driver.turn(&self.plan, node, state, now));
 
-        for (due, packet) in driver.outbox {
+        for (due, packet) in driver.outbox.drain(..) {
             let copies = self.in_flight.entry((packet.from, packet.number)).or_default();
             copies.insert(copies.partition_point(|&(other, _)| other > due), (due, packet));
         }
         self.events.extend(driver.batch.events.drain(..).map(|(_, event)| event));
         self.monitor.absorb(&mut driver.batch);
         self.monitor.settle(now);
-        (self.counts, self.now) = (driver.counts, now);
+        self.now = now;
     }
 
     /// Each sender's in the order in which they were sent.
@@ -109,7 +109,7 @@ impl<'a> Execution<'a> {
 
     /// The report of a run that ends here. `was_inspected` says whether its invariants were looked at.
     pub(crate) fn conclude(&self, stop: Stop, was_inspected: bool, elapsed: Duration) -> Report {
-        let mut counts = self.counts.clone();
+        let mut counts = self.driver.counts().clone();
         counts.in_flight += self.packets().count() as u64;
         let totals =
             Totals { counts, traffic: self.nodes.iter().map(|node| node.traffic).collect() };

@@ -13,6 +13,8 @@ pub(crate) struct Batch {
     pub(crate) sent: u64,
     pub(crate) timeouts: u64,
     pub(crate) steps: u64,
+    /// By how much the packets in flight have grown.
+    pub(crate) in_flight: i64,
 }
 
 impl Batch {
@@ -27,6 +29,7 @@ impl Batch {
         self.sent += std::mem::take(&mut other.sent);
         self.timeouts += std::mem::take(&mut other.timeouts);
         self.steps += std::mem::take(&mut other.steps);
+        self.in_flight += std::mem::take(&mut other.in_flight);
         if !other.observations.is_empty() || !other.events.is_empty() {
             self.observations.append(&mut other.observations);
             self.events.append(&mut other.events);

@@ -7,6 +7,7 @@ use tracing::{Level, debug, info};
 
 use crate::event::{Event, EventKind};
 use crate::plan::Plan;
+#[cfg(feature = "mpi")]
 use crate::protocol::Index;
 use crate::report::Report;
 
@@ -17,17 +18,18 @@ pub(crate) fn wants_steps() -> bool {
 /// The steps that were taken on another rank.
 #[cfg(feature = "mpi")]
 pub(crate) fn steps(events: &[(Index, Event)]) {
-    events.chunk_by(|_, (_, next)| !next.kind.begins_step()).for_each(step);
+    let events = Vec::from_iter(events.iter().map(|(_, event)| event.clone()));
+    events.chunk_by(|_, next| !next.kind.begins_step()).for_each(step);
 }
 
 /// One line for the input, with the notes on what was done with it, and one for each output.
 #[cold]
-pub(super) fn step(events: &[(Index, Event)]) {
-    let Some(((_, input), effects)) = events.split_first().filter(|_| wants_steps()) else {
+pub(super) fn step(events: &[Event]) {
+    let Some((input, effects)) = events.split_first().filter(|_| wants_steps()) else {
         return;
     };
     let (process, round) = (input.process, input.round);
-    let effects = || effects.iter().map(|(_, event)| &event.kind);
+    let effects = || effects.iter().map(|event| &event.kind);
     let notes: Vec<&str> = effects()
         .filter_map(|what| if let EventKind::Note { text } = what { Some(&**text) } else { None })
         .collect();

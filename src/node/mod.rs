@@ -9,20 +9,21 @@ mod log;
 mod monitor;
 mod quiet;
 mod report;
+mod round;
 mod turn;
 
 use crate::plan::Plan;
-use crate::protocol::{Index, Packet};
-use crate::report::Traffic;
+use crate::protocol::{Index, Packet, Traffic};
 use crate::scenario::Scripted;
 use agenda::{Agenda, Extras};
 pub(crate) use batch::Batch;
-pub(crate) use driver::{Dictation, Driver};
+pub(crate) use driver::{Driver, Outbox};
 #[cfg(feature = "mpi")]
 pub(crate) use log::{steps as log_steps, wants_steps};
-pub(crate) use monitor::{Monitor, Recorder};
+pub(crate) use monitor::{Monitor, OwnedRecorder, Recorder, Until};
 pub(crate) use quiet::quietly;
 pub(crate) use report::Totals;
+pub(crate) use round::Group;
 pub(crate) use turn::Turn;
 
 /// What makes a node take a step.
@@ -42,6 +43,10 @@ pub(crate) enum Input {
 pub(crate) struct Node {
     index: Index,
     life: Life,
+    /// Whether it has had its first turn.
+    has_booted: bool,
+    /// Whether the round under way has listed it among those whose timers it must look at.
+    is_woken: bool,
     /// Whether a handler has run since the beginning, or since the last crash.
     has_started: bool,
     pub(crate) traffic: Traffic,
@@ -60,7 +65,15 @@ enum Life {
 impl Node {
     pub(crate) fn new(plan: &Plan, index: Index) -> Self {
         let traffic = Traffic::default();
-        let mut node = Self { index, life: Life::First, has_started: false, traffic, agenda: None };
+        let mut node = Self {
+            index,
+            life: Life::First,
+            has_booted: false,
+            is_woken: false,
+            has_started: false,
+            traffic,
+            agenda: None,
+        };
         if let Some(script) = plan.script.get(&index) {
             node.agenda().extras().script.extend(script);
         }
@@ -89,8 +102,14 @@ impl Node {
     }
 
     /// The running timers, soonest first.
+    #[inline]
     pub(crate) fn timers(&self) -> &[agenda::Timer] {
         self.agenda.as_ref().map_or(&[], |agenda| &agenda.timers)
+    }
+
+    #[inline]
+    fn has_timer_due(&self, now: u64) -> bool {
+        self.timers().first().is_some_and(|timer| timer.due <= now)
     }
 
     /// The next round in which it has something to do without being sent anything.

@@ -11,20 +11,32 @@ use crate::event::{Event, Stop};
 use crate::judge::{Ending, Judge};
 use crate::memory::Watch;
 use crate::plan::Plan;
-use crate::protocol::States;
-use crate::report::{Report, Traffic};
+use crate::protocol::{States, Traffic};
+use crate::report::Report;
 
 const MESSAGES_PER_PROGRESS: u64 = 4096;
-/// Memory is looked at after this many steps, or this many more packets in flight.
-const WORK_PER_LOOK: u64 = 256;
 
 /// Takes each event, in the order of the trace.
 pub(crate) type Recorder<'a> = &'a mut (dyn FnMut(&Event) -> io::Result<()> + Send);
 
+pub(crate) type OwnedRecorder<'a> = Box<dyn FnMut(&Event) -> io::Result<()> + Send + 'a>;
+
+/// How far an engine is to go before it hands the run back to its caller.
+#[derive(Clone, Copy)]
+pub(crate) struct Until {
+    /// The last round to run.
+    pub(crate) round: u64,
+}
+
+impl Until {
+    pub(crate) const END: Self = Self { round: u64::MAX };
+}
+
 pub(crate) struct Monitor<'a> {
+    pub(crate) until: Until,
     pub(crate) plan: Arc<Plan>,
     pub(crate) judge: Judge,
-    recorder: Option<Recorder<'a>>,
+    recorder: Option<OwnedRecorder<'a>>,
     error: Option<Error>,
     /// The observations and events are the open round's. The counts are the whole run's.
     batch: Batch,
@@ -32,14 +44,10 @@ pub(crate) struct Monitor<'a> {
     next_progress: u64,
     stop: Option<Stop>,
     memory: Watch,
-    steps_since_look: u64,
-    /// With this many packets in flight, the limit on them and the memory are looked at. So a step
-    /// pays only one comparison for both.
-    packets_at_next_look: u64,
 }
 
 impl<'a> Monitor<'a> {
-    pub(crate) fn new(plan: Arc<Plan>, recorder: Option<Recorder<'a>>) -> Self {
+    pub(crate) fn new(plan: Arc<Plan>, recorder: Option<OwnedRecorder<'a>>) -> Self {
         // An engine gathers its totals even when it has been stopped.
         let totals_bytes = plan.world.ids.len() * size_of::<Traffic>();
         Self {
@@ -52,21 +60,23 @@ impl<'a> Monitor<'a> {
             next_progress: MESSAGES_PER_PROGRESS,
             stop: None,
             memory: Watch::keeping(totals_bytes as u64),
-            steps_since_look: 0,
-            packets_at_next_look: 0,
+            until: Until::END,
         }
     }
 
-    pub(crate) fn is_recording(&self) -> bool {
-        self.recorder.is_some()
+    /// Ends a round in which `batch` has happened, also if it was cut short. There are no `states`
+    /// if they are spread over several machines.
+    #[inline]
+    pub(crate) fn end_round(&mut self, round: u64, batch: &mut Batch, states: Option<&dyn States>) {
+        self.absorb(batch);
+        if let Some(states) = states {
+            self.inspect(states);
+        }
+        self.settle(round);
     }
 
     #[inline]
     pub(crate) fn absorb(&mut self, batch: &mut Batch) {
-        self.steps_since_look += batch.steps;
-        if self.steps_since_look >= WORK_PER_LOOK {
-            self.packets_at_next_look = 0;
-        }
         self.batch.absorb(batch);
     }
 
@@ -93,7 +103,20 @@ impl<'a> Monitor<'a> {
         } else if *timeouts > limits.timeouts {
             self.halt(Stop::MaxTimeouts(limits.timeouts));
         }
+        self.goes_on()
+    }
+
+    pub(crate) fn goes_on(&self) -> bool {
         self.stop.is_none() && self.error.is_none()
+    }
+
+    /// Given the next round in which anything is `due`, the round that the engine is to run now.
+    /// With none, it hands the run back to its caller.
+    #[inline]
+    pub(crate) fn next_round(&mut self, due: Option<u64>) -> Option<u64> {
+        let is_enough = |round: u64| self.until.round < round.min(self.plan.limits.rounds);
+        let round = due.filter(|&round| self.goes_on() && !is_enough(round))?;
+        self.proceed_to(round).then_some(round)
     }
 
     /// In ring order, so that it does not matter which thread finished first.
@@ -118,21 +141,18 @@ impl<'a> Monitor<'a> {
         round <= limits.rounds || self.halt(stop(limits.rounds))
     }
 
-    /// Goes on with this many packets in memory, or stops the run and returns false.
-    #[inline]
-    pub(crate) fn proceed_with(&mut self, packets: u64) -> bool {
-        packets < self.packets_at_next_look || self.has_room_for(packets)
+    /// The packets that have been sent, and have not reached their receiver's node.
+    pub(crate) fn in_flight(&self) -> u64 {
+        self.batch.in_flight as u64
     }
 
-    /// The same, and it always looks at the memory too. A thread's turn is long enough to afford that.
-    #[cold]
-    pub(crate) fn has_room_for(&mut self, packets: u64) -> bool {
+    /// Goes on if the packets in flight and the memory allow, or stops the run and returns false.
+    /// There are `more` packets than it has been told of.
+    pub(crate) fn has_room(&mut self, more: i64) -> bool {
         let most = self.plan.limits.in_flight;
-        if packets > most {
+        if self.in_flight().saturating_add_signed(more) > most {
             return self.halt(Stop::MaxInFlight(most));
         }
-        self.steps_since_look = 0;
-        self.packets_at_next_look = most.min(packets + WORK_PER_LOOK) + 1;
         self.memory.look().map_or_else(|error| self.abort(error), |()| true)
     }
 
@@ -184,15 +204,14 @@ impl<'a> Monitor<'a> {
 
     /// Ends an engine's run. There are no `states` if they are spread over several machines.
     pub(crate) fn close(
-        mut self,
+        &self,
         totals: Totals,
         states: Option<&dyn States>,
         elapsed: Duration,
-    ) -> Result<Report, Error> {
-        self.take_error()?;
+    ) -> Report {
         let stop = self.stop().unwrap_or(Stop::Finished);
         let stop = states.iter().fold(stop, |stop, &states| self.at_end(stop, states));
-        Ok(self.report(totals, stop, states, elapsed))
+        self.report(totals, stop, states, elapsed)
     }
 
     /// The report of a run that ends here, for this reason.

@@ -6,13 +6,12 @@ use std::time::Duration;
 use crate::event::Stop;
 use crate::judge::{Ending, Judge};
 use crate::plan::Plan;
-use crate::protocol::{Index, States, panic_text};
-use crate::report::{
-    Counts, Dimensions, Dropped, Phase, Process, Report, Ruling, Traffic, Verdict,
-};
+use crate::protocol::{Counts, Dropped, Index, States, Traffic, panic_text};
+use crate::report::{Dimensions, Phase, Process, Report, Ruling, Verdict};
 use crate::scenario::Clock;
 
 /// What an engine hands back, besides what it has told the monitor.
+#[derive(Default)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Totals {
     pub(crate) counts: Counts,

@@ -4,6 +4,7 @@
 
 use std::ffi::{CString, c_int, c_ulong, c_void};
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 use std::{io, ptr};
 
 use parking_lot::Mutex;
@@ -100,7 +101,7 @@ impl Stacks {
 
 impl Drop for Stacks {
     fn drop(&mut self) {
-        // SAFETY: the mapping is ours, and a `Pool` joins its threads before it drops this.
+        // SAFETY: the mapping is ours, and `PooledThreads` joins its threads before it drops this.
         unsafe { libc::munmap(self.base, self.stride * self.count as usize) };
     }
 }
@@ -116,21 +117,37 @@ pub(crate) fn can_pool_stacks() -> bool {
 }
 
 /// What a thread is to do, and its index.
-type Job<'a> = (&'a (dyn Fn(u32) + Sync), u32);
+type Job<'a> = (Arc<dyn Fn(u32) + Send + Sync + 'a>, u32);
 
-/// Threads on the first of the `stacks`. Dropping it joins them, even during a panic.
-struct Pool<'a> {
+/// Threads whose stacks are cut from one mapping, where `std::thread` makes four mappings a thread.
+/// Dropping it joins them, even during a panic. It must not be leaked unless `'a` is `'static`.
+pub(crate) struct PooledThreads<'a> {
     threads: Vec<libc::pthread_t>,
-    jobs: &'a [Job<'a>],
+    jobs: Vec<Job<'a>>,
     stacks: Stacks,
 }
 
-impl Pool<'_> {
-    fn spawn_next(&mut self) -> io::Result<()> {
+// SAFETY: any thread may join the threads and unmap their stacks.
+unsafe impl Send for PooledThreads<'_> {}
+
+impl<'a> PooledThreads<'a> {
+    /// Room for `count` threads, each of which will run `body` with its index. A panic that leaves
+    /// `body` aborts the program.
+    pub(crate) fn new(
+        count: u32,
+        stack_bytes: usize,
+        body: Arc<dyn Fn(u32) + Send + Sync + 'a>,
+    ) -> io::Result<Self> {
+        let stacks = Stacks::map(count, stack_bytes)?;
+        let jobs = Vec::from_iter((0..count).map(|index| (Arc::clone(&body), index)));
+        Ok(Self { threads: Vec::with_capacity(jobs.len()), jobs, stacks })
+    }
+
+    pub(crate) fn spawn_next(&mut self) -> io::Result<()> {
         extern "C" fn begin(job: *mut c_void) -> *mut c_void {
-            // SAFETY: this is the `Job` passed below, which outlives the pool and so the thread.
-            let (live, index) = unsafe { *job.cast::<Job<'_>>() };
-            live(index);
+            // SAFETY: this is the `Job` passed below, which stays in place until the thread is joined.
+            let (body, index) = unsafe { &*job.cast::<Job<'_>>() };
+            body(*index);
             ptr::null_mut()
         }
         let check = |code| if code == 0 { Ok(()) } else { Err(io::Error::from_raw_os_error(code)) };
@@ -156,7 +173,7 @@ impl Pool<'_> {
     }
 }
 
-impl Drop for Pool<'_> {
+impl Drop for PooledThreads<'_> {
     fn drop(&mut self) {
         // The last to be started is about the last to end, so this sleeps only a few times.
         for thread in self.threads.drain(..).rev() {
@@ -167,24 +184,6 @@ impl Drop for Pool<'_> {
             }
         }
     }
-}
-
-/// Runs `live` with each index on a thread of its own, and joins them. `std::thread` makes four
-/// mappings a thread, and this makes one in all. A panic that leaves `live` aborts the program.
-///
-/// `on_spawned` is told whether all were started. The error has the index of the first that was not.
-pub(crate) fn run_on_pooled_stacks(
-    threads: u32,
-    stack_bytes: usize,
-    live: &(dyn Fn(u32) + Sync),
-    on_spawned: &dyn Fn(bool),
-) -> Result<(), (u32, io::Error)> {
-    let jobs: Vec<Job<'_>> = (0..threads).map(|index| (live, index)).collect();
-    let stacks = Stacks::map(threads, stack_bytes).map_err(|error| (0, error))?;
-    let mut pool = Pool { threads: Vec::with_capacity(jobs.len()), jobs: &jobs, stacks };
-    let spawned = (0..threads).try_for_each(|index| pool.spawn_next().map_err(|it| (index, it)));
-    on_spawned(spawned.is_ok());
-    spawned
 }
 
 /// The cores on which this thread may run. The list begins with the one that it is on now, so that

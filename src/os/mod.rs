@@ -15,8 +15,8 @@ pub(crate) use elsewhere::*;
 #[cfg(target_os = "linux")]
 pub(crate) use {
     calls::{
-        allowed_cores, can_pool_stacks, grow_futex_table, keep_to_cores, name_this_thread,
-        page_bytes, run_on_pooled_stacks, whole_stack_bytes,
+        PooledThreads, allowed_cores, can_pool_stacks, grow_futex_table, keep_to_cores,
+        name_this_thread, page_bytes, whole_stack_bytes,
     },
     limits::{footprint, mappings_left, memory_limits, most_arenas, thread_limits},
 };
@@ -61,13 +61,20 @@ mod elsewhere {
         false
     }
 
-    pub(crate) fn run_on_pooled_stacks(
-        _threads: u32,
-        _stack_bytes: usize,
-        _live: &(dyn Fn(u32) + Sync),
-        _on_spawned: &dyn Fn(bool),
-    ) -> Result<(), (u32, io::Error)> {
-        Err((0, io::ErrorKind::Unsupported.into()))
+    pub(crate) struct PooledThreads<'a>(std::marker::PhantomData<&'a ()>);
+
+    impl<'a> PooledThreads<'a> {
+        pub(crate) fn new(
+            _count: u32,
+            _stack_bytes: usize,
+            _body: std::sync::Arc<dyn Fn(u32) + Send + Sync + 'a>,
+        ) -> io::Result<Self> {
+            Err(io::ErrorKind::Unsupported.into())
+        }
+
+        pub(crate) fn spawn_next(&mut self) -> io::Result<()> {
+            Err(io::ErrorKind::Unsupported.into())
+        }
     }
 
     pub(crate) fn page_bytes() -> u64 {

@@ -4,7 +4,9 @@ use std::collections::VecDeque;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::{Id, Index, Mark, Message, Output, Payload, Route, TimerName, World};
+use super::{
+    Counts, Id, Index, Mail, Mark, Message, Output, Packet, Payload, Route, TimerName, World,
+};
 use crate::random::{Purpose, Random};
 
 /// Later random choices of one step come from the seed. Otherwise a handler that chooses again
@@ -12,17 +14,54 @@ use crate::random::{Purpose, Random};
 pub(crate) const MAX_DICTATED_CHOICES: usize = 64;
 
 /// Something that a handler has asked for. The driver carries it out once the handler has returned.
-///
-/// With a whole word for its tag, a message lies aligned in it, and so is quick to copy.
-#[repr(u64)]
 pub(crate) enum Effect {
-    Send(Route, Payload),
+    Send(Packet),
     SetTimer(TimerName, u64, TimerKind),
     CancelTimer(TimerName),
     Output(Output),
     Note(Box<str>),
     Mark(Mark),
     Choice(Choice),
+}
+
+/// Where the handlers leave what they ask for.
+#[derive(Default)]
+pub(crate) struct Effects {
+    /// Empty between steps.
+    pub(crate) queue: VecDeque<Effect>,
+    /// Whether the driver has nothing to do for a packet: no fault can strike it, and nobody watches.
+    /// Packets then skip the queue.
+    pub(crate) sends_directly: bool,
+    /// Those packets, until the round ends.
+    pub(crate) mail: Mail,
+    /// The number of the next message that the present process sends.
+    pub(crate) next_number: u64,
+    pub(crate) counts: Counts,
+    /// What the step's random choices are to give, if a check or a replay decides that and not the
+    /// seed. Any beyond these give the least of their range.
+    pub(crate) given_choices: Option<Vec<u64>>,
+}
+
+impl Effects {
+    /// Takes back what a step that has panicked asked for, and has not yet been done. Its messages
+    /// are those from the number `first` on. A replay needs its random choices, so they stay.
+    pub(crate) fn take_back(&mut self, sender: Index, first: u64) {
+        let mut unsent = Vec::new();
+        for effect in std::mem::take(&mut self.queue) {
+            match effect {
+                Effect::Send(packet) => unsent.push(packet),
+                Effect::Choice(_) => self.queue.push_back(effect),
+                _ => {}
+            }
+        }
+        for packets in &mut self.mail {
+            while let Some(packet) = packets.pop_if(|it| it.from == sender && it.number >= first) {
+                unsent.push(packet);
+            }
+        }
+        self.next_number -= unsent.len() as u64;
+        unsent.iter().for_each(|packet| self.counts.take_back(&packet.message));
+    }
 }
 
 /// A random choice, and what it gave.
@@ -53,11 +92,8 @@ pub(crate) struct AnyContext<'a> {
     pub(crate) is_watched: bool,
     /// How many random choices the process made before this step.
     pub(crate) earlier_choices: u64,
-    /// What this step's random choices are to give, if a check or a replay dictates that. Any
-    /// beyond these give the least of their range.
-    pub(crate) dictated: Option<&'a [u64]>,
     pub(crate) choices: usize,
-    pub(crate) effects: &'a mut VecDeque<Effect>,
+    pub(crate) effects: &'a mut Effects,
 }
 
 impl AnyContext<'_> {
@@ -78,12 +114,23 @@ impl AnyContext<'_> {
 
     #[inline]
     pub(crate) fn push(&mut self, effect: Effect) {
-        self.effects.push_back(effect);
+        self.effects.queue.push_back(effect);
     }
 
+    /// Counts and numbers a message while its type is still known.
     #[inline]
-    pub(crate) fn send(&mut self, route: Route, message: impl Message) {
-        self.push(Effect::Send(route, Payload::new(message)));
+    pub(crate) fn send(&mut self, Route { peer: to, port }: Route, message: impl Message) {
+        let (effects, from) = (&mut *self.effects, self.index);
+        effects.counts.count_sent(message.kind(), message.phase());
+        let number = effects.next_number;
+        effects.next_number += 1;
+        let packet =
+            Packet { from, to, port, dropped: None, number, message: Payload::new(message) };
+        if effects.sends_directly {
+            effects.mail[port as usize].push(packet);
+        } else {
+            effects.queue.push_back(Effect::Send(packet));
+        }
     }
 
     #[cold]
@@ -94,7 +141,8 @@ impl AnyContext<'_> {
     /// The range must not be empty.
     pub(crate) fn choose(&mut self, range: RangeInclusive<u64>) -> u64 {
         let (nth, least, most) = (self.choices, *range.start(), *range.end());
-        let value = match self.dictated.filter(|_| nth < MAX_DICTATED_CHOICES) {
+        let value = match self.effects.given_choices.as_ref().filter(|_| nth < MAX_DICTATED_CHOICES)
+        {
             Some(given) => given.get(nth).map_or(least, |&value| value.clamp(least, most)),
             None if least == most => least,
             None => {

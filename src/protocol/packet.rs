@@ -21,6 +21,9 @@ pub(crate) struct Packet {
 /// A packet and the round in which it is due.
 pub(crate) type DuePacket = (u64, Packet);
 
+/// Packets by the port at which they arrive, in the order in which they were sent.
+pub(crate) type Mail = [Vec<Packet>; 2];
+
 /// The names are in traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]

@@ -16,7 +16,8 @@ const IS_OURS: &str = "a protocol is given only what it has made itself, and onl
 pub(crate) struct Payload(SmallBox<dyn AnyMessage, S2>);
 
 pub(crate) trait AnyMessage: Any + Send {
-    fn kind_and_phase(&self) -> (&'static str, Option<u32>);
+    fn kind(&self) -> &'static str;
+    fn phase(&self) -> Option<u32>;
     fn origin(&self) -> Option<Id>;
     fn text(&self) -> String;
     fn copy(&self) -> Payload;
@@ -24,9 +25,12 @@ pub(crate) trait AnyMessage: Any + Send {
 
 /// An option, so that the receiver can take the message out.
 impl<M: Message> AnyMessage for Option<M> {
-    fn kind_and_phase(&self) -> (&'static str, Option<u32>) {
-        let message = self.as_ref().expect(IS_OURS);
-        (message.kind(), message.phase())
+    fn kind(&self) -> &'static str {
+        self.as_ref().expect(IS_OURS).kind()
+    }
+
+    fn phase(&self) -> Option<u32> {
+        self.as_ref()?.phase()
     }
 
     fn origin(&self) -> Option<Id> {

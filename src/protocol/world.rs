@@ -136,12 +136,14 @@ impl World {
         features.lengths.iter().map(length).fold(self.timeout_rounds, u64::max)
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn is_enabled(&self, features: &Features, switch: Parameter) -> bool {
         assert!(switch.number.is_none(), "{} is a number: use `parameter`", switch.name);
         self.argument(features, switch) == Some(Argument::Switch(true))
     }
 
+    #[inline]
     #[track_caller]
     pub(super) fn parameter(&self, features: &Features, number: Parameter) -> Option<u64> {
         assert!(number.number.is_some(), "{} is a switch: use `is_enabled`", number.name);
@@ -152,6 +154,7 @@ impl World {
     }
 
     /// No scenario can give an option that is not declared, so it would silently stay unset.
+    #[inline(always)]
     #[track_caller]
     fn argument(&self, features: &Features, Parameter { name, .. }: Parameter) -> Option<Argument> {
         let is_declared = features.parameters.iter().any(|it| it.name == name);

@@ -1,6 +1,5 @@
 //! What comes out of a run.
 
-mod counts;
 mod outcome;
 mod verdict;
 pub(crate) mod words;
@@ -11,9 +10,8 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use crate::event::Stop;
-use crate::protocol::{Case, Goal, Id, Names, Order};
+use crate::protocol::{Case, Goal, Id, Names, Order, Traffic};
 use crate::scenario::{Clock, Engine};
-pub(crate) use counts::{Counts, Dropped, Traffic};
 pub use outcome::Durations;
 pub(crate) use outcome::Outcome;
 pub(crate) use verdict::Ruling;

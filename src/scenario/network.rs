@@ -102,6 +102,12 @@ impl Network {
         (self.outages, self.varies) = (Outages::default(), false);
     }
 
+    /// Whether any link is down in this round.
+    #[inline]
+    pub(crate) fn has_outage_in(&self, round: u64) -> bool {
+        self.outages.any_in(round)
+    }
+
     /// Why the link is down in this round, if it is.
     #[inline]
     pub(crate) fn outage(&self, from: Index, to: Index, round: u64) -> Option<DropCause> {

@@ -47,9 +47,14 @@ impl Outages {
     }
 
     #[inline]
+    pub(super) fn any_in(&self, round: u64) -> bool {
+        !self.0.is_empty() && find(&self.0, round, &|_| Some(())).is_some()
+    }
+
+    #[inline]
     pub(super) fn cause(&self, from: Index, to: Index, round: u64) -> Option<DropCause> {
         self.0.first().filter(|first| first.rounds.start <= round)?;
-        find(&self.0, (from, to), round)
+        find(&self.0, round, &|links| links.cause((from, to)))
     }
 }
 
@@ -60,13 +65,14 @@ fn note_healing(part: &mut [Outage]) -> u64 {
     root.all_healed
 }
 
-fn find(part: &[Outage], link: (Index, Index), round: u64) -> Option<DropCause> {
+/// The first answer of `ask` about an outage that is in force in this round.
+fn find<T>(part: &[Outage], round: u64, ask: &impl Fn(&Severed) -> Option<T>) -> Option<T> {
     let middle = part.len() / 2;
     let root = part.get(middle).filter(|root| round < root.all_healed)?;
-    find(&part[..middle], link, round).or_else(|| {
-        let own = root.rounds.contains(&round).then(|| root.links.cause(link)).flatten();
+    find(&part[..middle], round, ask).or_else(|| {
+        let own = root.rounds.contains(&round).then(|| ask(&root.links)).flatten();
         own.or_else(|| {
-            find(Some(&part[middle + 1..]).filter(|_| root.rounds.start <= round)?, link, round)
+            find(Some(&part[middle + 1..]).filter(|_| root.rounds.start <= round)?, round, ask)
         })
     })
 }

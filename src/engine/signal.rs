@@ -1,6 +1,6 @@
 //! How one thread sleeps until another has something for it.
 //!
-//! On Linux, `std`'s lock and condition variable are two futex words in the bell itself. Parking,
+//! On Linux, `std`'s lock and condition variable are two futex words in the signal itself. Parking,
 //! or parking_lot's `Condvar`, reaches into the sleeper's own memory, which is out of cache.
 
 use std::sync::PoisonError;
@@ -9,7 +9,7 @@ use std::time::Instant;
 use super::sync::{Condvar, MutexGuard, SleepMutex};
 
 #[derive(Default)]
-pub(super) struct Bell {
+pub(super) struct Signal {
     state: SleepMutex<State>,
     changed: Condvar,
 }
@@ -20,15 +20,15 @@ enum State {
     Quiet,
     /// The owner is asleep. Whoever changes this state must wake it.
     Awaited,
-    /// Kept until the owner waits, so a ring that comes early is not lost.
-    Rung,
+    /// Kept until the owner waits, so a notice that comes early is not lost.
+    Notified,
     /// For good.
     Closed,
 }
 
-impl Bell {
-    pub(super) fn ring(&self) {
-        self.set(State::Rung, |old| old != State::Closed);
+impl Signal {
+    pub(super) fn notify(&self) {
+        self.set(State::Notified, |old| old != State::Closed);
     }
 
     pub(super) fn close(&self) {
@@ -44,7 +44,7 @@ impl Bell {
         }
     }
 
-    /// Sleeps until a ring or the deadline. Returns false once the bell is closed.
+    /// Sleeps until it is notified, or until the deadline. Returns false once the signal is closed.
     pub(super) fn wait(&self, deadline: Option<Instant>) -> bool {
         let mut state = self.lock();
         loop {
@@ -52,7 +52,7 @@ impl Bell {
             if *state == State::Closed {
                 return false;
             }
-            if *state == State::Rung || time_left.is_some_and(|left| left.is_zero()) {
+            if *state == State::Notified || time_left.is_some_and(|left| left.is_zero()) {
                 *state = State::Quiet;
                 return true;
             }

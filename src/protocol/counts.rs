@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::protocol::{DropCause, Index};
+use super::{DropCause, Index, Payload};
 
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
@@ -111,6 +111,25 @@ impl Counts {
             self.phases.insert(gap, PhaseCount { number, candidates: 0, messages: 0 });
             gap
         })
+    }
+
+    #[inline]
+    pub(super) fn count_sent(&mut self, kind: Name, phase: Option<u32>) {
+        self.sent.add(kind, 1);
+        if let Some(phase) = phase {
+            self.phase(phase).messages += 1;
+        }
+    }
+
+    /// Undoes [`count_sent`](Self::count_sent).
+    pub(super) fn take_back(&mut self, message: &Payload) {
+        let kinds = self.sent.0.iter_mut().filter(|kind| kind.name == message.kind());
+        kinds.for_each(|kind| kind.count -= 1);
+        self.sent.0.retain(|kind| kind.count > 0);
+        if let Some(phase) = message.phase() {
+            self.phase(phase).messages -= 1;
+            self.phases.retain(|phase| phase.messages + phase.candidates > 0);
+        }
     }
 
     pub(crate) fn count_drop(&mut self, dropped: Dropped) {
