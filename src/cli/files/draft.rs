@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 
-use super::paths::{Place, resolve};
+use super::paths::{Place, require_no_program_names, resolve};
 use crate::cli::problem::Problem;
 
 /// A file that is being written. Until `keep`, what was there before is untouched.
@@ -25,6 +25,7 @@ impl Draft {
         if path == "-" || redirected_to(path, Handle::stdout()).is_some() {
             return Err(Problem::input("standard output is for the result; name another file"));
         }
+        require_no_program_names(path)?;
         let (file, replacement) =
             create(path).map_err(|error| Problem::unwritable(path, &error))?;
         Ok(Self { path: path.into(), file, replacement })

@@ -1,5 +1,6 @@
 //! What a file's name says, and where it leads.
 
+use std::env;
 use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 
@@ -61,3 +62,32 @@ pub fn require_distinct<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Res
     }
     Ok(())
 }
+
+/// Refuses to write over a file that the command of an `--exec` names, such as the program's source.
+pub fn require_no_program_names(output: &Path) -> Result<(), Problem> {
+    let arguments = Vec::from_iter(env::args_os().map(|it| it.to_string_lossy().into_owned()));
+    let apart = arguments.windows(2).filter(|pair| pair[0] == "--exec").map(|pair| &*pair[1]);
+    let joined = arguments.iter().filter_map(|it| it.strip_prefix("--exec="));
+    match output.is_file() && apart.chain(joined).any(|command| names(command, output)) {
+        true => Err(Problem::input("--exec names this file, so write to another").in_file(output)),
+        false => Ok(()),
+    }
+}
+
+/// Whether a word of this command stands for the file.
+fn names(command: &str, file: &Path) -> bool {
+    let is_it =
+        |path: &Path| path.is_file() && same_file::is_same_file(path, file).is_ok_and(|it| it);
+    let folders = env::var_os("PATH").unwrap_or_default();
+    let words = shell_words::split(command).unwrap_or_default();
+    words.iter().any(|word| {
+        // `python3 -m my` and `java My` leave the ending out.
+        ["", ".py", ".java", ".class"].iter().any(|it| is_it(format!("{word}{it}").as_ref()))
+            || env::split_paths(&folders).any(|folder| is_it(&folder.join(word)))
+            // A word may hold others, as in `sh -c 'python3 my.py;'` or `--config=my.toml`.
+            || word != command && names(word, file)
+            || word.contains(SEPARATORS) && word.split(SEPARATORS).any(|part| names(part, file))
+    })
+}
+
+const SEPARATORS: [char; 9] = ['=', ':', ';', '&', '|', '<', '>', '(', ')'];
