@@ -1,4 +1,4 @@
-//! The calls to Linux that `std` does not wrap. This is the crate's only `unsafe` code.
+//! The calls to Linux that `std` does not wrap.
 
 #![allow(unsafe_code)]
 

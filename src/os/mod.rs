@@ -1,5 +1,5 @@
-//! All that is particular to Linux. Elsewhere no limit is known, a failed spawn is the error, and
-//! every thread is `std`'s.
+//! All that is particular to Linux or to Unix, and all `unsafe` code. Without Linux no limit is
+//! known, a failed spawn is the error, and every thread is `std`'s.
 
 #[cfg(target_os = "linux")]
 mod calls;
@@ -7,11 +7,15 @@ mod calls;
 mod cgroup;
 #[cfg(target_os = "linux")]
 mod limits;
+#[cfg(unix)]
+mod unix;
 
 #[cfg(all(target_os = "linux", feature = "cli"))]
 pub(crate) use calls::survive_file_size_limit;
 #[cfg(not(target_os = "linux"))]
 pub(crate) use elsewhere::*;
+#[cfg(unix)]
+pub(crate) use unix::{becomes_readable, becomes_writable, detach, set_nonblocking};
 #[cfg(target_os = "linux")]
 pub(crate) use {
     calls::{

@@ -2,16 +2,18 @@
 
 use std::collections::HashSet;
 #[cfg(feature = "check")]
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::json;
 
+use super::audit::Audited;
 use super::hello::{Claim, Extra};
-use super::lines::{Line, Named, Question};
+use super::lines::{Line, Named};
 use super::process::{Process, fail, settings};
-use super::program::{Program, Request};
+use super::program::{Request, no_questions};
+use super::questions;
 #[cfg(feature = "check")]
 use super::values::Json;
 #[cfg(any(feature = "check", feature = "mpi"))]
@@ -25,13 +27,13 @@ use crate::protocol::{Breach, Code, Description, Id, SlotOf, State, States, Worl
 /// The snapshots in which the invariants held are forgotten once they take this much.
 const MOST_BYTES_REMEMBERED: usize = 32 << 20;
 
-impl Code for Arc<Program> {
+impl Code for Arc<Audited> {
     fn description(&self) -> Description {
-        self.hello.description
+        self.program.hello.description
     }
 
     fn validate(&self, ids: &[Id]) -> Result<(), String> {
-        if !self.hello.handles(Extra::Validate) {
+        if !self.program.hello.handles(Extra::Validate) {
             return Ok(());
         }
         let request = Request {
@@ -39,20 +41,20 @@ impl Code for Arc<Program> {
             occasion: &"it was asked to validate the ids",
             wanted: ("valid", |reply| reply.valid.is_some()),
         };
-        match self.converse(&request, &mut |_| Err("asked a question".into()))? {
+        match self.program.ask(&request, &mut no_questions)?.line {
             Line { error: Some(reason), .. } => Err(reason),
             Line { valid: Some(true), .. } => Ok(()),
-            _ => Err(format!("{} cannot work with these ids", self.hello.description.name)),
+            _ => Err(format!("{} cannot work with these ids", self.program.hello.description.name)),
         }
     }
 
     fn has_invariant(&self, name: &str) -> bool {
-        self.hello.invariants.iter().any(|claim| claim.name == name)
+        self.program.hello.invariants.iter().any(|claim| claim.name == name)
     }
 
     fn states<'a>(&self, count: usize) -> Box<dyn States + 'a> {
         let slots = (0..count).map(|_| Mutex::new(Process::new(self.clone()))).collect();
-        Box::new(Processes { program: self.clone(), slots, sound: Mutex::default() })
+        Box::new(Processes { audited: self.clone(), slots, sound: Mutex::default() })
     }
 
     fn state_bytes(&self) -> usize {
@@ -60,7 +62,7 @@ impl Code for Arc<Program> {
     }
 
     fn breakdown(&self) -> Option<String> {
-        Program::breakdown(self)
+        Audited::breakdown(self)
     }
 
     #[cfg(feature = "check")]
@@ -75,7 +77,7 @@ impl Code for Arc<Program> {
 }
 
 struct Processes {
-    program: Arc<Program>,
+    audited: Arc<Audited>,
     slots: Vec<Mutex<Process>>,
     /// The snapshots in which all that must always hold has held, and their bytes. Most states of a
     /// check differ only in what is in flight, which an invariant does not see.
@@ -90,15 +92,6 @@ impl Processes {
         format!("\"members\":{},\"processes\":[{processes}]{}", json!(world.ids), settings(world))
     }
 
-    /// The error is the program's own, or its breakdown.
-    fn ask(&self, world: &World, request: &Request<'_>) -> Result<Line, String> {
-        let mut reply = self.program.converse(request, &mut |line| match line.ask {
-            Some(Question::Links) => Ok(json!(world.weighted_links())),
-            _ => Err("asked what only a handler may ask; here it may ask for the links".into()),
-        })?;
-        reply.error.take().map_or(Ok(reply), Err)
-    }
-
     fn breach(&self, claim: &Claim, world: &World, snapshot: &str) -> Option<Breach> {
         let name = json!(claim.name);
         let request = Request {
@@ -106,7 +99,8 @@ impl Processes {
             occasion: &format_args!("it was asked whether {name} holds"),
             wanted: ("holds", |reply| reply.holds.is_some()),
         };
-        match self.ask(world, &request) {
+        let reply = self.audited.ask(&claim.name, &request, &mut |it| questions::links(it, world));
+        match reply.and_then(Line::unless_failed) {
             Ok(Line { holds: Some(true), .. }) => None,
             other => {
                 Some(Breach { name: claim.name.clone(), panic: other.err(), at_end: claim.at_end })
@@ -128,7 +122,7 @@ impl States for Processes {
     fn prefetch(&self, _slot: usize) {}
 
     fn first_breach(&self, world: &World, slot_of: SlotOf<'_>, is_end: bool) -> Option<Breach> {
-        let claims = &self.program.hello.invariants;
+        let claims = &self.audited.program.hello.invariants;
         if claims.iter().all(|claim| claim.at_end && !is_end) {
             return None;
         }
@@ -147,7 +141,7 @@ impl States for Processes {
     }
 
     fn results(&self, world: &World, slot_of: SlotOf<'_>) -> Vec<(&'static str, String)> {
-        if !self.program.hello.handles(Extra::Results) {
+        if !self.audited.program.hello.handles(Extra::Results) {
             return Vec::new();
         }
         let request = Request {
@@ -156,13 +150,17 @@ impl States for Processes {
             wanted: ("results", |reply| reply.results.is_some()),
         };
         let texts = |reply: Line| reply.results.map_or(Ok(Vec::new()), Named::into_texts);
-        self.ask(world, &request).and_then(texts).unwrap_or_else(|text| fail(text))
+        let reply = self.audited.program.ask(&request, &mut |it| questions::links(it, world));
+        reply
+            .and_then(|it| it.line.unless_failed())
+            .and_then(texts)
+            .unwrap_or_else(|text| fail(text))
     }
 
     #[cfg(feature = "check")]
     fn push(&mut self, original: Option<usize>) {
         let copy = original.map(|slot| self.slots[slot].get_mut().clone());
-        self.slots.push(Mutex::new(copy.unwrap_or_else(|| Process::new(self.program.clone()))));
+        self.slots.push(Mutex::new(copy.unwrap_or_else(|| Process::new(self.audited.clone()))));
     }
 
     #[cfg(feature = "check")]
@@ -171,7 +169,7 @@ impl States for Processes {
     }
 
     #[cfg(feature = "check")]
-    fn hash(&mut self, slot: usize, mut hasher: &mut dyn Hasher) {
-        self.slots[slot].get_mut().memory.hash(&mut hasher);
+    fn hash(&mut self, slot: usize, hasher: &mut dyn Hasher) {
+        self.slots[slot].get_mut().hash(hasher);
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::program::{Program, Request};
+use super::program::{Program, Request, no_questions};
 use super::values::kept;
 use crate::protocol::{Case, Cost, Order};
 
@@ -28,11 +28,10 @@ pub(super) fn ask(program: &Program, case: &Case<'_>) -> Option<Cost> {
         occasion: &"it was asked for its cost",
         wanted: ("formula", |reply| reply.formula.is_some()),
     };
-    let reply = program.converse(&request, &mut |_| Err("asked a question".into())).ok()?;
+    let reply = program.ask(&request, &mut no_questions).ok()?.line;
     let formula = match reply.error {
-        Some(error) => Err(format!("failed: {}", error.replace('`', "'"))),
-        None => kept(&reply.formula?),
+        Some(error) => Err(program.has_failed(&request, &error)),
+        None => kept(&reply.formula?).map_err(|cause| program.break_down(request.occasion, &cause)),
     };
-    let formula = formula.map_err(|cause| program.break_down(&request, &cause)).ok()?;
-    Some(Cost::new(formula, reply.messages.unwrap_or(f64::NAN)))
+    Some(Cost::new(formula.ok()?, reply.messages.unwrap_or(f64::NAN)))
 }

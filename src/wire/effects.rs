@@ -15,15 +15,16 @@ pub(super) fn push(
     client: &mut Client,
     cx: &mut AnyContext<'_>,
 ) -> Result<(), String> {
-    let timer = |name| TimerName::new(Json::new(name));
+    let timer = |name, copy| TimerName::new(Json::new(name).with_copy(copy));
     if let Some(to) = line.send.take() {
-        let message = Letter::new(line.message.take().ok_or("a send has no \"message\"")?)?;
+        let message = line.message.take().ok_or("a send has no \"message\"")?;
+        let message = Letter::new(message, line.copy.take())?;
         cx.send(route(&to, cx)?, message);
     } else if let Some(message) = line.broadcast.take() {
         if cx.world.links.kind() == LinkKind::Ring {
             return Err("there is no broadcast on a ring; send left and right".into());
         }
-        let (message, world, me) = (Letter::new(message)?, cx.world, cx.id());
+        let (message, world, me) = (Letter::new(message, line.copy.take())?, cx.world, cx.id());
         for &to in world.addressees(cx.index).iter().filter(|&&to| to != me) {
             cx.send(route(&to.into(), cx)?, message.clone());
         }
@@ -31,9 +32,9 @@ pub(super) fn push(
         cx.push(Effect::Output(output));
     } else if let Some(name) = line.set.take() {
         let rounds = line.rounds.take().ok_or("a timer is set with no \"rounds\"")?;
-        cx.push(Effect::SetTimer(timer(name), rounds, TimerKind::Timeout));
+        cx.push(Effect::SetTimer(timer(name, line.copy.take()), rounds, TimerKind::Timeout));
     } else if let Some(name) = line.cancel.take() {
-        cx.push(Effect::CancelTimer(timer(name)));
+        cx.push(Effect::CancelTimer(timer(name, None)));
     } else if let Some(text) = line.note.take() {
         if cx.is_watched {
             cx.push(Effect::Note(text.into()));
@@ -45,7 +46,7 @@ pub(super) fn push(
     } else if let Some(action) = line.client.take() {
         if let Some((cue, rounds)) = client.act(action, cx)? {
             let name = if cue == Cue::Request { "request" } else { "exit" };
-            cx.push(Effect::SetTimer(timer(name.into()), rounds, TimerKind::Work));
+            cx.push(Effect::SetTimer(timer(name.into(), None), rounds, TimerKind::Work));
         }
     } else {
         return Err("an effect does not say what to do, or sends to null".into());

@@ -1,10 +1,11 @@
 //! A program's first line, in which it says what it is.
 
+use std::collections::HashSet;
 use std::num::NonZero;
 
 use serde::Deserialize;
 
-use super::values::kept;
+use super::values::{excerpt, kept};
 use crate::catalog::Facts;
 use crate::protocol::{Description, Features, Goal, LinkKind, Parameter};
 
@@ -35,6 +36,10 @@ pub(super) enum Extra {
     Results,
     Validate,
     Cost,
+    Key,
+    Shared,
+    /// No event, but a further field of each request for a handler.
+    Answers,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +101,11 @@ impl Hello {
         if line.ringleader != VERSION {
             let theirs = line.ringleader;
             return Err(format!("speaks version {theirs} of the wire, and this is {VERSION}"));
+        }
+        let mut names = HashSet::new();
+        if let Some(claim) = line.invariants.iter().find(|claim| !names.insert(&claim.name)) {
+            let name = excerpt(claim.name.as_bytes());
+            return Err(format!("has two invariants called {name}; give each a name of its own"));
         }
         let (mut parameters, mut lengths) = (Vec::new(), Vec::new());
         for option in &line.options {

@@ -30,9 +30,25 @@ pub(super) struct Line {
     pub(super) valid: Option<bool>,
     pub(super) formula: Option<String>,
     pub(super) messages: Option<f64>,
+    pub(super) key: Option<String>,
+    pub(super) shared: Option<Vec<String>>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+/// A question, with its details.
+pub(super) type Asked = (Option<Question>, [Option<u64>; 3]);
+
+impl Line {
+    /// The error is the program's own.
+    pub(super) fn unless_failed(mut self) -> Result<Self, String> {
+        self.error.take().map_or(Ok(self), Err)
+    }
+
+    pub(super) fn asked(&self) -> Asked {
+        (self.ask, [self.least, self.most, self.to])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Question {
     Size,
@@ -48,7 +64,7 @@ pub(super) enum Question {
     Links,
 }
 
-/// One effect, which has only one or two of these fields.
+/// One effect, which has only a few of these fields.
 #[derive(Default, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an effect, which is a JSON object")]
 pub(super) struct EffectLine {
@@ -58,6 +74,7 @@ pub(super) struct EffectLine {
     pub(super) output: Option<Output>,
     pub(super) set: Option<Value>,
     pub(super) rounds: Option<u64>,
+    pub(super) copy: Option<String>,
     pub(super) cancel: Option<Value>,
     pub(super) note: Option<String>,
     pub(super) mark: Option<Mark>,

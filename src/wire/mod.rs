@@ -2,20 +2,25 @@
 //! `docs/wire.md` says what it must say.
 //!
 //! The program keeps nothing. Each request carries one process's state and one input, so any
-//! `child` in the `pool` can answer it. `program` holds the conversation. `code` and `process` make
-//! that into the [`Code`] which the driver runs, as it runs a protocol in Rust.
+//! `child` in the `pool` can answer it. `program` holds the conversation, and `audit` makes sure that
+//! the program really keeps nothing. `code` and `process` make that into the [`Code`] which the
+//! driver runs, as it runs a protocol in Rust.
 
+mod audit;
 #[cfg_attr(not(unix), path = "no_child.rs")]
 mod child;
 mod code;
 mod cost;
 mod effects;
+#[cfg(unix)]
+mod guard;
 mod hello;
 mod lines;
 mod pool;
 mod process;
 mod program;
 mod questions;
+mod sample;
 mod values;
 
 use std::ffi::OsString;
@@ -33,6 +38,7 @@ use crate::explore::{Findings, Search};
 use crate::report::Report;
 use crate::scenario::Scenario;
 use crate::trace::{Trace, TraceError};
+use audit::Audited;
 use hello::Extra;
 use program::Program;
 
@@ -49,8 +55,8 @@ use program::Program;
 /// ```
 ///
 /// A handler that fails gives the verdict [`Panicked`](crate::Verdict::Panicked). A program that
-/// exits, stays silent or writes something unreadable gives [`Error::Invalid`], and so does every
-/// later use of the same `Exec`.
+/// exits, stays silent, writes something unreadable or lets its processes share a variable gives
+/// [`Error::Invalid`], and so does every later use of the same `Exec`.
 ///
 /// A few copies of the program may run at once. They are stopped when the `Exec`, its clones and
 /// the failures that it has found are all dropped.
@@ -82,12 +88,12 @@ impl Exec {
     ) -> Result<Self, Error> {
         require(!step_limit.is_zero(), "`step_limit` must be more than 0")?;
         let program = Program::start(command.into_iter().map(Into::into).collect(), step_limit)?;
-        let (mut facts, program) = (program.hello.facts.clone(), Arc::new(program));
-        if program.hello.handles(Extra::Cost) {
-            let program = Arc::clone(&program);
-            facts.cost = Some(Arc::new(move |case| cost::ask(&program, case)));
+        let (mut facts, audited) = (program.hello.facts.clone(), Arc::new(Audited::new(program)));
+        if audited.program.hello.handles(Extra::Cost) {
+            let audited = Arc::clone(&audited);
+            facts.cost = Some(Arc::new(move |case| cost::ask(&audited.program, case)));
         }
-        Ok(Self { entry: Entry::new(Arc::new(program), facts) })
+        Ok(Self { entry: Entry::new(Arc::new(audited), facts) })
     }
 
     /// As [`Scenario::run`].

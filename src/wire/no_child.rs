@@ -2,12 +2,13 @@
 
 use std::ffi::OsString;
 use std::io;
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 pub(super) enum Child {}
 
 impl Child {
-    pub(super) fn spawn(_: &[OsString], _: Duration) -> io::Result<Self> {
+    pub(super) fn spawn(_: &[OsString], _: Duration, _: Stdio) -> io::Result<Self> {
         Err(io::Error::other("that needs a Unix system, such as Linux, macOS or WSL"))
     }
 
@@ -27,7 +28,19 @@ impl Child {
         match *self {}
     }
 
-    pub(super) fn close_input(&self) {}
+    pub(super) fn require_silence(&mut self) -> Result<(), String> {
+        match *self {}
+    }
+
+    pub(super) fn require_nothing_unread(&self) -> Result<(), String> {
+        match *self {}
+    }
+
+    pub(super) fn hear_out(&mut self) -> Result<(), String> {
+        match *self {}
+    }
+
+    pub(super) fn close_input(&mut self) {}
 
     pub(super) fn wait_briefly(&mut self) {}
 }

@@ -1,33 +1,36 @@
 //! One process of a program. Its state is kept here, and each handler is a request.
 
 use std::fmt::{self, Display};
+#[cfg(feature = "check")]
+use std::hash::{Hash, Hasher};
 use std::panic::resume_unwind;
 use std::sync::Arc;
 
 use serde_json::json;
 
+use super::audit::Audited;
 use super::hello::Extra;
 use super::lines::{Line, Named};
-use super::program::{Program, Request};
+use super::program::{Program, Request, Wanted, no_questions};
 use super::values::{Json, Letter, excerpt};
 use super::{effects, questions};
 use crate::mutex::Client;
-use crate::protocol::{AnyContext, Id, LinkKind, Payload, Route, State, TimerName, World};
+use crate::protocol::{AnyContext, Id, LinkKind, Message, Payload, Route, State, TimerName, World};
 
-const STATE: (&str, fn(&Line) -> bool) = ("state", |reply| reply.state.is_some());
+const STATE: Wanted = ("state", |reply| reply.state.is_some());
 
 #[derive(Clone)]
 pub(super) struct Process {
-    program: Arc<Program>,
+    audited: Arc<Audited>,
     /// Known from the first step on.
     id: Id,
-    pub(super) memory: Memory,
+    memory: Memory,
     shown: Vec<(&'static str, String)>,
 }
 
 /// All that decides what a process does next.
-#[derive(Clone, Default, Hash)]
-pub(super) struct Memory {
+#[derive(Clone, Default)]
+struct Memory {
     /// Whether it is up and has taken a step. If not, the state is what survived a crash.
     is_running: bool,
     /// `None` is `null`.
@@ -84,9 +87,18 @@ impl Input<'_> {
                     LinkKind::Ring => format!("\"{}\"", from.port),
                     _ => world.id(from.peer).to_string(),
                 };
-                format!(r#""event":"{event}","from":{from},"message":{}"#, letter.text())
+                format!(r#""event":"{event}","from":{from},"message":{}"#, letter.json())
             }
-            Self::Timeout(timer) => format!(r#""event":"timeout","timer":{}"#, timer.text()),
+            Self::Timeout(timer) => format!(r#""event":"timeout","timer":{timer}"#),
+        }
+    }
+
+    /// What it has in common with other inputs.
+    fn kind(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Message { letter, .. } => letter.kind(),
+            Self::Timeout(_) => "timeout",
         }
     }
 
@@ -109,21 +121,33 @@ impl Input<'_> {
 }
 
 impl Process {
-    pub(super) fn new(program: Arc<Program>) -> Self {
-        Self { program, id: 0, memory: Memory::default(), shown: Vec::new() }
+    pub(super) fn new(audited: Arc<Audited>) -> Self {
+        Self { audited, id: 0, memory: Memory::default(), shown: Vec::new() }
     }
 
     /// As an invariant sees it: `None` unless it is up and has taken a step.
     pub(super) fn snapshot(&self, world: &World) -> Option<String> {
-        let fields = || self.memory.fields(self.id, &self.program, world);
+        let fields = || self.memory.fields(self.id, &self.audited.program, world);
         self.memory.is_running.then(|| format!("{{{}}}", fields()))
     }
 
+    /// Writes all that decides what it does next. If the program breaks down over that, the check's
+    /// result is thrown away.
+    #[cfg(feature = "check")]
+    pub(super) fn hash(&self, mut hasher: &mut dyn Hasher) {
+        let Memory { is_running, client, .. } = &self.memory;
+        (is_running, self.audited.program.key(self.memory.text()).ok(), client).hash(&mut hasher);
+    }
+
     fn handle(&mut self, cx: &mut AnyContext<'_>, input: Input<'_>) {
-        let (world, index, program) = (cx.world, cx.index, &*self.program);
+        let (world, index, program) = (cx.world, cx.index, &self.audited.program);
         self.id = cx.id();
+        let answers = match program.hello.handles(Extra::Answers) {
+            true => questions::foreseen(&program.hello.description, cx),
+            false => String::new(),
+        };
         let line = format!(
-            "{{{},{}{}{}}}\n",
+            "{{{},{}{}{answers}{}}}\n",
             self.memory.fields(self.id, program, world),
             input.fields(world),
             settings(world),
@@ -132,10 +156,11 @@ impl Process {
         let occasion: &dyn Display =
             &fmt::from_fn(|f| write!(f, "process {} {}", world.name(index), input.phrase(world)));
         let mut failure = None;
-        let reply = program
-            .converse(&Request { line: &line, occasion, wanted: STATE }, &mut |it| {
-                questions::answer(it, &program.hello.description, cx, &mut failure)
-            });
+        let reply = self.audited.ask(
+            input.kind(),
+            &Request { line: &line, occasion, wanted: STATE },
+            &mut |it| questions::answer(it, &program.hello.description, cx, &mut failure),
+        );
         let mut reply = reply.unwrap_or_else(|breakdown| fail(breakdown));
         if let Err(text) = failure.or(reply.error.take()).map_or_else(|| self.apply(reply, cx), Err)
         {
@@ -158,7 +183,7 @@ impl Process {
         let line = format!("{{\"id\":{id},\"state\":{state},\"event\":\"crash\"}}\n");
         let occasion = format!("process {id} crashed");
         let request = Request { line: &line, occasion: &occasion, wanted: STATE };
-        let reply = self.program.converse(&request, &mut |_| Err("asked a question".into()));
+        let reply = self.audited.ask("crash", &request, &mut no_questions);
         match reply.unwrap_or_else(|breakdown| fail(breakdown)) {
             Line { error: Some(text), .. } => fail(format!("{text} (when it crashed)")),
             Line { state, .. } => state.filter(|state| !state.is_null()).map(Json::new),
@@ -176,7 +201,7 @@ impl State for Process {
     }
 
     fn wake<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload) {
-        if self.program.hello.handles(Extra::Wake) {
+        if self.audited.program.hello.handles(Extra::Wake) {
             return self.handle(cx, Input::Message { event: "wake", from, letter: message.get() });
         }
         self.handle(cx, Input::Start);
@@ -189,7 +214,7 @@ impl State for Process {
 
     fn crash(&mut self, amnesia: bool) {
         let state = match self.memory.is_running {
-            _ if amnesia || !self.program.hello.handles(Extra::Crash) => None,
+            _ if amnesia || !self.audited.program.hello.handles(Extra::Crash) => None,
             true => self.stable(),
             false => self.memory.state.take(),
         };

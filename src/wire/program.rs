@@ -4,34 +4,29 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::ErrorKind;
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::child::Child;
-use super::hello::Hello;
+use super::hello::{Extra, Hello};
 use super::lines::{Line, parse};
 use super::pool::Pool;
 use super::values::excerpt;
 use crate::error::Error;
 
-/// How much of the conversation is remembered, to notice a program that is not deterministic.
-const MOST_BYTES_REMEMBERED: usize = 4 << 20;
+/// The keys of states are forgotten once they take this much.
+const MOST_BYTES_OF_KEYS: usize = 16 << 20;
 
 pub(super) struct Program {
     pub(super) hello: Hello,
     /// As messages quote it.
     command: String,
-    pool: Pool,
-    replies: Mutex<Replies>,
-}
-
-/// The first replies, each under the request and the answers that led to it.
-#[derive(Default)]
-struct Replies {
-    by_request: HashMap<String, String>,
-    bytes: usize,
+    pub(super) pool: Pool,
+    /// Each under the text of its state, and their bytes.
+    keys: Mutex<(HashMap<String, String>, usize)>,
 }
 
 /// What is asked of a program.
@@ -40,17 +35,31 @@ pub(super) struct Request<'a> {
     pub(super) line: &'a str,
     /// What it is about, such as "process 7 started". It is only formatted for a failure.
     pub(super) occasion: &'a dyn Display,
-    /// The field that the reply must have, and the test for it.
-    pub(super) wanted: (&'static str, fn(&Line) -> bool),
+    pub(super) wanted: Wanted,
 }
+
+/// The field that a reply must have, and the test for it.
+pub(super) type Wanted = (&'static str, fn(&Line) -> bool);
 
 /// Answers a question. The error completes "the program ...".
 pub(super) type Answer<'a> = &'a mut dyn FnMut(&Line) -> Result<Value, String>;
 
+/// For a request during which there is nothing to ask.
+pub(super) fn no_questions(_: &Line) -> Result<Value, String> {
+    Err("asked a question".into())
+}
+
+/// A reply, which has the wanted field or else an `error`.
+pub(super) struct Reply {
+    pub(super) line: Line,
+    /// As it was written.
+    pub(super) text: String,
+}
+
 impl Program {
     pub(super) fn start(words: Vec<OsString>, limit: Duration) -> Result<Self, Error> {
         let command = excerpt(words.join(" ".as_ref()).as_encoded_bytes());
-        let mut child = Child::spawn(&words, limit).map_err(|error| {
+        let mut child = Child::spawn(&words, limit, Stdio::inherit()).map_err(|error| {
             let advice = match error.kind() {
                 ErrorKind::NotFound | ErrorKind::PermissionDenied => {
                     "; begin with an installed program, as in 'python3 my.py', or with the path of \
@@ -68,88 +77,75 @@ impl Program {
             Error::invalid(format!("when it was to say what it is, the program {command} {cause}"))
         })?;
         let pool = Pool::new(words, limit, child, line);
-        Ok(Self { hello, command, pool, replies: Mutex::default() })
+        Ok(Self { hello, command, pool, keys: Mutex::default() })
     }
 
-    /// Why the program is of no more use.
-    pub(super) fn breakdown(&self) -> Option<String> {
-        self.pool.breakdown()
-    }
-
-    /// The reply, which has the wanted field or else an `error`. This fails only if the program has
-    /// broken down.
-    pub(super) fn converse(
-        &self,
-        request: &Request<'_>,
-        answer: Answer<'_>,
-    ) -> Result<Line, String> {
+    /// Puts the request to any copy. This fails only if the program has broken down.
+    pub(super) fn ask(&self, request: &Request<'_>, answer: Answer<'_>) -> Result<Reply, String> {
         self.pool.with(|child| {
-            self.converse_with(child, request, answer).map_err(|cause| self.blame(request, &cause))
+            converse(child, request, answer).map_err(|cause| self.blame(request.occasion, &cause))
         })
     }
 
-    /// Ends the program's use, because of its reply. The cause completes "the program ...".
-    pub(super) fn break_down(&self, request: &Request<'_>, cause: &str) {
-        let _ = self.pool.with(|_| Err::<(), _>(self.blame(request, cause)));
-    }
-
-    fn blame(&self, request: &Request<'_>, cause: &str) -> String {
-        format!("when {}, the program {} {cause}", request.occasion, self.command)
-    }
-
-    fn converse_with(
-        &self,
-        child: &mut Child,
-        request: &Request<'_>,
-        answer: Answer<'_>,
-    ) -> Result<Line, String> {
-        let (began, mut said) = (Instant::now(), String::from(request.line));
-        child.write(request.line)?;
-        loop {
-            let text = child.read(began)?;
-            let line: Line = parse(&text)?;
-            if line.ask.is_none() {
-                let (field, has_field) = request.wanted;
-                if line.error.is_none() && !has_field(&line) {
-                    return Err(format!(
-                        "replied {}, with no \"{field}\"",
-                        excerpt(text.as_bytes())
-                    ));
-                }
-                return self.replies.lock().compare(said, text, &line).map(|()| line);
-            }
-            child.require_time_left(began)?;
-            let answer = format!("{{\"answer\":{}}}\n", answer(&line)?);
-            child.write(&answer)?;
-            said += &answer;
+    /// What tells a state from others: the program's key for it, or else its own text.
+    pub(super) fn key(&self, state: &str) -> Result<String, String> {
+        if state == "null" || !self.hello.handles(Extra::Key) {
+            return Ok(state.into());
+        } else if let Some(key) = self.keys.lock().0.get(state) {
+            return Ok(key.clone());
         }
+        let request = Request {
+            line: &format!("{{\"event\":\"key\",\"state\":{state}}}\n"),
+            occasion: &"it was asked for the key of a state",
+            wanted: ("key", |reply| reply.key.is_some()),
+        };
+        let key = match self.ask(&request, &mut no_questions)?.line {
+            Line { error: Some(error), .. } => return Err(self.has_failed(&request, &error)),
+            Line { key, .. } => key.unwrap_or_default(),
+        };
+        let (keys, bytes) = &mut *self.keys.lock();
+        if *bytes > MOST_BYTES_OF_KEYS {
+            (*keys, *bytes) = Default::default();
+        }
+        *bytes += state.len() + key.len();
+        keys.insert(state.into(), key.clone());
+        Ok(key)
+    }
+
+    /// Ends the program's use, and returns why. The cause completes "the program ...".
+    pub(super) fn break_down(&self, occasion: &dyn Display, cause: &str) -> String {
+        self.pool.break_down(self.blame(occasion, cause))
+    }
+
+    /// As `break_down`, for an `error` in reply to a request that no verdict can blame.
+    pub(super) fn has_failed(&self, request: &Request<'_>, error: &str) -> String {
+        self.break_down(request.occasion, &format!("failed: {}", error.replace('`', "'")))
+    }
+
+    fn blame(&self, occasion: &dyn Display, cause: &str) -> String {
+        format!("when {occasion}, the program {} {cause}", self.command)
     }
 }
 
-impl Replies {
-    /// Fails if the same words have had a different reply before.
-    fn compare(&mut self, said: String, text: String, reply: &Line) -> Result<(), String> {
-        let Some(earlier) = self.by_request.get(&said) else {
-            self.bytes = self.bytes.saturating_add(said.len() + text.len());
-            if self.bytes <= MOST_BYTES_REMEMBERED {
-                self.by_request.insert(said, text);
+/// Puts the request to one copy. The error completes "the program ...".
+pub(super) fn converse(
+    child: &mut Child,
+    request: &Request<'_>,
+    answer: Answer<'_>,
+) -> Result<Reply, String> {
+    let began = Instant::now();
+    child.write(request.line)?;
+    loop {
+        let text = child.read(began)?;
+        let line: Line = parse(&text)?;
+        if line.ask.is_none() {
+            let (field, has_field) = request.wanted;
+            if line.error.is_none() && !has_field(&line) {
+                return Err(format!("replied {}, with no \"{field}\"", excerpt(text.as_bytes())));
             }
-            return Ok(());
-        };
-        let is_alike = |other: Line| {
-            let effects = [&other, reply].map(|it| it.effects.as_deref().unwrap_or_default());
-            (&other.state, other.holds, effects[0]) == (&reply.state, reply.holds, effects[1])
-                && (&other.formula, other.messages) == (&reply.formula, reply.messages)
-        };
-        if *earlier == text || parse(earlier).is_ok_and(is_alike) {
-            return Ok(());
+            return child.require_nothing_unread().map(|()| Reply { line, text });
         }
-        Err(format!(
-            "was not deterministic: to the same request it has replied both {} and {}. Keep all \
-             that a process remembers in its state and none of it in a global, make random choices \
-             with draw, and read no clock of your own",
-            excerpt(earlier.as_bytes()),
-            excerpt(text.as_bytes())
-        ))
+        child.require_time_left(began)?;
+        child.write(&format!("{{\"answer\":{}}}\n", answer(&line)?))?;
     }
 }

@@ -1,10 +1,10 @@
 //! The answers to a handler's questions: what a [`Context`](crate::Context) tells one in Rust.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::lines::{Line, Question};
 use crate::mutex::client::starts_with_token;
-use crate::protocol::{AnyContext, Description, LinkKind};
+use crate::protocol::{AnyContext, Description, LinkKind, World};
 
 /// A question that would not compile in Rust is an error, which completes "the program ...". One
 /// that would panic there sets `failure` and gets a harmless answer, so that the program can reply.
@@ -73,4 +73,35 @@ pub(super) fn answer(
             return Err("asked for the links, which only invariants and results may see".into());
         }
     })
+}
+
+/// The field `answers`, with a comma before it. It saves the program the questions that are asked
+/// most often, and leaves out a list that would cost more to read than to ask for.
+pub(super) fn foreseen(description: &Description, cx: &AnyContext<'_>) -> String {
+    const MOST_IDS: usize = 32;
+    let (world, mut answers) = (cx.world, Map::new());
+    if description.features.has_timeouts {
+        answers.insert("timeout".into(), world.timeout_rounds.into());
+    }
+    let list = match description.topology {
+        LinkKind::Complete => Some(("members", &world.ids[..])),
+        LinkKind::Graph => Some(("neighbours", world.graph().neighbour_ids(cx.index))),
+        LinkKind::Ring => None,
+    };
+    if let Some((question, ids)) = list.filter(|(_, ids)| ids.len() <= MOST_IDS) {
+        answers.insert(question.into(), ids.into());
+    }
+    if answers.is_empty() {
+        String::new()
+    } else {
+        format!(",\"answers\":{}", Value::Object(answers))
+    }
+}
+
+/// The one answer that invariants and results can have.
+pub(super) fn links(line: &Line, world: &World) -> Result<Value, String> {
+    match line.ask {
+        Some(Question::Links) => Ok(json!(world.weighted_links())),
+        _ => Err("asked what only a handler may ask; here it may ask for the links".into()),
+    }
 }

@@ -2,7 +2,7 @@
 //! that equal values are equal text.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Debug};
+use std::fmt::{self, Debug, Display};
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
@@ -13,30 +13,69 @@ use serde_json::{Map, Value};
 use crate::protocol::{Id, Message};
 
 /// Any JSON value. A timer is one of these, and traces store its `Debug` text.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Json(Arc<str>);
+#[derive(Clone)]
+pub(super) struct Json {
+    text: Arc<str>,
+    /// The same value in the program's own encoding. It is handed back, and never compared.
+    copy: Option<Arc<str>>,
+}
 
 impl Json {
     pub(super) fn new(mut value: Value) -> Self {
         value.sort_all_objects();
-        Self(value.to_string().into())
+        Self { text: serde_json::to_string(&value).unwrap_or_default().into(), copy: None }
+    }
+
+    pub(super) fn with_copy(self, copy: Option<String>) -> Self {
+        Self { copy: copy.map(Arc::from), ..self }
     }
 
     pub(super) fn text(&self) -> &str {
-        &self.0
+        &self.text
+    }
+}
+
+/// As it ends a request: its text, and then any `copy` as a further field.
+impl Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)?;
+        self.copy.iter().try_for_each(|copy| write!(f, ",\"copy\":{}", Value::from(&**copy)))
     }
 }
 
 impl Debug for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(serde_json::from_str::<String>(&self.0).as_deref().unwrap_or(&self.0))
+        let value: Value = serde_json::from_str(&self.text).unwrap_or_default();
+        f.write_str(value.as_str().or(own_text(&value)).unwrap_or(&self.text))
     }
 }
 
-/// A program's message. Between machines it travels as its text.
+impl PartialEq for Json {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Json {}
+
+impl Hash for Json {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.text.hash(hasher);
+    }
+}
+
+/// How the program wants a value to be shown, if not as JSON.
+fn own_text(value: &Value) -> Option<&str> {
+    value["$text"].as_str()
+}
+
+/// A program's message.
 #[derive(Clone, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[serde(into = "Portable", try_from = "Portable")]
 pub(super) struct Letter(Arc<Contents>);
+
+/// A message between machines: its text, and its copy.
+type Portable = (String, Option<String>);
 
 struct Contents {
     kind: &'static str,
@@ -46,7 +85,7 @@ struct Contents {
 }
 
 impl Letter {
-    pub(super) fn new(message: Value) -> Result<Self, String> {
+    pub(super) fn new(message: Value, copy: Option<String>) -> Result<Self, String> {
         let Some(kind) = message["kind"].as_str() else {
             let message = excerpt(message.to_string().as_bytes());
             return Err(format!(
@@ -57,12 +96,12 @@ impl Letter {
             kind: kept(kind).map_err(|why| format!("it {why}"))?,
             origin: message["origin"].as_u64(),
             phase: message["phase"].as_u64().and_then(|phase| phase.try_into().ok()),
-            json: Json::new(message),
+            json: Json::new(message).with_copy(copy),
         })))
     }
 
-    pub(super) fn text(&self) -> &str {
-        self.0.json.text()
+    pub(super) fn json(&self) -> &Json {
+        &self.0.json
     }
 }
 
@@ -83,11 +122,15 @@ impl Message for Letter {
 /// As `probe { hops: 1, origin: 7 }`. Traces store this text, and replay compares it.
 impl Debug for Letter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields: Map<String, Value> = serde_json::from_str(self.text()).unwrap_or_default();
+        let fields: Map<String, Value> =
+            serde_json::from_str(self.json().text()).unwrap_or_default();
         let mut shown = f.debug_struct(self.0.kind);
         // A name that begins with $ is a helper's own bookkeeping.
         for (name, value) in fields.iter().filter(|it| it.0 != "kind" && !it.0.starts_with('$')) {
-            shown.field(name, &format_args!("{value}"));
+            match own_text(value) {
+                Some(text) => shown.field(name, &format_args!("{text}")),
+                None => shown.field(name, &format_args!("{value}")),
+            };
         }
         shown.finish()
     }
@@ -99,17 +142,17 @@ impl Hash for Letter {
     }
 }
 
-impl From<Letter> for String {
+impl From<Letter> for Portable {
     fn from(letter: Letter) -> Self {
-        letter.text().into()
+        (letter.json().text().into(), letter.json().copy.as_deref().map(String::from))
     }
 }
 
-impl TryFrom<String> for Letter {
+impl TryFrom<Portable> for Letter {
     type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        Self::new(serde_json::from_str(&text).map_err(|error| error.to_string())?)
+    fn try_from((text, copy): Portable) -> Result<Self, String> {
+        Self::new(serde_json::from_str(&text).map_err(|error| error.to_string())?, copy)
     }
 }
 

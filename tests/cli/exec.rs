@@ -235,6 +235,117 @@ fn a_check_notices_a_global_and_private_random_numbers() {
     exec(&desk, &lcr_with(shuffle), "check --nodes 2").exits(0);
 }
 
+/// It sends no id, and still elects. `start` and `receive` are run at those events.
+fn write_program_that_shares(desk: &Desk, start: &str, receive: &str) {
+    let hello = HELLO.replace("complete", "ring");
+    let script = format!(
+        r#"echo '{hello}'; best=0
+        raise() {{ [ "$id" -le "$best" ] || best=$id; }}
+        while read -r line; do
+            id=${{line#*:}}; id=${{id%%,*}}
+            case $line in
+            *start*) {start}; effect='"send":"right","message":{{"kind":"hello"}}' ;;
+            *) {receive}; effect='"output":{{"leader":'$best'}}' ;;
+            esac
+            echo '{{"state":null,"effects":[{{'"$effect"'}}]}}'
+        done"#
+    );
+    desk.write("it.sh", script);
+}
+
+#[test]
+fn processes_that_share_a_variable_are_refused_by_every_command() {
+    let desk = desk();
+    write_program_that_shares(&desk, ":", "best=3");
+    exec(&desk, "sh it.sh", "elect --nodes 3 --trace fair.jsonl").exits(0);
+    // In the second, the last step of an ascending ring writes what the others have read.
+    for receive in [":", "raise"] {
+        write_program_that_shares(&desk, "raise", receive);
+        for arguments in [
+            "elect --nodes 3 --order ascending --engine sim --trace run.jsonl",
+            "elect --nodes 3 --engine free",
+            "run --nodes 200",
+            "check --nodes 3",
+            "search --nodes 3 --seeds 9",
+            "compare --nodes 3",
+            "replay fair.jsonl",
+        ] {
+            exec(&desk, "sh it.sh", arguments).refuses(2, &["when process", "share nothing"]);
+        }
+    }
+    assert!(!desk.path("run.jsonl").exists());
+}
+
+#[test]
+fn a_variable_that_changes_only_notes_is_no_fault_and_a_run_prints_once() {
+    let desk = desk();
+    let count = r#"echo probed >&2; effects='{"note":"'$((n += 1))'"}'"#;
+    let outcome = exec(&desk, &lcr_with(count), "elect --ids 1,2 --trace run.jsonl").exits(0);
+    assert_eq!(outcome.stderr, "probed\n".repeat(3));
+}
+
+#[test]
+fn one_reply_too_many_breaks_the_wire() {
+    let desk = desk();
+    for when in [r#"[ "$id" -ne 1 ]"#, r#"[ "$id" -ne "$origin" ]"#, "[ $((n += 1)) -ne 3 ]"] {
+        let command = lcr_with(&format!(r#"{when} || echo '{{"state":null}}'"#));
+        for arguments in ["elect --nodes 4 --engine sim", "check --ids 1,2,3", "compare --nodes 4"]
+        {
+            exec(&desk, &command, arguments).refuses(2, &["one line too many"]);
+        }
+    }
+}
+
+#[test]
+fn two_invariants_with_one_name_are_refused() {
+    let hello = HELLO.replace('}', r#","invariants":[{"name":"a"},{"name":"a","at_end":true}]}"#);
+    exec(&desk(), &format!("echo '{hello}'"), "run --nodes 1").refuses(2, &["two invariants"]);
+}
+
+#[test]
+fn no_output_replaces_a_file_that_the_command_names() {
+    let desk = desk();
+    let source = desk.read("lcr.sh");
+    desk.shell("ln -s lcr.sh link.svg").exits(0);
+    for command in ["sh lcr.sh", "sh -c 'sh ./lcr.sh; true'", "env IT=lcr.sh sh -c 'sh $IT'"] {
+        for arguments in [
+            "run --nodes 2 --trace lcr.sh",
+            "check --nodes 2 --html ./lcr.sh",
+            "search --nodes 2 --seeds 1 --trace link.svg",
+            "compare --nodes 2,3 --plot link.svg",
+        ] {
+            exec(&desk, command, arguments).refuses(2, &["--exec names this file"]);
+        }
+    }
+    assert_eq!(desk.read("lcr.sh"), source);
+    desk.write("lcr.jsonl", "old");
+    exec(&desk, "sh lcr.sh", "run --nodes 2 --trace lcr.jsonl").exits(0);
+}
+
+#[test]
+fn a_program_can_open_its_input_and_output_by_name() {
+    let command = "sh -c 'sh lcr.sh </dev/stdin >/dev/stdout'";
+    exec(&desk(), command, "elect --nodes 3").exits(0);
+}
+
+#[test]
+fn a_program_can_print_to_a_terminal_that_stops_background_jobs() {
+    let desk = desk();
+    let line =
+        format!(r#"stty tostop; '{PROGRAM}' elect --ids 4 --exec "sh lcr.sh 'echo hi >&2'""#);
+    desk.write("line.sh", line);
+    desk.shell("script -qec 'sh line.sh' /dev/null").exits(0).prints(&["hi", "4 leads"]);
+}
+
+#[test]
+fn no_descendant_outlives_the_end_of_its_program() {
+    let desk = desk();
+    // Each holds standard error, for which `exec` waits.
+    let escape = "(env -i setsid sleep 6000 </dev/null >&2 &)";
+    exec(&desk, &lcr_with(escape), "elect --nodes 2").exits(0);
+    exec(&desk, &lcr_with(&format!("{escape}; exit 3")), "elect --nodes 2").exits(2);
+}
+
 #[test]
 fn no_child_outlives_a_signal_even_behind_a_wrapper() {
     let desk = desk();

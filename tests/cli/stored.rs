@@ -115,7 +115,7 @@ fn every_name_in_the_format_is_in_a_trace() {
 mod conversations {
     use super::*;
 
-    const RECITE: &[&str] = &["--exec", "sh recite.sh said.txt"];
+    const RECITE: &[&str] = &["--exec", "sh copies.sh said.txt"];
 
     fn marked<'a>(conversation: &'a str, mark: &'a str) -> impl Iterator<Item = &'a str> {
         conversation.lines().filter_map(move |line| line.strip_prefix(mark))
@@ -123,9 +123,11 @@ mod conversations {
 
     /// A desk at which the arguments `RECITE` say the program's lines of this conversation.
     fn reciting(conversation: &str) -> Desk {
-        let (desk, script) = (Desk::new(), project_file("tests/wire/recite.sh"));
+        let desk = Desk::new();
         desk.write("said.txt", conversation);
-        fs::copy(script, desk.path("recite.sh")).unwrap();
+        for script in ["copies.sh", "recite.sh"] {
+            fs::copy(project_file("tests/wire").join(script), desk.path(script)).unwrap();
+        }
         desk
     }
 
