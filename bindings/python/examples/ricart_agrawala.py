@@ -26,7 +26,8 @@ class RicartAgrawala:
     clock: int = 0
     asked: int = 0  # The time of its latest request.
     replied: set[int] = field(default_factory=set)
-    held_back: set[tuple[int, int]] = field(default_factory=set)
+    # Sorted, so that a check need not tell apart the orders in which the requests came.
+    held_back: list[tuple[int, int]] = field(default_factory=list)
 
     def start(self, cx: Context) -> None:
         cx.client.start()
@@ -36,7 +37,7 @@ class RicartAgrawala:
             case Request(time):
                 self.clock = max(self.clock, time)
                 if cx.client.is_inside or self.asked_first(cx, time, sender):
-                    self.held_back.add((time, sender))
+                    self.held_back = sorted({*self.held_back, (time, sender)})
                 else:
                     cx.send(sender, Reply(time))
             case Reply(self.asked) if cx.client.is_waiting:
@@ -51,7 +52,7 @@ class RicartAgrawala:
             self.try_to_enter(cx)
         else:
             cx.client.exit()
-            for time, waiting in sorted(self.held_back):
+            for time, waiting in self.held_back:
                 cx.send(waiting, Reply(time))
             self.held_back.clear()
 

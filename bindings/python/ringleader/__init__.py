@@ -12,10 +12,27 @@
 docs/python.md in the repository is the tutorial and the reference.
 """
 
-from ._commands import Error, Report, check, compare, replay, run, search
+from typing import TYPE_CHECKING
+
 from ._context import Client, Context, Snapshot
 from ._declare import Case, Invariant, Number, Switch, always, at_end
 from ._serve import serve
+
+if TYPE_CHECKING:
+    from ._commands import Error, Report, Rows, check, compare, replay, run, search
+else:
+
+    def __getattr__(name: str) -> object:
+        """The commands are loaded on first use, so that a protocol's own file starts quickly."""
+        if name not in __all__:
+            raise AttributeError(f"module 'ringleader' has no attribute {name!r}")
+        from . import _commands
+
+        return getattr(_commands, name)
+
+    def __dir__() -> list[str]:
+        return __all__
+
 
 __all__ = [
     "Case",
@@ -25,6 +42,7 @@ __all__ = [
     "Invariant",
     "Number",
     "Report",
+    "Rows",
     "Snapshot",
     "Switch",
     "always",

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ._declare import require_protocol
+from ._flags import words
 from ._parcel import pack
 
 Algorithm = type | str | None
@@ -73,38 +74,46 @@ class Report(Mapping[str, Any]):
         )
 
 
+class Rows(list[Report]):
+    """The rows of `compare`. It is true if there are some, and each verdict is `"ok"`."""
+
+    def __bool__(self) -> bool:
+        return len(self) > 0 and all(self)
+
+
 def run(algorithm: Algorithm = None, /, *arguments: str, **flags: object) -> Report:
     """One run, as `ringleader run`: for example `run(Hs, nodes=100, crash="7@3")`.
 
-    Each keyword is a flag, with `_` for `-`. `True` gives a switch, and a list several values.
+    Each keyword is a flag, with `_` for `-`. `True` gives a switch, a list several values, and a
+    dict a value for each process or link, as in `crash={7: 3}`.
     """
-    return _Command("run", [algorithm], arguments).report(flags)
+    return _Command("run", [algorithm], arguments, flags).report()
 
 
 def check(algorithm: Algorithm = None, /, *arguments: str, **flags: object) -> Report:
     """Every schedule, as `ringleader check`: for example `check(Hs, nodes=4, all_orders=True)`."""
-    return _Command("check", [algorithm], arguments).report(flags)
+    return _Command("check", [algorithm], arguments, flags).report()
 
 
 def search(algorithm: Algorithm = None, /, *arguments: str, **flags: object) -> Report:
     """Many seeds, as `ringleader search`: for example `search(Hs, nodes=6, seeds=100)`."""
-    return _Command("search", [algorithm], arguments).report(flags)
+    return _Command("search", [algorithm], arguments, flags).report()
 
 
 def replay(trace: str | os.PathLike[str], protocol: type | None = None, **flags: object) -> Report:
     """A recorded run again, as `ringleader replay`. A built-in algorithm need not be given."""
-    command = _Command("replay", [protocol], [os.path.abspath(trace)])
-    return Report(json.loads(command.output({**flags, "json": True})))
+    command = _Command("replay", [protocol], [os.path.abspath(trace)], flags)
+    return Report(json.loads(command.output(json=True)))
 
 
-def compare(*algorithms: type | str, **flags: object) -> list[Report]:
+def compare(*algorithms: type | str, **flags: object) -> Rows:
     """The rows of `ringleader compare`: for example `compare(MyHs, "hs", nodes=[10, 100])`.
 
-    The classes' rows come first.
+    The classes' rows come first. The list is true only if every verdict is `"ok"`.
     """
-    table = _Command("compare", algorithms, []).output({**flags, "csv": True})
+    table = _Command("compare", algorithms, [], flags).output(csv=True)
     rows = csv.DictReader(table.splitlines())
-    return [Report({name: _cell(name, text) for name, text in row.items()}) for row in rows]
+    return Rows(Report({name: _cell(name, text) for name, text in row.items()}) for row in rows)
 
 
 def _cell(column: str, text: str) -> object:
@@ -117,42 +126,48 @@ def _cell(column: str, text: str) -> object:
 
 
 class _Command:
-    """A command without its flags. It keeps each class as it was, so that it can be repeated."""
+    """It keeps each class as it was, so that it can be repeated."""
 
     def __init__(
-        self, name: str, algorithms: Iterable[Algorithm], arguments: Iterable[str]
+        self,
+        name: str,
+        algorithms: Iterable[Algorithm],
+        arguments: Iterable[str],
+        flags: Mapping[str, object],
     ) -> None:
         self._words = [name, *arguments]
+        self._flags = _words(flags)
         self._parcels: list[bytes] = []
         for algorithm in algorithms:
             if isinstance(algorithm, str):
                 self._words += ["--algorithms" if name == "compare" else "--algorithm", algorithm]
             elif algorithm is not None:
                 require_protocol(algorithm)
+                _require_spared(algorithm, flags)
                 self._parcels.append(pack(algorithm))
 
-    def report(self, flags: dict[str, object]) -> Report:
-        fields = json.loads(self.output({**flags, "json": True}))
+    def report(self) -> Report:
+        fields = json.loads(self.output(json=True))
         if self._parcels:
             # The file that held the class is gone.
-            for words in filter(None, map(fields.get, ["reproduce", "unshrunk"])):
-                del words[words.index("--exec") : words.index("--exec") + 2]
-        return Report(fields, lambda: self._page(flags, fields))
+            for line in filter(None, map(fields.get, ["reproduce", "unshrunk"])):
+                del line[line.index("--exec") : line.index("--exec") + 2]
+        return Report(fields, lambda: self._page(fields))
 
-    def output(self, flags: Mapping[str, object], is_quiet: bool = False) -> str:
+    def output(self, is_quiet: bool = False, **changes: object) -> str:
         with TemporaryDirectory(prefix="ringleader-") as folder:
-            words = [_program(), *self._words]
-            words += [word for flag in flags.items() for word in _words(*flag)]
+            line = [_program(), *self._words]
+            line += [word for flag in (self._flags | _words(changes)).values() for word in flag]
             for number, parcel in enumerate(self._parcels):
                 path = Path(folder, f"{number}.pickle")
                 path.write_bytes(parcel)
                 server = [sys.executable, "-m", "ringleader._serve_parcel", str(path)]
-                words += ["--exec", shlex.join(server)]
+                line += ["--exec", shlex.join(server)]
             output = Path(folder, "output")
-            _execute(words, output, is_quiet)
+            _execute(line, output, is_quiet)
             return output.read_text(encoding="utf-8")
 
-    def _page(self, flags: dict[str, object], fields: dict[str, Any]) -> str | None:
+    def _page(self, fields: dict[str, Any]) -> str | None:
         """Runs it again with `--html`, so that a report which is never shown costs no picture."""
         has_run = self._words[0] == "run" or "story" in fields
         is_repeatable = fields.get("engine") != "free"
@@ -161,7 +176,7 @@ class _Command:
         with TemporaryDirectory(prefix="ringleader-") as folder:
             page = Path(folder, "run.html")
             try:
-                again = self.output({**flags, "trace": None, "html": page, "json": True}, True)
+                again = self.output(is_quiet=True, trace=None, html=page, json=True)
             except Error:
                 return None
             # A file that it reads may have changed.
@@ -170,23 +185,24 @@ class _Command:
             return page.read_text(encoding="utf-8") if is_same else None
 
 
-def _words(name: str, value: object) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if value is None or value is False:
-        return []
-    if value is True:
-        return [flag]
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        return [f"{flag}={value}"]
-    items = list(value)
-    if all(isinstance(item, int) for item in items):
-        return [f"{flag}={','.join(map(str, items))}"] if items else []
-    if all(isinstance(item, tuple) for item in items):
-        links = (":".join([f"{a}-{b}", *map(str, weight)]) for a, b, *weight in items)
-        return (
-            [f"{flag}={','.join(links)}"] if name == "links" else [f"{flag}={it}" for it in links]
-        )
-    return [f"{flag}={item}" for item in items]
+def _words(flags: Mapping[str, object]) -> dict[str, list[str]]:
+    """Each keyword's words. They are made once, since a generator can be read only once."""
+    try:
+        return {name: words(name, value) for name, value in flags.items()}
+    except ValueError as error:
+        raise Error(error) from None
+
+
+def _require_spared(protocol: type, flags: Mapping[str, object]) -> None:
+    """ringleader sees only a copy of the class, so it cannot protect the class's file."""
+    modules = (sys.modules.get(base.__module__) for base in protocol.__mro__)
+    sources = {
+        os.path.realpath(it) for module in modules if (it := getattr(module, "__file__", ""))
+    }
+    for name in ("trace", "html", "plot"):
+        path = flags.get(name)
+        if isinstance(path, str | os.PathLike) and os.path.realpath(path) in sources:
+            raise Error(f"{path} is the source of {protocol.__name__}, so write to another file")
 
 
 def _program() -> str:
@@ -199,7 +215,7 @@ def _program() -> str:
     return found
 
 
-def _execute(words: list[str], output: Path, is_quiet: bool) -> None:
+def _execute(command: list[str], output: Path, is_quiet: bool) -> None:
     """Passes on what is printed through `sys.stderr`, where a notebook or pytest can see it."""
     # All from the last line that begins as ringleader's errors do.
     held: list[str] = []
@@ -212,7 +228,7 @@ def _execute(words: list[str], output: Path, is_quiet: bool) -> None:
     with (
         output.open("wb") as stdout,
         subprocess.Popen(
-            words, stdout=stdout, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+            command, stdout=stdout, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
         ) as program,
     ):
         try:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from ._declare import Number, Switch
-from ._values import Values
+from ._messages import Messages
 from ._wire import Wire
 
 P = TypeVar("P")
@@ -104,11 +104,11 @@ class Context(_Request):
         wire: Wire,
         options: Mapping[str, Switch | Number],
         request: dict[str, Any],
-        values: Values,
+        messages: Messages,
         effects: list[dict[str, Any]],
     ) -> None:
         super().__init__(wire, options, request)
-        self._values = values
+        self._messages = messages
         self._effects = effects
         self._client = Client(wire, effects, request["client"]) if "client" in request else None
         self.id: int = request["id"]
@@ -116,21 +116,21 @@ class Context(_Request):
 
     def send(self, to: int | str, message: object) -> None:
         """Sends a message: `"left"` or `"right"` on a ring, and otherwise to an id."""
-        if not isinstance(to, int | str):
+        if not isinstance(to, (int, str)):
             raise TypeError(f'a message goes "left", "right" or to an id, and not to {to!r}')
-        self._effects.append({"send": to, "message": self._values.message(message)})
+        self._effects.append(self._messages.write({"send": to}, "message", message))
 
     def broadcast(self, message: object) -> None:
         """Sends a message to every other member or, on a graph, to every neighbour."""
-        self._effects.append({"broadcast": self._values.message(message)})
+        self._effects.append(self._messages.write({}, "broadcast", message))
 
     def set_timer(self, timer: object, rounds: int) -> None:
         """Has `timeout` called in this many rounds. A timer that is running starts again."""
-        self._effects.append({"set": self._values.encode(timer), "rounds": _whole(rounds)})
+        self._effects.append(self._messages.set_timer(timer, _whole(rounds)))
 
     def cancel_timer(self, timer: object) -> None:
         """Stops a timer, if it is running."""
-        self._effects.append({"cancel": self._values.encode(timer)})
+        self._effects.append({"cancel": self._messages.name_timer(timer)})
 
     def output(self, name: str, value: int | None = None) -> None:
         """Tells the judge something, as in `output("leader", 7)` or `output("resign")`."""
@@ -165,7 +165,7 @@ class Context(_Request):
 
     def timeout_rounds(self) -> int:
         """How many rounds to wait for an answer: the run's `--timeout`."""
-        return int(self._wire.ask("timeout"))
+        return int(self._answer("timeout"))
 
     def now(self) -> int:
         """The time on this process's own clock. It needs the feature `"reads-clock"`."""
@@ -181,11 +181,11 @@ class Context(_Request):
 
     def members(self) -> list[int]:
         """Every id in the order listed, where the topology is `"complete"`."""
-        return list(self._wire.ask("members"))
+        return list(self._answer("members"))
 
     def neighbours(self) -> list[int]:
         """The ids that this process is linked to on a graph, in ascending order."""
-        return list(self._wire.ask("neighbours"))
+        return list(self._answer("neighbours"))
 
     def weight(self, neighbour: int) -> float:
         """The weight of the link to a neighbour. It needs the feature `"knows-weights"`."""
@@ -202,6 +202,11 @@ class Context(_Request):
         if self._client is None:
             raise RuntimeError('only a lock has a client; its GOAL is "mutual-exclusion"')
         return self._client
+
+    def _answer(self, question: str) -> Any:
+        """The request may have it already."""
+        answers = self._request.get("answers", ())
+        return answers[question] if question in answers else self._wire.ask(question)
 
 
 class Snapshot(_Request, Generic[P]):

@@ -1,10 +1,11 @@
 """What a protocol's class says about itself."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from typing import Any
 
-from ._values import kebab_case
+from ._messages import kebab_case
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,12 @@ def require_protocol(protocol: type) -> None:
     ]:
         if not hasattr(protocol, needed):
             raise TypeError(f"{name} has no {needed}; add one such as: {example}")
+    for method in ("start", "receive", "timeout", "wake"):
+        tests = (isgeneratorfunction, iscoroutinefunction, isasyncgenfunction)
+        if any(test(getattr(protocol, method, None)) for test in tests):
+            raise TypeError(f"{name}.{method} would never run; write it without async and yield")
+    if isinstance(getattr(protocol, "INVARIANTS", None), Iterator):
+        raise TypeError(f"{name}.INVARIANTS can be read only once; make it a list")
     for attribute in dir(protocol):
         is_constant = attribute.isupper() or attribute.startswith("__")
         if not is_constant and isinstance(getattr(protocol, attribute), list | dict | set):
@@ -108,6 +115,7 @@ def hello(protocol: Any) -> dict[str, Any]:
     """The first line on the wire."""
     features = list(getattr(protocol, "FEATURES", ()))
     invariants = getattr(protocol, "INVARIANTS", ())
+    extras = [it for it, method in _EXTRAS.items() if callable(getattr(protocol, method, None))]
     return {
         "ringleader": 1,
         "name": getattr(protocol, "NAME", kebab_case(protocol.__name__)),
@@ -116,8 +124,6 @@ def hello(protocol: Any) -> dict[str, Any]:
         "features": features if hasattr(protocol, "timeout") else [*features, "no-timeouts"],
         "options": [_option(option) for option in getattr(protocol, "OPTIONS", ())],
         "invariants": [{"name": it.name, "at_end": it.at_end} for it in invariants],
-        "handles": [
-            event for event, method in _EXTRAS.items() if callable(getattr(protocol, method, None))
-        ],
+        "handles": ["key", "shared", "answers", *extras],
         "assumes": getattr(protocol, "ASSUMES", None),
     }

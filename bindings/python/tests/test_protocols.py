@@ -1,6 +1,5 @@
 """What a class may keep, ask and get wrong."""
 
-import json
 import random
 import subprocess
 import sys
@@ -12,7 +11,6 @@ from typing import NamedTuple
 import pytest
 
 import ringleader
-from ringleader._values import Values
 
 
 class Colour(Enum):
@@ -76,17 +74,6 @@ def test_values_come_back_as_they_went_in_a_state_a_message_and_a_timer():
     assert ringleader.run(Keeper, nodes=1)
 
 
-def test_equal_values_give_equal_text():
-    def text(value):
-        return json.dumps(Values(__name__).encode(value), sort_keys=True)
-
-    # These collide in a small hash table, so the order of insertion shows.
-    assert list({0, 8}) != list({8, 0})
-    assert text({0, 8}) == text({8, 0})
-    assert text({1: 0, (2,): 0, "a": 0}) == text({"a": 0, (2,): 0, 1: 0})
-    assert text((1, 2)) != text([1, 2])
-
-
 def test_print_works(capsys):
     assert ringleader.run(acting(lambda self, cx: print("error: only a joke", cx.id)), ids=[4])
     assert capsys.readouterr() == ("", "error: only a joke 4\n")
@@ -113,7 +100,7 @@ def lookup(self, cx):
         (lambda self, cx: cx.mark("parent"), "takes a value"),
         (lambda self, cx: cx.option("size"), "list size in OPTIONS"),
         (lambda self, cx: cx.client, "only a lock has a client"),
-        (lambda self, cx: setattr(self, "later", print), "cannot hold this builtin_function"),
+        (lambda self, cx: setattr(self, "later", sys.stdin), "self.later cannot be copied"),
     ],
 )
 def test_a_mistake_names_the_process_the_input_and_the_cause(act, cause):
