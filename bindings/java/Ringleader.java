@@ -1,52 +1,67 @@
-import com.google.gson.ExclusionStrategy;
-import com.google.gson.FieldAttributes;
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
-import com.google.gson.JsonSerializer;
-import com.google.gson.TypeAdapter;
-import com.google.gson.TypeAdapterFactory;
-import com.google.gson.reflect.TypeToken;
-import com.google.gson.stream.JsonReader;
-import com.google.gson.stream.JsonWriter;
 import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.ObjectStreamClass;
 import java.io.PrintStream;
+import java.io.Serializable;
+import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
-import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.Type;
+import java.lang.reflect.RecordComponent;
 import java.nio.charset.StandardCharsets;
+import java.util.AbstractMap;
+import java.util.AbstractSet;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Hashtable;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.Stack;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.Vector;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /**
  * Makes a class a protocol for {@code ringleader --exec}. It needs Java 17 and Gson 2.10.
@@ -130,7 +145,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
 
     private final Supplier<P> constructor;
     private final Class<?> type;
-    private final Values values;
+    private Values values;
     private final JsonObject hello;
     private final Map<String, Predicate<Snapshot<P>>> invariants = new HashMap<>();
     private final Set<String> options = new HashSet<>();
@@ -149,14 +164,15 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         P example = constructor.get();
         this.constructor = constructor;
         type = example.getClass();
-        values = new Values(type.getClassLoader());
         hello = object("ringleader", 1, "name", name, "goal", goal);
         hello.addProperty("topology",
                 example instanceof Ring ? "ring" : example instanceof Graph ? "graph" : "complete");
         for (String list : List.of("features", "options", "invariants", "handles")) {
             hello.add(list, new JsonArray());
         }
-        declare("handles", "wake").declare("handles", "crash");
+        for (String handled : List.of("wake", "crash", "validate", "shared", "answers")) {
+            declare("handles", handled);
+        }
         if (!hasTimeoutHandler()) {
             feature("no-timeouts");
         }
@@ -203,8 +219,8 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     /** Declares an option that is a length of time. The default length of a run grows with it. */
     public Ringleader<P> lengthOption(String name, long byDefault, String help) {
         options.add(name);
-        return declare(
-                "options", object("name", name, "help", help, "least", 1, "length", byDefault));
+        return declare("options", object("name", name, "help", help,
+                "least", 1, "most", Long.MAX_VALUE, "length", byDefault));
     }
 
     /** A claim that must hold at every moment. */
@@ -228,7 +244,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     /** Refuses ids that the protocol cannot work with. It returns the reason, or else null. */
     public Ringleader<P> validate(Function<List<Long>, String> validate) {
         this.validate = validate;
-        return declare("handles", "validate");
+        return this;
     }
 
     /** The textbook's count of messages, which is printed beside the measured one. */
@@ -245,6 +261,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
 
     /** Answers ringleader's requests, and returns when there are no more. */
     public void serve() {
+        values = new Values(new Statics(type));
         write(hello);
         for (JsonObject request = read(); request != null; request = read()) {
             try {
@@ -262,15 +279,43 @@ public final class Ringleader<P extends Ringleader.Protocol> {
 
     private JsonObject reply(JsonObject request) {
         return switch (request.get("event").getAsString()) {
-            case "crash" -> object("state", values.state(process(request).stable()));
+            case "crash" -> object("state", stable(process(request)));
+            case "shared" -> object("shared", values.statics().changed());
             case "invariant" -> object("holds",
                     invariants.get(request.get("name").getAsString()).test(snapshot(request)));
             case "results" -> object("results", texts(results.apply(snapshot(request))));
-            case "validate" -> object(
-                    "valid", true, "error", validate.apply(ids(request.get("members"))));
+            case "validate" -> object("valid", true, "error", objection(request.get("members")));
             case "cost" -> textbook(request);
             default -> step(request);
         };
+    }
+
+    private JsonElement stable(P process) {
+        Protocol kept = process.stable();
+        if (kept == null || type.isInstance(kept)) {
+            return kept == null ? null : values.write(kept, "this");
+        } else if (!kept.getClass().isAssignableFrom(type)) {
+            throw new IllegalStateException("stable must return a " + type.getSimpleName());
+        }
+        // A class that inherits stable gets an instance of its base, and must stay itself.
+        P own = constructor.get();
+        for (Field field : Fields.of(kept.getClass())) {
+            Refusal.within(field.getName(), () -> {
+                field.set(own, field.get(kept));
+                return null;
+            });
+        }
+        return values.write(own, "this");
+    }
+
+    /** Why these ids will not do, or null. */
+    private String objection(JsonElement members) {
+        for (JsonElement id : members.getAsJsonArray()) {
+            if (id.getAsBigInteger().bitLength() >= Long.SIZE) {
+                return "the id " + id + " is too large for a long in Java; use ids below 2^63";
+            }
+        }
+        return validate.apply(ids(members));
     }
 
     private JsonObject textbook(JsonObject request) {
@@ -293,8 +338,9 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             case "timeout" -> process.timeout(cx, request.get("timer").getAsString());
             default -> deliver(process, cx, request);
         }
+        JsonArray state = values.write(process, "this");
         JsonObject shown = request.has("watched") ? shown(process) : null;
-        return object("state", values.state(process), "effects", cx.effects, "show", shown);
+        return object("state", state, "effects", cx.effects, "show", shown);
     }
 
     /** Only a run that is watched asks for these, so a failure here must not end it. */
@@ -307,7 +353,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     }
 
     private void deliver(P process, Context cx, JsonObject request) {
-        Object message = values.unpack(request.get("message"));
+        Object message = values.read(request.getAsJsonObject("message").get("$copy"));
         JsonElement from = request.get("from");
         boolean wakes = request.get("event").getAsString().equals("wake");
         if (process instanceof Ring ring) {
@@ -327,7 +373,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     @SuppressWarnings("unchecked") // The type is that of what the constructor makes.
     private P process(JsonObject holder) {
         JsonElement state = holder.get("state");
-        return state.isJsonNull() ? constructor.get() : (P) values.gson.fromJson(state, type);
+        return state.isJsonNull() ? constructor.get() : (P) values.read(state);
     }
 
     private Snapshot<P> snapshot(JsonObject request) {
@@ -431,6 +477,9 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         }
 
         JsonElement ask(String question, Object... details) {
+            if (request.get("answers") instanceof JsonObject answers && answers.has(question)) {
+                return answers.get(question);
+            }
             JsonObject line = object(details);
             line.addProperty("ask", question);
             host.write(line);
@@ -489,7 +538,8 @@ public final class Ringleader<P extends Ringleader.Protocol> {
 
         /** Sends a message on a ring. It is a record, whose name gives its kind. */
         public void send(Port to, Object message) {
-            effect("send", to == Port.LEFT ? "left" : "right", "message", host.values.message(message));
+            String side = to == Port.LEFT ? "left" : "right";
+            effect("send", side, "message", host.values.message(message));
         }
 
         /** Sends a message to an id. */
@@ -674,205 +724,758 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         }
     }
 
-    /**
-     * Java values as JSON, so that each comes back as it went and equal ones give equal text. Gson
-     * alone would forget which class stood behind an interface, and write a set in any order.
-     */
-    private static final class Values implements TypeAdapterFactory, ExclusionStrategy {
-        /** These stand in for HashSet and HashMap, whose order can differ from run to run. */
-        @SuppressWarnings("serial")
-        private static final class AnySet extends LinkedHashSet<Object> {}
-
-        @SuppressWarnings("serial")
-        private static final class AnyMap extends LinkedHashMap<Object, Object> {}
-
-        private static final Comparator<JsonElement> NUMBERS_THEN_TEXTS = Comparator
-                .comparing((JsonElement it) -> it instanceof JsonPrimitive one && one.isNumber()
-                        ? one.getAsDouble() : Double.POSITIVE_INFINITY)
-                .thenComparing(JsonElement::toString);
-
-        private final ClassLoader loader;
-        private final Gson gson;
-
-        Values(ClassLoader loader) {
-            this.loader = loader;
-            JsonSerializer<Number> infinitiesAsText = (number, type, context) ->
-                    json(Double.isFinite(number.doubleValue()) ? number : number.toString());
-            GsonBuilder builder = new GsonBuilder().serializeNulls();
-            for (Type type : List.of(double.class, Double.class, float.class, Float.class)) {
-                builder.registerTypeAdapter(type, infinitiesAsText);
-            }
-            gson = builder.registerTypeAdapterFactory(this).setExclusionStrategies(this).create();
+    /** States and messages as JSON. Each comes back exactly as it went, or is refused. */
+    private record Values(Statics statics) {
+        /** The label is what an error calls the value. A copy is made at once, and compared. */
+        JsonArray write(Object value, String label) {
+            return Refusal.within(label, () -> {
+                Writer original = new Writer(statics, statics.names, null);
+                original.write(value);
+                Object copy = new Reader(statics, original.words).read();
+                new Writer(statics, statics.names, original.words).write(copy);
+                JsonArray words = new JsonArray();
+                original.words.forEach(words::add);
+                return words;
+            });
         }
 
-        JsonElement state(Protocol process) {
-            return gson.toJsonTree(process);
+        Object read(JsonElement words) {
+            List<String> texts =
+                    words.getAsJsonArray().asList().stream().map(JsonElement::getAsString).toList();
+            return Refusal.within("", () -> new Reader(statics, texts).read());
         }
 
+        /** Its fields are there for people and for counts. It is made again from "$copy" alone. */
         JsonObject message(Object message) {
-            JsonObject packed = pack(message).getAsJsonObject();
-            if (packed.has("$value")) {
+            if (message == null || message instanceof Enum || !Fields.isOwn(message.getClass())) {
                 throw new IllegalArgumentException("a message is a record, and not " + message);
             }
-            if (!packed.has("kind")) {
-                String name = message.getClass().getSimpleName();
-                packed.addProperty("kind",
-                        name.replaceAll("(?<=[a-z0-9])(?=[A-Z])", "-").toLowerCase(Locale.ROOT));
+            JsonArray words = write(message, "message");
+            String name = message.getClass().getSimpleName();
+            JsonObject sent = object("$copy", words, "kind",
+                    name.replaceAll("(?<=[a-z0-9])(?=[A-Z])", "-").toLowerCase(Locale.ROOT));
+            // The copy prints the same in every run, which the original's hash tables may not.
+            Object copy = read(words);
+            for (Field field : Fields.of(copy.getClass())) {
+                if (!field.isSynthetic()) {
+                    sent.add(field.getName(), shown(Fields.get(field, copy)));
+                }
             }
-            return packed;
+            return sent;
         }
 
-        /** With its class, for where the declared type does not tell. */
-        private JsonElement pack(Object value) {
-            if (value == null) {
-                return JsonNull.INSTANCE;
+        private static JsonElement shown(Object value) {
+            if (value instanceof List<?> list && list.stream().allMatch(Values::fitsJson)) {
+                JsonArray items = new JsonArray();
+                list.forEach(item -> items.add(shown(item)));
+                return items;
             }
-            boolean isContainer = value instanceof Collection || value instanceof Map;
-            Class<?> type = value instanceof Enum<?> constant ? constant.getDeclaringClass()
-                    : value instanceof Map ? Map.class
-                    : isContainer ? Collection.class : value.getClass();
-            if (type.isAnonymousClass() || type.isSynthetic()) {
-                throw new IllegalArgumentException("a state cannot hold a lambda or its like");
-            }
-            JsonElement tree = gson.toJsonTree(value, type);
-            JsonObject packed = !isContainer && tree instanceof JsonObject fields
-                    ? fields : object("$value", tree);
-            packed.addProperty("$class", type.getName());
-            return packed;
+            return value instanceof Enum<?> constant ? json(constant.name())
+                    : fitsJson(value) ? json(value) : object("$text", text(value));
         }
 
-        Object unpack(JsonElement packed) {
-            if (!(packed instanceof JsonObject fields)) {
-                return null;
+        private static boolean fitsJson(Object value) {
+            return value == null || value instanceof String || value instanceof Boolean
+                    || value instanceof Enum || value instanceof Number number
+                            && Writer.BOXES.contains(value.getClass())
+                            && Double.isFinite(number.doubleValue());
+        }
+
+        /** As it prints. If that is only an address, its fields are printed as a record's are. */
+        private static String text(Object value) {
+            String text = printed(value);
+            Class<?> type = value.getClass();
+            if (text.startsWith(type.getName() + "@") && !type.isArray() && Fields.isOwn(type)) {
+                text = type.getSimpleName() + Fields.of(type).stream()
+                        .map(it -> it.getName() + "=" + printed(Fields.get(it, value))).toList();
             }
-            Class<?> type = load(fields.get("$class").getAsString());
-            return gson.fromJson(fields.has("$value") ? fields.get("$value") : fields, type);
+            return text.replaceAll("(?<=\\w|;)@\\p{XDigit}{4,8}\\b", "");
+        }
+
+        private static String printed(Object value) {
+            try {
+                String inBrackets = Arrays.deepToString(new Object[] {value});
+                return inBrackets.substring(1, inBrackets.length() - 1);
+            } catch (RuntimeException | StackOverflowError unprintable) {
+                return value.getClass().getSimpleName();
+            }
+        }
+    }
+
+    /** What a program keeps outside its states: the static fields of its own classes. */
+    private static final class Statics {
+        /**
+         * A name for each object that they held at first, which is the same in every copy of the
+         * program. A state refers to those by name, or {@code role == LEADER} would turn false.
+         */
+        final Map<Object, String> names = new IdentityHashMap<>();
+        final Map<String, Object> objects = new HashMap<>();
+        final ClassLoader loader;
+        private final Map<Field, String> atFirst = new LinkedHashMap<>();
+
+        Statics(Class<?> protocol) {
+            loader = protocol.getClassLoader();
+            List<Class<?>> classes = new ArrayList<>(List.of(protocol));
+            for (int at = 0; at < classes.size(); at++) {
+                mentionedBy(classes.get(at)).stream().filter(it -> !classes.contains(it))
+                        .forEach(classes::add);
+                for (Field field : Fields.declaredBy(classes.get(at))) {
+                    if (Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
+                        Writer writer = new Writer(this, Map.of(), null);
+                        atFirst.put(field, writer.attempt(field));
+                        writer.numbers.forEach((object, number) -> {
+                            String name = field.getDeclaringClass().getName() + "."
+                                    + field.getName() + "#" + number;
+                            names.putIfAbsent(object, name);
+                            objects.put(name, object);
+                        });
+                    }
+                }
+            }
+        }
+
+        /** Those that handlers have changed. */
+        JsonArray changed() {
+            JsonArray changed = new JsonArray();
+            atFirst.forEach((field, text) -> {
+                if (!new Writer(this, Map.of(), null).attempt(field).equals(text)) {
+                    changed.add("the static field " + field.getDeclaringClass().getSimpleName()
+                            + "." + field.getName());
+                }
+            });
+            return changed;
+        }
+
+        /** The classes of its own package whose names are among the constants of its class file. */
+        private List<Class<?>> mentionedBy(Class<?> type) {
+            List<Class<?>> classes = new ArrayList<>();
+            String file = type.getName().replace('.', '/') + ".class";
+            try (InputStream bytes = loader.getResourceAsStream(file)) {
+                for (String name : bytes == null ? List.<String>of() : classNames(bytes)) {
+                    String folder = name.substring(0, name.lastIndexOf('/') + 1);
+                    if (folder.equals(file.substring(0, file.lastIndexOf('/') + 1))) {
+                        classes.add(Class.forName(name.replace('/', '.'), false, loader));
+                    }
+                }
+            } catch (IOException | ClassNotFoundException unreadable) {
+                // What they share is still found out, though not by name.
+            }
+            classes.removeIf(it -> it.isArray() || it.getNestHost() == Ringleader.class);
+            return classes;
+        }
+
+        /** Section 4.4 of the Java Virtual Machine Specification has the format. */
+        private static List<String> classNames(InputStream classFile) throws IOException {
+            DataInputStream input = new DataInputStream(classFile);
+            input.skipNBytes(8);
+            String[] texts = new String[input.readUnsignedShort()];
+            List<Integer> names = new ArrayList<>();
+            for (int at = 1; at < texts.length; at++) {
+                switch (input.readByte()) {
+                    case 1 -> texts[at] = input.readUTF();
+                    case 7 -> names.add(input.readUnsignedShort());
+                    case 8, 16, 19, 20 -> input.skipNBytes(2);
+                    case 15 -> input.skipNBytes(3);
+                    case 5, 6 -> {
+                        input.skipNBytes(8);
+                        at++;
+                    }
+                    default -> input.skipNBytes(4);
+                }
+            }
+            return names.stream().map(at -> texts[at]).toList();
+        }
+    }
+
+    /** Reflection on the program's own classes. The JDK's are closed to it. */
+    private static final class Fields {
+        private static final Map<Class<?>, List<Field>> OF_INSTANCES = new HashMap<>();
+        private static final Map<Class<?>, Constructor<?>> MAKERS = new HashMap<>();
+
+        static boolean isOwn(Class<?> type) {
+            return !type.getModule().isNamed() || type.getModule() == Ringleader.class.getModule();
+        }
+
+        /** In the order of their names, which is the same in every copy of the program. */
+        static List<Field> declaredBy(Class<?> type) {
+            Field[] fields = type.getDeclaredFields();
+            Field.setAccessible(fields, true);
+            return Arrays.stream(fields).sorted(Comparator.comparing(Field::getName)).toList();
+        }
+
+        /** All that an instance has, the inherited and the transient ones too. */
+        static List<Field> of(Class<?> type) {
+            return OF_INSTANCES.computeIfAbsent(type, unused -> {
+                List<Field> fields = new ArrayList<>();
+                Class<?> base = type;
+                for (; isOwn(base); base = base.getSuperclass()) {
+                    fields.addAll(declaredBy(base));
+                }
+                if (base != Object.class && base != Record.class && base != Number.class) {
+                    throw new Refusal("a subclass of " + base.getName() + "; keep one in a field");
+                }
+                fields.removeIf(it -> Modifier.isStatic(it.getModifiers()));
+                // A set among its parts may hold it, and ask for a hash that is made of these.
+                fields.sort(Comparator.comparing(
+                        it -> !it.getType().isPrimitive() && it.getType() != String.class));
+                return fields;
+            });
+        }
+
+        static Object get(Field field, Object instance) {
+            return Refusal.within(field.getName(), () -> field.get(instance));
+        }
+
+        /** An instance for which no constructor has run, as deserialization makes one. */
+        static Object blank(Class<?> type) throws ReflectiveOperationException {
+            if (!MAKERS.containsKey(type)) {
+                // It is there for libraries such as this, but javac warns if it is named.
+                Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
+                MAKERS.put(type, (Constructor<?>) factory
+                        .getMethod("newConstructorForSerialization", Class.class, Constructor.class)
+                        .invoke(factory.getMethod("getReflectionFactory").invoke(null),
+                                type, Object.class.getConstructor()));
+            }
+            return MAKERS.get(type).newInstance();
+        }
+
+        static Object record(Class<?> type, Map<String, Object> values)
+                throws ReflectiveOperationException {
+            List<RecordComponent> parts = List.of(type.getRecordComponents());
+            Constructor<?> constructor = type.getDeclaredConstructor(
+                    parts.stream().map(RecordComponent::getType).toArray(Class<?>[]::new));
+            constructor.setAccessible(true);
+            return constructor.newInstance(
+                    parts.stream().map(it -> values.get(it.getName())).toArray());
+        }
+    }
+
+    /** A value cannot be copied exactly. */
+    @SuppressWarnings("serial")
+    private static final class Refusal extends IllegalArgumentException {
+        /** The fields that lead to it. */
+        private String path = "";
+
+        Refusal(String what) {
+            super(what);
+        }
+
+        /** Does the work for one field, and blames that for any failure. */
+        static <T> T within(String field, Callable<T> work) {
+            Refusal refusal;
+            try {
+                return work.call();
+            } catch (Refusal inner) {
+                refusal = inner;
+            } catch (StackOverflowError deep) {
+                refusal = new Refusal("a value that is nested so deeply");
+            } catch (Exception error) {
+                refusal = new Refusal("a value whose copy fails with " + error);
+            }
+            refusal.path = field + refusal.path;
+            throw refusal;
         }
 
         @Override
-        public <T> TypeAdapter<T> create(Gson unused, TypeToken<T> token) {
-            Class<?> raw = token.getRawType();
-            if (raw == EnumSet.class || raw == EnumMap.class || raw.isEnum() || raw.isArray()) {
-                return null;
-            }
-            if (Collection.class.isAssignableFrom(raw) || Map.class.isAssignableFrom(raw)) {
-                Type[] parts = token.getType() instanceof ParameterizedType generic
-                        ? generic.getActualTypeArguments() : new Type[] {Object.class};
-                Type key = parts[0];
-                Type value = parts[parts.length - 1];
-                return adapter(it -> packAll(it, key, value), it -> unpackAll(it, key, value));
-            }
-            boolean isAbstract = Modifier.isAbstract(raw.getModifiers()) && !raw.isPrimitive();
-            return isAbstract ? adapter(this::pack, this::unpack) : null;
+        public String toString() {
+            return "%.80s cannot be copied: a state or a message cannot hold %s"
+                    .formatted(path, getMessage());
+        }
+    }
+
+    /** Stand in for a HashSet and a HashMap whose order a new one would not repeat. */
+    @SuppressWarnings("serial")
+    private static final class OrderedSet extends LinkedHashSet<Object> {}
+
+    @SuppressWarnings("serial")
+    private static final class OrderedMap extends LinkedHashMap<Object, Object> {}
+
+    /** Stands in for what Set.of makes, whose order differs from run to run. */
+    private static final class FixedSet extends AbstractSet<Object> {
+        private final Set<Object> items;
+
+        FixedSet(OrderedSet items) {
+            this.items = Collections.unmodifiableSet(items);
         }
 
-        /** A list is an array. Any other container is an object from its class to its items. */
-        private JsonElement packAll(Object container, Type key, Type value) {
-            if (container instanceof SortedSet<?> set && set.comparator() != null
-                    || container instanceof SortedMap<?, ?> map && map.comparator() != null
-                    || container instanceof PriorityQueue<?> heap && heap.comparator() != null) {
-                throw new IllegalArgumentException(
-                        "a state cannot hold a comparator; make the elements Comparable");
+        @Override
+        public Iterator<Object> iterator() {
+            return items.iterator();
+        }
+
+        @Override
+        public int size() {
+            return items.size();
+        }
+
+        @Override
+        public boolean contains(Object item) {
+            return items.contains(item);
+        }
+    }
+
+    /** The same for Map.of. */
+    private static final class FixedMap extends AbstractMap<Object, Object> {
+        private final Map<Object, Object> items;
+
+        FixedMap(OrderedMap items) {
+            this.items = Collections.unmodifiableMap(items);
+        }
+
+        @Override
+        public Set<Entry<Object, Object>> entrySet() {
+            return items.entrySet();
+        }
+
+        @Override
+        public Object get(Object key) {
+            return items.get(key);
+        }
+
+        @Override
+        public boolean containsKey(Object key) {
+            return items.containsKey(key);
+        }
+    }
+
+    /** Stands, in a serialized object of the JDK, for a part that a Writer has written itself. */
+    private record Part(int number) implements Serializable {}
+
+    /**
+     * Writes a value as a flat list of words: for each object its class, and then its parts. A
+     * second reference to an object is its number. Two values give the same words only if a handler
+     * could not tell them apart, so the words also serve a check as the state's key.
+     */
+    private static final class Writer {
+        /** The containers that are all there is in their items, and in any comparator. */
+        private static final Set<Class<?>> IN_ORDER = Set.of(ArrayList.class, LinkedList.class,
+                ArrayDeque.class, Vector.class, Stack.class, LinkedHashSet.class, TreeSet.class,
+                TreeMap.class, PriorityQueue.class);
+        /** Hash tables that cannot be given an order. */
+        private static final Set<Class<?>> UNORDERED =
+                Set.of(ConcurrentHashMap.class, Hashtable.class, IdentityHashMap.class);
+        private static final Set<Class<?>> BOXES = Set.of(Boolean.class, Character.class,
+                Byte.class, Short.class, Integer.class, Long.class, Float.class, Double.class);
+
+        final List<String> words = new ArrayList<>();
+        final Map<Object, Integer> numbers = new IdentityHashMap<>();
+        private final Statics statics;
+        private final Map<Object, String> names;
+        /** For the copy of a value: the words of the original, which it must repeat. */
+        private final List<String> expected;
+        /** Whether it has met a value whose hash is an address, and so differs from run to run. */
+        private boolean hasMetAddress;
+        /** It leaves the keys of hash tables out, as they may lead back to the one being sorted. */
+        private boolean isForSorting;
+
+        Writer(Statics statics, Map<Object, String> names, List<String> expected) {
+            this.statics = statics;
+            this.names = names;
+            this.expected = expected;
+        }
+
+        /** The words for a static field, as far as there are any. */
+        String attempt(Field field) {
+            try {
+                write(field.get(null));
+            } catch (Exception | LinkageError | StackOverflowError opaque) {
+                // A lock or the like. What came before it can still be compared.
             }
-            JsonArray items = new JsonArray();
-            if (container instanceof Map<?, ?> map) {
-                map.forEach((k, v) -> items.add(object("key", item(k, key), "value", item(v, value))));
-            } else {
-                ((Collection<?>) container).forEach(it -> items.add(item(it, key)));
+            return words.toString();
+        }
+
+        Void write(Object value) throws ReflectiveOperationException, IOException {
+            if (value == null) {
+                return say("null");
             }
-            Class<?> type = container.getClass();
-            if (!Modifier.isPublic(type.getModifiers()) || type == EnumMap.class) {
-                type = container instanceof Map ? HashMap.class
-                        : container instanceof Set ? HashSet.class : ArrayList.class;
+            Class<?> type = value.getClass();
+            if (value instanceof String text) {
+                if (!StandardCharsets.UTF_8.newEncoder().canEncode(text)) {
+                    throw new Refusal("a string with half of a character in it");
+                }
+                return say("'" + text);
+            } else if (BOXES.contains(type)) {
+                return say(type.getSimpleName(), value instanceof Character it ? (int) it : value);
             }
-            boolean hasOrder = List.class.isAssignableFrom(type) || container instanceof Deque
-                    || type == LinkedHashSet.class || type == LinkedHashMap.class;
-            if (!hasOrder) {
-                items.asList().sort(Comparator.comparing(
-                        it -> container instanceof Map ? it.getAsJsonObject().get("key") : it,
-                        NUMBERS_THEN_TEXTS));
+            hasMetAddress |= isForSorting && value.hashCode() == System.identityHashCode(value);
+            if (value instanceof Enum<?> constant) {
+                return say("enum", constant.getDeclaringClass().getName(), constant.name());
+            } else if (value instanceof Class<?> named) {
+                return say("class", named.getName());
+            } else if (names.containsKey(value)) {
+                return say("static", names.get(value));
+            } else if (numbers.containsKey(value)) {
+                return say("again", numbers.get(value));
             }
-            return type == ArrayList.class ? items : object(type.getName(), items);
+            numbers.put(value, numbers.size());
+            if (type.isHidden()) {
+                throw new Refusal("a lambda, unless that is a constant in a static field");
+            } else if (type.isArray()) {
+                say("array", type.getName(), Array.getLength(value));
+                for (int at = 0; at < Array.getLength(value); at++) {
+                    write(Array.get(value, at));
+                }
+                return null;
+            } else if (value instanceof OrderedSet || type == HashSet.class) {
+                return hashTable("HashSet", (Set<?>) value, null);
+            } else if (value instanceof OrderedMap || type == HashMap.class) {
+                return hashTable("HashMap", ((Map<?, ?>) value).keySet(), (Map<?, ?>) value);
+            } else if (type == Object.class
+                    || Fields.isOwn(type) && type != FixedSet.class && type != FixedMap.class) {
+                say("object", type.getName());
+                for (Field field : Fields.of(type)) {
+                    Refusal.within("." + field.getName(), () -> write(field.get(value)));
+                }
+                return null;
+            }
+            return library(value, type);
+        }
+
+        private Void library(Object value, Class<?> type)
+                throws ReflectiveOperationException, IOException {
+            Map<?, ?> map = value instanceof Map<?, ?> it ? it : null;
+            Collection<?> items =
+                    map != null ? map.keySet() : value instanceof Collection<?> it ? it : null;
+            if (IN_ORDER.contains(type)) {
+                say("container", type.getName());
+                write(value instanceof SortedSet<?> set ? set.comparator()
+                        : value instanceof SortedMap<?, ?> sorted ? sorted.comparator()
+                        : value instanceof PriorityQueue<?> heap ? heap.comparator() : null);
+                return items(items, map);
+            } else if (UNORDERED.contains(type)) {
+                say("container", type.getName(), "null");
+                return items(sorted(items).keys(), map);
+            } else if (type == LinkedHashMap.class) {
+                say("LinkedHashMap", isInAccessOrder((LinkedHashMap<?, ?>) value));
+                return items(items, map);
+            } else if (value instanceof EnumMap<?, ?> enums) {
+                EnumMap<?, ?> empty = enums.clone();
+                empty.clear();
+                say("EnumMap");
+                serialized(empty);
+                return items(items, map);
+            } else if (value instanceof FixedSet || value instanceof FixedMap
+                    || type.getEnclosingClass() == List.of().getClass().getEnclosingClass()) {
+                if (value instanceof List) {
+                    say("List.of", allowsNull(items));
+                    return items(items, null);
+                }
+                // Each run of Java shuffles these anew.
+                say(map == null ? "Set.of" : "Map.of");
+                return items(sorted(items).keys(), map);
+            } else if (value instanceof Optional<?> optional) {
+                say("Optional");
+                return write(optional.orElse(null));
+            } else if (value instanceof OptionalLong optional) {
+                say("OptionalLong");
+                return write(optional.isPresent() ? optional.getAsLong() : null);
+            } else if (value instanceof Serializable && !type.getPackageName().endsWith(".locks")) {
+                say("serialized");
+                return serialized(value);
+            }
+            String advice = items == null ? "" : ", which is a view; copy it into a new collection";
+            throw new Refusal("a " + type.getName() + advice);
+        }
+
+        /** In its own order, unless addresses have decided that. */
+        private Void hashTable(String word, Set<?> keys, Map<?, ?> map)
+                throws ReflectiveOperationException, IOException {
+            Sorted sorted = sorted(keys);
+            say(word, sorted.hasAddresses());
+            return items(sorted.hasAddresses() ? sorted.keys() : keys, map);
+        }
+
+        private record Sorted(List<Object> keys, boolean hasAddresses) {}
+
+        /** A hash table's keys in an order that is the same in every run. */
+        private Sorted sorted(Collection<?> keys) throws ReflectiveOperationException, IOException {
+            if (isForSorting) {
+                boolean arePlain =
+                        keys.stream().allMatch(it -> it instanceof String || it instanceof Number);
+                hasMetAddress |= !arePlain;
+                if (!arePlain) {
+                    return new Sorted(List.of(), true);
+                }
+            }
+            boolean hasAddresses = false;
+            Map<Object, String> outlines = new IdentityHashMap<>();
+            for (Object key : keys) {
+                if (!keys.contains(key)) {
+                    throw new Refusal("a hash table with a key whose hashCode has changed");
+                }
+                Writer outline = new Writer(statics, names, null);
+                outline.isForSorting = true;
+                outline.write(key);
+                outlines.put(key, outline.words.toString());
+                hasAddresses |= outline.hasMetAddress;
+            }
+            List<Object> sorted = new ArrayList<>(keys);
+            sorted.sort(Comparator
+                    .comparingDouble((Object it) -> it instanceof Number n ? n.doubleValue() : 0)
+                    .thenComparing(outlines::get));
+            return new Sorted(sorted, hasAddresses);
+        }
+
+        /** With a map, the items are its keys, and each is followed by its value. */
+        private Void items(Collection<?> items, Map<?, ?> map)
+                throws ReflectiveOperationException, IOException {
+            say(items.size());
+            // A look-up would move the entry, in a map that is in the order of access.
+            Iterator<?> values = map == null ? null
+                    : items instanceof List ? items.stream().map(map::get).iterator()
+                    : map.values().iterator();
+            for (Object item : items) {
+                write(item);
+                if (values != null) {
+                    write(values.next());
+                }
+            }
+            return null;
+        }
+
+        /** Any other class of the JDK writes itself, and leaves the objects that it holds to us. */
+        private Void serialized(Object value) throws ReflectiveOperationException, IOException {
+            List<Object> parts = new ArrayList<>();
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            try (ObjectOutputStream stream = new ObjectOutputStream(bytes) {
+                private boolean isFirst = true;
+
+                {
+                    enableReplaceObject(true);
+                }
+
+                @Override
+                protected Object replaceObject(Object part) {
+                    Class<?> type = part.getClass();
+                    boolean isPlain = part instanceof String || part instanceof Enum
+                            || BOXES.contains(type)
+                            || type.isArray() && type.getComponentType().isPrimitive();
+                    if (isFirst || isPlain) {
+                        isFirst = false;
+                        return part;
+                    }
+                    parts.add(part);
+                    return new Part(parts.size() - 1);
+                }
+            }) {
+                stream.writeObject(value);
+            }
+            items(parts, null);
+            // Its bytes may tell of spare room, which its copy need not have.
+            words.add(Base64.getEncoder().encodeToString(bytes.toByteArray()));
+            return null;
+        }
+
+        private Void say(Object... said) {
+            for (Object word : said) {
+                int at = words.size();
+                words.add(word.toString());
+                if (expected != null
+                        && (at >= expected.size() || !expected.get(at).equals(words.get(at)))) {
+                    throw new Refusal("a value that would come back changed");
+                }
+            }
+            return null;
+        }
+
+        @SuppressWarnings("unchecked") // The clone is ours, so it may be given any key.
+        private static boolean isInAccessOrder(LinkedHashMap<?, ?> map) {
+            Map<Object, Object> probe = (Map<Object, Object>) map.clone();
+            probe.clear();
+            List.of(1, 2, 1).forEach(key -> probe.put(key, key));
+            return probe.keySet().iterator().next().equals(2);
+        }
+
+        private static boolean allowsNull(Collection<?> items) {
+            try {
+                items.contains(null);
+                return true;
+            } catch (NullPointerException refused) {
+                return false;
+            }
+        }
+    }
+
+    /** Makes a value again from the words of a Writer. */
+    private static final class Reader {
+        /** Holds the place of an object that is made after its parts, such as a record. */
+        private static final Object UNFINISHED = new Object();
+
+        private final Statics statics;
+        private final Iterator<String> words;
+        private final List<Object> objects = new ArrayList<>();
+
+        Reader(Statics statics, List<String> words) {
+            this.statics = statics;
+            this.words = words.iterator();
+        }
+
+        Object read() throws ReflectiveOperationException, IOException {
+            String word = words.next();
+            return switch (word) {
+                case "null" -> null;
+                case "Boolean" -> truth();
+                case "Character" -> (char) number();
+                case "Byte" -> Byte.valueOf(words.next());
+                case "Short" -> Short.valueOf(words.next());
+                case "Integer" -> number();
+                case "Long" -> Long.valueOf(words.next());
+                case "Float" -> Float.valueOf(words.next());
+                case "Double" -> Double.valueOf(words.next());
+                case "enum" -> constant(type(), words.next());
+                case "class" -> type();
+                case "static" -> statics.objects.get(words.next());
+                case "again" -> again(objects.get(number()));
+                // A text that was a literal is so still, for a program that compares with ==.
+                default -> word.startsWith("'") ? word.substring(1).intern() : numbered(word);
+            };
+        }
+
+        private Object numbered(String word) throws ReflectiveOperationException, IOException {
+            int number = objects.size();
+            objects.add(UNFINISHED);
+            // From then on, its parts may refer back to it.
+            UnaryOperator<Object> made = object -> {
+                objects.set(number, object);
+                return object;
+            };
+            return made.apply(switch (word) {
+                case "object" -> instance(type(), made);
+                case "array" -> array(made.apply(
+                        Array.newInstance(type().getComponentType(), number())));
+                case "container" -> fill(made.apply(container(type(), read())));
+                case "LinkedHashMap" -> fill(made.apply(new LinkedHashMap<>(16, 0.75f, truth())));
+                case "EnumMap" -> fill(made.apply(serialized()));
+                case "HashSet" -> hashSet(truth(), fill(new OrderedSet()));
+                case "HashMap" -> hashMap(truth(), fill(new OrderedMap()));
+                case "List.of" -> truth() ? list().stream().toList() : List.copyOf(list());
+                case "Set.of" -> new FixedSet(fill(new OrderedSet()));
+                case "Map.of" -> new FixedMap(fill(new OrderedMap()));
+                case "Optional" -> Optional.ofNullable(read());
+                case "OptionalLong" ->
+                        read() instanceof Long it ? OptionalLong.of(it) : OptionalLong.empty();
+                default -> serialized();
+            });
+        }
+
+        private Object instance(Class<?> type, UnaryOperator<Object> made)
+                throws ReflectiveOperationException {
+            Object instance = type.isRecord() ? null : made.apply(Fields.blank(type));
+            Map<String, Object> values = new HashMap<>();
+            for (Field field : Fields.of(type)) {
+                Object value = Refusal.within("." + field.getName(), this::read);
+                if (instance == null) {
+                    values.put(field.getName(), value);
+                } else {
+                    field.set(instance, value);
+                }
+            }
+            return instance == null ? Fields.record(type, values) : instance;
+        }
+
+        private Object array(Object array) throws ReflectiveOperationException, IOException {
+            for (int at = 0; at < Array.getLength(array); at++) {
+                Array.set(array, at, read());
+            }
+            return array;
+        }
+
+        private static Object container(Class<?> type, Object comparator)
+                throws ReflectiveOperationException {
+            return comparator == null ? type.getConstructor().newInstance()
+                    : type.getConstructor(Comparator.class).newInstance(comparator);
         }
 
         @SuppressWarnings("unchecked") // The container is new, so it may be given any item.
-        private Object unpackAll(JsonElement packed, Type key, Type value) {
-            Map.Entry<String, JsonElement> only = packed instanceof JsonObject named
-                    ? named.entrySet().iterator().next() : Map.entry("java.util.ArrayList", packed);
-            Object container = switch (only.getKey()) {
-                case "java.util.HashSet" -> new AnySet();
-                case "java.util.HashMap" -> new AnyMap();
-                default -> make(load(only.getKey()));
-            };
-            for (JsonElement item : only.getValue().getAsJsonArray()) {
+        private <T> T fill(T container) throws ReflectiveOperationException, IOException {
+            for (int left = number(); left > 0; left--) {
                 if (container instanceof Map) {
-                    JsonObject pair = item.getAsJsonObject();
-                    ((Map<Object, Object>) container)
-                            .put(fromItem(pair.get("key"), key), fromItem(pair.get("value"), value));
+                    ((Map<Object, Object>) container).put(read(), read());
                 } else {
-                    ((Collection<Object>) container).add(fromItem(item, key));
+                    ((Collection<Object>) container).add(read());
                 }
             }
             return container;
         }
 
-        private JsonElement item(Object item, Type type) {
-            return isVague(type) ? pack(item) : gson.toJsonTree(item, type);
+        private List<Object> list() throws ReflectiveOperationException, IOException {
+            return fill(new ArrayList<>());
         }
 
-        private Object fromItem(JsonElement item, Type type) {
-            return isVague(type) ? unpack(item) : gson.fromJson(item, type);
+        private static Set<Object> hashSet(boolean isShuffled, OrderedSet items) {
+            return isShuffled ? items : inSameOrder(items, it -> it, room -> {
+                Set<Object> set = new HashSet<>(room);
+                set.addAll(items);
+                return set;
+            });
         }
 
-        private static boolean isVague(Type type) {
-            return TypeToken.get(type).getRawType() == Object.class;
+        private static Map<Object, Object> hashMap(boolean isShuffled, OrderedMap items) {
+            return isShuffled ? items : inSameOrder(items, Map::keySet, room -> {
+                Map<Object, Object> map = new HashMap<>(room);
+                items.forEach(map::put);
+                return map;
+            });
         }
 
-        /** Gson lets nobody else handle the type Object, and would bring a map back for a record. */
-        @Override
-        public boolean shouldSkipField(FieldAttributes field) {
-            if (field.getDeclaredClass() == Object.class) {
-                throw new IllegalArgumentException("the field " + field.getName()
-                        + " needs a more exact type than Object, such as an interface of your own");
+        /** A table's order depends on its room, which it does not tell, so several are tried. */
+        private static <T> T inSameOrder(
+                T wanted, Function<T, Set<Object>> keys, IntFunction<T> withRoom) {
+            List<Object> order = new ArrayList<>(keys.apply(wanted));
+            for (int room : new int[] {16, 1, 4, 8, 32, 64, 128, 256, 512, 1024}) {
+                T table = withRoom.apply(room);
+                if (order.equals(new ArrayList<>(keys.apply(table)))) {
+                    return table;
+                }
             }
-            return false;
+            return wanted;
         }
 
-        @Override
-        public boolean shouldSkipClass(Class<?> type) {
-            return false;
-        }
-
-        private Class<?> load(String name) {
-            try {
-                return Class.forName(name, true, loader);
-            } catch (ClassNotFoundException error) {
-                throw new IllegalStateException(error);
-            }
-        }
-
-        private static Object make(Class<?> type) {
-            try {
-                return type.getConstructor().newInstance();
-            } catch (ReflectiveOperationException error) {
-                throw new IllegalArgumentException("a state cannot hold a " + type.getName(), error);
-            }
-        }
-
-        private <T> TypeAdapter<T> adapter(
-                Function<Object, JsonElement> pack, Function<JsonElement, Object> unpack) {
-            return new TypeAdapter<T>() {
-                @Override
-                public void write(JsonWriter out, T value) {
-                    gson.toJson(pack.apply(value), out);
+        private Object serialized() throws ReflectiveOperationException, IOException {
+            List<Object> parts = list();
+            InputStream bytes = new ByteArrayInputStream(Base64.getDecoder().decode(words.next()));
+            try (ObjectInputStream stream = new ObjectInputStream(bytes) {
+                {
+                    enableResolveObject(true);
                 }
 
                 @Override
-                @SuppressWarnings("unchecked") // It was a T when it was packed.
-                public T read(JsonReader in) {
-                    return (T) unpack.apply(JsonParser.parseReader(in));
+                protected Object resolveObject(Object object) {
+                    return object instanceof Part part ? parts.get(part.number()) : object;
                 }
-            }.nullSafe();
+
+                @Override
+                protected Class<?> resolveClass(ObjectStreamClass it)
+                        throws ClassNotFoundException {
+                    return Class.forName(it.getName(), false, statics.loader);
+                }
+            }) {
+                return stream.readObject();
+            }
+        }
+
+        private static Object again(Object object) {
+            if (object == UNFINISHED) {
+                throw new Refusal("a record or a container that leads back to itself");
+            }
+            return object;
+        }
+
+        private static Object constant(Class<?> type, String name) {
+            return Arrays.stream(type.getEnumConstants())
+                    .filter(it -> ((Enum<?>) it).name().equals(name)).findFirst().orElseThrow();
+        }
+
+        private Class<?> type() throws ClassNotFoundException {
+            return Class.forName(words.next(), true, statics.loader);
+        }
+
+        private int number() {
+            return Integer.parseInt(words.next());
+        }
+
+        private boolean truth() {
+            return Boolean.parseBoolean(words.next());
         }
     }
 }

@@ -67,3 +67,51 @@ def test_a_failure_in_show_is_shown_and_changes_no_verdict(tmp_path):
 def test_a_class_without_a_timeout_handler_refuses_a_timeout():
     with pytest.raises(ringleader.Error, match="takes no timeout"):
         ringleader.run(exec="java MyHs", nodes=2, timeout=5, **SLOW_START)
+
+
+def test_generated_states_and_messages_come_back_unchanged():
+    report = ringleader.run(exec="java States generated", nodes=600, engine="sim", **SLOW_START)
+    assert (report.verdict, report.delivered) == ("ok", {"parcel": 600}), report
+
+
+@pytest.mark.parametrize(
+    ("trial", "cause"),
+    [
+        ("lock", "ReentrantLock"),
+        ("lambda", "a lambda"),
+        ("subclass", "a subclass of java.util.ArrayList"),
+        ("view", "copy it into a new collection"),
+        ("constructor", "would come back changed"),
+        ("moved-key", "hashCode has changed"),
+    ],
+)
+def test_what_cannot_be_copied_is_refused_with_the_name_of_its_field(trial, cause):
+    report = ringleader.run(exec=f"java States {trial}", nodes=1, **SLOW_START)
+    assert report.verdict == "panicked"
+    assert "message.contents.other cannot be copied" in report.explanation
+    assert cause in report.explanation
+
+
+def test_a_subclass_stays_one():
+    assert ringleader.run(exec="java Demoted", nodes=2, **SLOW_START).verdict == "multiple-leaders"
+
+
+def test_a_message_shows_as_it_prints(tmp_path):
+    trace = tmp_path / "run.jsonl"
+    assert ringleader.run(exec="java States generated", nodes=9, trace=trace, **SLOW_START)
+    assert "ballot: Pair[one=1, other=[BLUE, RED]]" in trace.read_text()
+    assert ringleader.replay(trace, exec="java States generated", **SLOW_START)
+
+
+@pytest.mark.parametrize("command", [ringleader.run, ringleader.check])
+def test_a_shared_static_field_is_refused_by_name(command):
+    source = quote(str(Path(__file__).with_name("States.java")))
+    program = source if command is ringleader.run else "States"
+    with pytest.raises(ringleader.Error, match="the static field Board.best, which is shared"):
+        command(exec=f"java {program} static", nodes=3, **SLOW_START)
+
+
+def test_an_id_that_would_be_negative_is_refused():
+    assert ringleader.run(exec="java MyHs", ids=[1, 2**63 - 1], **SLOW_START).leader == 2**63 - 1
+    with pytest.raises(ringleader.Error, match="too large for a long"):
+        ringleader.run(exec="java MyHs", ids=[1, 2**63], **SLOW_START)
