@@ -37,7 +37,7 @@ impl Message for Word {
 impl Protocol for Polite {
     const NAME: &'static str = "polite";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.parameters(&[TICKETS]).servers(0);
+    const FEATURES: Features = Features::NONE.parameters(&[TICKETS]);
     type Topology = Complete;
     type Message = Word;
     type Timer = Cue;

@@ -1,5 +1,6 @@
 //! A scenario checked against a protocol, with every default filled in.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::error::{Error, require};
@@ -93,6 +94,8 @@ impl Plan {
         world.timeout_rounds = settings.timeout.unwrap_or(round_trips.saturating_add(margin));
         world.seed = settings.seed;
         world.workload = workload(settings)?;
+        world.initiators =
+            BTreeSet::from_iter(settings.initiators.iter().map(|at| at.id)).into_iter().collect();
         world.standing_mask = if goal == Goal::LowestLeader { u64::MAX } else { 0 };
         world.arguments = settings.options.clone();
         features.servers = servers(description, settings)?;
@@ -108,8 +111,11 @@ impl Plan {
             tree_diameter = Some(tree.diameter());
         }
 
-        let starters =
-            if description.is_initiated { Starters::LowestStanding } else { Starters::Everyone };
+        let starters = match (description.is_initiated, features.starts_everyone) {
+            (true, _) => Starters::LowestStanding,
+            (_, true) => Starters::EveryoneAlways,
+            _ => Starters::Everyone,
+        };
         Ok(Self {
             algorithm: description.name,
             reads_weights: description.reads_weights(),
@@ -189,6 +195,7 @@ fn check_honoured(
         check_argument(parameter, argument)
             .map_err(|why| Error::invalid(format!("{name} {}", why.replace("{}", option))))?;
     }
+    (features.check_options)(&settings.options).map_err(Error::invalid)?;
     // A check brings restarts of its own.
     require(
         !settings.amnesia || settings.has_recovery() || clock == Clock::Steps,
@@ -211,7 +218,8 @@ fn check_argument(parameter: Option<&Parameter>, argument: Argument) -> Result<(
     }
 }
 
-fn goal(description: &Description, wins: Option<Wins>) -> Result<Goal, Error> {
+/// The protocol's goal, as `wins` turns it.
+pub(crate) fn goal(description: &Description, wins: Option<Wins>) -> Result<Goal, Error> {
     let wanted = match wins {
         None => return Ok(description.goal),
         Some(Wins::Highest) => Goal::HighestLeader,
@@ -261,7 +269,7 @@ fn workload(settings: &Settings) -> Result<Workload, Error> {
     require(entries > 0, "entries is at least 1")?;
     require(!hold.is_empty(), "the range of hold runs backwards")?;
     require(!think.is_empty(), "the range of think runs backwards")?;
-    Ok(Workload { entries, hold, think })
+    Ok(Workload { entries, hold, think, is_drawn: settings.draws_lengths })
 }
 
 /// How long a round trip may wait for a core, with up to n² messages queued ahead of it.

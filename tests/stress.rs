@@ -59,8 +59,8 @@ fn rings_of_2000_and_5000_threads() {
 #[ignore = "takes long without --release"]
 fn a_ring_of_30000_threads() {
     let _turn = turn();
-    let n = at_most(30_000);
-    THREADED.into_iter().for_each(|engine| elect(n, engine));
+    // The manual promises this size, so a machine that allows fewer threads fails the test.
+    THREADED.into_iter().for_each(|engine| elect(30_000, engine));
 }
 
 #[test]

@@ -11,6 +11,8 @@
 //!
 //! Message and timer types are opaque: a program may pass one on, but not rely on its shape.
 
+mod floodset;
 mod paxos;
 
+pub use floodset::FloodSet;
 pub use paxos::Paxos;

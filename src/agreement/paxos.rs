@@ -79,9 +79,7 @@ impl Paxos {
             cx.mark(Mark::Defeated);
         }
         self.promised = ballot;
-        let least = cx.timeout_rounds();
-        let rounds = cx.draw(least..=least.saturating_mul(2));
-        cx.set_timer(Retry, rounds);
+        wait_for_others(cx);
     }
 
     fn decide(&mut self, cx: &mut Context<'_, Self>, value: u64) {
@@ -101,6 +99,13 @@ impl Paxos {
     }
 }
 
+/// The wait is random, so that two who propose next are unlikely to do so together.
+fn wait_for_others(cx: &mut Context<'_, Paxos>) {
+    let least = cx.timeout_rounds();
+    let rounds = cx.draw(least..=least.saturating_mul(2));
+    cx.set_timer(Retry, rounds);
+}
+
 fn is_majority(cx: &Context<'_, Paxos>, group: &BTreeSet<Id>) -> bool {
     2 * group.len() > cx.members().len()
 }
@@ -110,7 +115,7 @@ impl Protocol for Paxos {
     const GOAL: Goal = Goal::Agreement;
     // Without a majority it would try for ever.
     const FEATURES: Features =
-        Features::NONE.wakeable().timeout_round_trips(2).runs_for_timeouts(100);
+        Features::NONE.starts_everyone().timeout_round_trips(2).runs_for_timeouts(100);
     type Topology = Complete;
     type Message = PaxosMessage;
     type Timer = Retry;
@@ -118,7 +123,8 @@ impl Protocol for Paxos {
     fn start(&mut self, cx: &mut Context<'_, Self>) {
         match self.decided {
             Some(value) => self.decide(cx, value),
-            None => self.propose(cx),
+            None if cx.is_initiator() => self.propose(cx),
+            None => wait_for_others(cx),
         }
     }
 

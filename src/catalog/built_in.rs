@@ -36,6 +36,7 @@ pub(crate) fn all() -> Vec<Entry> {
         entry(mutex::Raymond::new, mutex::Raymond::ABOUT),
         entry(mutex::Maekawa::new, mutex::Maekawa::ABOUT),
         entry(mutex::Redlock::new, mutex::Redlock::ABOUT),
+        entry(agreement::FloodSet::new, agreement::FloodSet::ABOUT),
         entry(agreement::Paxos::new, agreement::Paxos::ABOUT),
     ]
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::bounds::Bounds;
 use crate::explore::Ends;
 use crate::plan::Plan;
-use crate::protocol::{Argument, Goal, Parameter};
+use crate::protocol::{Argument, Goal, Id, Parameter};
 use crate::report::words::count;
 use crate::scenario::{Fault, Settings, Shape};
 
@@ -20,6 +20,8 @@ pub(super) struct Seen {
     /// The bound on timeouts cut some run short.
     pub(super) is_bounded: bool,
     pub(super) has_cycle: bool,
+    /// In some state the goal is met.
+    pub(super) meets_goal: bool,
     /// If the engines' rounds were explored too, how many a message may take.
     pub(super) longest_delay: Option<u64>,
 }
@@ -40,7 +42,7 @@ pub(super) fn write(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Se
     lines.extend(starters(settings, plan, bounds.is_timed || seen.longest_delay.is_some()));
     lines.push(links(bounds, settings));
     lines.extend(if bounds.is_timed {
-        timed(settings, plan, seen)
+        timed(bounds, settings, plan, seen)
     } else {
         untimed(bounds, settings, plan, seen)
     });
@@ -50,7 +52,7 @@ pub(super) fn write(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Se
     lines
 }
 
-fn timed(settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<String> {
+fn timed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<String> {
     let mut lines = vec![format!("a message takes {}", rounds(&plan.network.delay))];
     if plan.features.has_timeouts && seen.sets_timeouts {
         lines.push(format!(
@@ -61,13 +63,22 @@ fn timed(settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<String> {
     let flags =
         settings.faults.iter().map(Fault::flag).map(|(flag, value)| format!("--{flag} {value}"));
     let flags = Vec::from_iter(flags.chain(settings.amnesia.then(|| "--amnesia".into())));
-    lines.push(match flags[..] {
-        [] => "no process crashes or pauses, no link is cut, and every clock is true".into(),
-        _ => format!("the faults are {}, and no others", flags.join(" ")),
+    lines.push(match (&flags[..], bounds.crashes) {
+        ([], 0) => "no process crashes or pauses, no link is cut, and every clock is true".into(),
+        ([], _) => "no process pauses, no link is cut, and every clock is true".into(),
+        (_, 0) => format!("the faults are {}, and no others", flags.join(" ")),
+        _ => format!("the scheduled faults are {}", flags.join(" ")),
     });
+    lines.extend(crashes_for_good(bounds, settings));
+    if bounds.crashes > 0 && plan.limits.ends_there {
+        lines.push(format!(
+            "after a crash later than round {}, a run that reaches its last round is judged for safety alone",
+            plan.limits.last_round_to_recover_from()
+        ));
+    }
     lines.extend((plan.goal.spec().assumptions)(&plan.rules()));
     if plan.goal.spec().has_clients {
-        lines.push("the clients hold and think as long as this scenario and seed say".into());
+        lines.push(format!("a client {}", visits(plan)));
     }
     lines.push(match plan.limits.ends_there {
         true => format!(
@@ -77,6 +88,11 @@ fn timed(settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<String> {
         false => "a run has no last round: it is followed until it terminates".into(),
     });
     lines
+}
+
+fn visits(plan: &Plan) -> String {
+    let workload = &plan.world.workload;
+    format!("holds for {} and thinks for {}", rounds(&workload.hold), rounds(&workload.think))
 }
 
 /// Such as "1 round", or "1 to 3 rounds".
@@ -104,9 +120,7 @@ fn untimed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Ve
         ));
     }
     if plan.goal.spec().has_clients && seen.longest_delay.is_some() {
-        lines.push(
-            "in rounds, the clients hold and think as long as this scenario and seed say".into(),
-        );
+        lines.push(format!("in rounds, a client {}", visits(plan)));
     }
     lines
 }
@@ -172,13 +186,13 @@ fn options(settings: &Settings, plan: &Plan) -> Option<String> {
 
 fn links(bounds: &Bounds, settings: &Settings) -> String {
     let order = if bounds.reorder { "in any order" } else { "in order" };
-    let lost = match bounds.losses {
+    let [lost, copied] = [bounds.losses, bounds.duplicates].map(|bound| match bound {
         0 => "none".into(),
         most => format!("at most {most}"),
-    };
+    });
     let is_cut = |fault: &Fault| matches!(fault, Fault::Cut { .. } | Fault::Partition(_));
     let links = if settings.faults.iter().any(is_cut) { "links that are not cut" } else { "links" };
-    format!("{links} deliver messages {order}, lose {lost} and duplicate none")
+    format!("{links} deliver messages {order}, lose {lost} and duplicate {copied}")
 }
 
 fn crashes(bounds: &Bounds, settings: &Settings) -> Vec<String> {
@@ -192,19 +206,13 @@ fn crashes(bounds: &Bounds, settings: &Settings) -> Vec<String> {
         let verb = if settings.faults.len() == 1 { "is" } else { "are" };
         lines.push(format!("{} {verb} down throughout", settings.names.list(down)));
     }
-    let spared = match bounds.spared[..] {
-        [] => String::new(),
-        _ => format!(", and never of {}", settings.names.list(bounds.spared.iter().copied())),
-    };
-    if bounds.crashes > 0 {
-        let crashes = count(bounds.crashes.into(), "crash", "crashes");
-        lines.push(format!("a run has at most {crashes} for good, at any moment{spared}"));
-    }
+    lines.extend(crashes_for_good(bounds, settings));
     if bounds.restarts > 0 {
         let restarts = count(bounds.restarts.into(), "restart", "restarts");
         let storage = if settings.amnesia { "loses" } else { "keeps" };
         lines.push(format!(
-            "a run has at most {restarts}, at any moment{spared}; a process {storage} its stable storage"
+            "a run has at most {restarts}, {}; a process {storage} its stable storage",
+            when_and_whom(bounds, settings)
         ));
     }
     match (bounds.crashes, bounds.restarts) {
@@ -213,6 +221,24 @@ fn crashes(bounds: &Bounds, settings: &Settings) -> Vec<String> {
         _ => {}
     }
     lines
+}
+
+fn crashes_for_good(bounds: &Bounds, settings: &Settings) -> Option<String> {
+    let crashes = count(bounds.crashes.into(), "crash", "crashes");
+    (bounds.crashes > 0).then(|| {
+        format!("a run has at most {crashes} for good, {}", when_and_whom(bounds, settings))
+    })
+}
+
+fn when_and_whom(bounds: &Bounds, settings: &Settings) -> String {
+    let is_spared = |id: &Id| {
+        bounds.spared.contains(id) || (bounds.is_timed && settings.crashes_or_pauses(*id))
+    };
+    let when = "at any moment, even between two messages of one step";
+    match settings.names.list(settings.ids.iter().copied().filter(is_spared)) {
+        nobody if nobody.is_empty() => when.into(),
+        spared => format!("{when}, and never of {spared}"),
+    }
 }
 
 fn timeouts(bounds: &Bounds, plan: &Plan, seen: &Seen) -> String {

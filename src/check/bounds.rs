@@ -17,6 +17,7 @@ pub(super) struct Bounds {
     pub(super) crashes: u32,
     pub(super) restarts: u32,
     pub(super) losses: u32,
+    pub(super) duplicates: u32,
     pub(super) timeouts: Option<u32>,
     pub(super) spared: Vec<Id>,
 }
@@ -43,11 +44,20 @@ impl Bounds {
         let has_link_loss = settings.faults.iter().any(|it| matches!(it, Fault::LinkLoss { .. }));
         require(
             settings.loss == 0.0 && settings.duplicate == 0.0 && !has_link_loss,
-            "a check takes no probabilities; use `max_losses`, or a search",
+            "a check takes no probabilities; use `max_losses` and `max_duplicates`, or a search",
         )?;
         require(
             settings.max_rounds.or(settings.max_messages).or(settings.max_in_flight).is_none(),
             "a check is limited by `max_states`, not by rounds or messages",
+        )?;
+        require(
+            self.spared.is_empty() || self.crashes > 0 || self.restarts > 0,
+            "sparing a process needs `max_crashes` or `max_restarts`",
+        )?;
+        let is_exempt = |id: &Id| self.spared.contains(id) || settings.crashes_or_pauses(*id);
+        require(
+            (self.crashes == 0 && self.restarts == 0) || !settings.ids.iter().all(is_exempt),
+            "every process is spared, or has a crash or a pause given, so no crash or restart would be tried",
         )?;
         match self.is_timed {
             true => self.validate_timed(settings),
@@ -62,9 +72,9 @@ impl Bounds {
         });
         refuse([
             (
-                self.crashes > 0 || self.restarts > 0 || !self.spared.is_empty(),
-                "a `timed` check takes its crashes as a run does, so give `crash` and `recover` in \
-                 place of `max_crashes`, `max_restarts` and `spare`",
+                self.restarts > 0,
+                "a `timed` check takes its restarts as a run does, so give `crash` and `recover` in \
+                 place of `max_restarts`",
             ),
             (
                 self.early_timeouts,
@@ -107,14 +117,6 @@ impl Bounds {
             (
                 settings.run_for.is_some(),
                 "this check has no clock, so it ends a run by `max_timeouts`; for `run_for`, add `timed`",
-            ),
-            (
-                !self.spared.is_empty() && self.crashes == 0 && self.restarts == 0,
-                "sparing a process needs `max_crashes` or `max_restarts`",
-            ),
-            (
-                !self.spared.is_empty() && settings.ids.iter().all(|id| self.spared.contains(id)),
-                "every process is spared, so no crash or restart would be tried",
             ),
             (
                 settings.amnesia && self.restarts == 0,

@@ -13,6 +13,7 @@ pub(super) struct Globals {
     pub(super) crashes: u32,
     pub(super) restarts: u32,
     pub(super) losses: u32,
+    pub(super) duplicates: u32,
     /// Counted only if there is a bound.
     pub(super) timeouts: u32,
     /// The processes that have crashed for good.
@@ -24,6 +25,8 @@ pub(super) struct Globals {
     pub(super) next_to_crash: Index,
     /// Only a timed check counts the rounds. In the others it is always round 0.
     pub(super) round: u64,
+    /// Whether a timed check has chosen a crash too close to the horizon to judge how the run ends.
+    pub(super) has_late_crash: bool,
 }
 
 impl Globals {
@@ -47,6 +50,14 @@ impl Globals {
 
     pub(super) fn may_lose(&self, bounds: &Bounds) -> bool {
         self.losses < bounds.losses
+    }
+
+    pub(super) fn may_duplicate(&self, bounds: &Bounds) -> bool {
+        self.duplicates < bounds.duplicates
+    }
+
+    pub(super) fn may_have_fault(&self, bounds: &Bounds) -> bool {
+        self.may_crash(bounds) || self.may_lose(bounds) || self.may_duplicate(bounds)
     }
 }
 

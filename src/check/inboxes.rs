@@ -123,6 +123,11 @@ impl Inboxes {
         self.without[item]
     }
 
+    /// Puts a copy of a message right behind it.
+    pub(super) fn duplicate(&mut self, inbox: u32, place: usize) -> u32 {
+        self.edit(inbox, &|list| list.insert(place, list[place]))
+    }
+
     /// Puts a message off until the next round.
     pub(super) fn delay(&mut self, inbox: u32, place: usize) -> u32 {
         self.edit(inbox, &|list| list[place].earliest = 1)

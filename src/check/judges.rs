@@ -8,6 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::intern::{Interner, Key, Map};
+use super::setup::Setups;
 use super::steps::Steps;
 use crate::judge::{Judge, Verdict};
 use crate::plan::Plan;
@@ -94,11 +95,19 @@ impl Judges {
         })
     }
 
-    /// Whether the verdict is ok if nothing more happens.
+    /// Whether the run has not failed if nothing more happens.
     pub(super) fn approves(&self, number: u32, plan: &Plan) -> bool {
         let table = self.table.lock();
         let judge = table.judges[number as usize].as_ref();
-        judge.is_some_and(|(_, judge)| judge.rule(&plan.world).verdict == Verdict::Ok)
+        judge.is_some_and(|(_, judge)| !judge.rule(&plan.world).verdict.is_failure())
+    }
+
+    /// Whether the goal is met in any state that has been found.
+    pub(super) fn has_any_ok(&self, setups: &Setups<'_>) -> bool {
+        let is_ok = |(order, judge): &(u32, Judge)| {
+            judge.rule(&setups.plan(*order).world).verdict == Verdict::Ok
+        };
+        self.table.lock().judges.iter().flatten().any(is_ok)
     }
 
     pub(super) fn bytes(&self) -> usize {

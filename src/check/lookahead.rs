@@ -6,7 +6,7 @@ use super::explorer::{Conclusion, Explorer};
 use super::globals::ProcessSet;
 use super::local::Trigger;
 use super::perform::{is_packet_of, timer_of};
-use super::schedule::{Schedule, ScheduledStep};
+use super::schedule::{Fate, Schedule, ScheduledStep};
 use super::setup::Setups;
 use super::space::StateSpace;
 use super::timing::AnyOrder;
@@ -44,7 +44,7 @@ impl Check {
         rebuild: &dyn Fn() -> Result<Execution<'a>, Error>,
     ) -> Result<Lookahead, Error> {
         let (hashing, scenario, bounds) = self.prepare(code)?;
-        let setups = Setups::new(code, &scenario, &bounds)?;
+        let setups = Setups::new(code, &scenario, &bounds, false)?;
         quietly(|| {
             let mut space = StateSpace::new((code, hashing), &setups, &AnyOrder, false);
             space.resume(rebuild()?);
@@ -100,12 +100,14 @@ fn as_move(step: &ScheduledStep, execution: &Execution<'_>, hashing: Hashing) ->
     Some(match step.trigger {
         Trigger::Receive(letter) => {
             let link = (letter.from.into(), step.index);
-            let mut on_link = execution.packets().filter(|it| (it.from, it.to) == link);
-            let (from, nth) =
-                (world.id(link.0), on_link.position(|it| is_packet_of(step, it, hashing))?);
-            match step.is_lost {
-                true => Move::Lose { from, to: id, nth },
-                false => Move::Deliver { from, to: id, nth },
+            let on_link = execution.packets().filter(|it| (it.from, it.to) == link).enumerate();
+            let mut alike = on_link.filter(|(_, it)| is_packet_of(step, it, hashing));
+            let (nth, _) = if step.fate == Fate::Unsent { alike.last() } else { alike.next() }?;
+            let from = world.id(link.0);
+            match step.fate {
+                Fate::Delivered => Move::Deliver { from, to: id, nth },
+                Fate::Lost | Fate::Unsent => Move::Lose { from, to: id, nth },
+                Fate::Copied => Move::Duplicate { from, to: id, nth },
             }
         }
         Trigger::Timeout(_) => Move::Timeout { id, nth: timer_of(step, execution, hashing)? },

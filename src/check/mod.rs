@@ -13,6 +13,7 @@ mod assumptions;
 mod bounds;
 mod components;
 mod cost;
+mod cut;
 mod edges;
 mod explorer;
 mod globals;
@@ -44,7 +45,8 @@ use crate::error::{Error, require};
 use crate::explore::{ExactCost, Failure, Findings, Outcome, Record, without_hooks};
 use crate::node::quietly;
 use crate::protocol::{Abilities, Code, Hashing, Id, Invariant, Protocol, Typed};
-use crate::report::{Report, Verdict};
+use crate::report::Report;
+use crate::report::words::count;
 use crate::scenario::{Engine, Scenario};
 use crate::{story, trace};
 use bounds::Bounds;
@@ -54,15 +56,16 @@ use explorer::{Conclusion, Options};
 pub(crate) use lookahead::Lookahead;
 use passes::Passes;
 use perform::perform;
-use schedule::Schedule;
+use schedule::{Fate, Schedule};
 use setup::Setups;
 
 /// Explores every order in which a small system's messages can arrive, through the same handlers
 /// that the engines run. It needs the `check` feature, which is on by default.
 ///
 /// It fails on a panic, on two leaders or two holders at one time, on a broken [`Invariant`], on any
-/// verdict but [`Ok`](crate::Verdict::Ok) once the system has terminated, and on a state from which it
-/// cannot terminate. The failure is a shortest one. An `ok` lists its
+/// failing verdict once the system has terminated, and on a state from which it cannot terminate. The
+/// failure is a shortest one. If no run fails and none meets the goal, the check is
+/// [inconclusive](crate::Verdict::Inconclusive). An `ok` lists its
 /// [assumptions](Findings::assumptions), and no run on `lockstep` or `sim` within them fails.
 ///
 /// Unless it is [`timed`](Self::timed), a check has no clock: a message may take any time, a late
@@ -118,7 +121,8 @@ impl Check {
     }
 
     /// Lets up to this many processes crash for good: at any moment, even before they start or
-    /// after the system has terminated.
+    /// after the system has terminated. A crash may cut a step short, so that only some of its
+    /// messages leave.
     pub fn max_crashes(mut self, crashes: u32) -> Self {
         self.bounds.crashes = crashes;
         self
@@ -143,6 +147,12 @@ impl Check {
     /// Lets up to this many messages be lost.
     pub fn max_losses(mut self, losses: u32) -> Self {
         self.bounds.losses = losses;
+        self
+    }
+
+    /// Lets up to this many messages be copied, so that they arrive twice.
+    pub fn max_duplicates(mut self, duplicates: u32) -> Self {
+        self.bounds.duplicates = duplicates;
         self
     }
 
@@ -174,10 +184,11 @@ impl Check {
 
     /// Explores only runs with a clock, as `lockstep` and `sim` have them. Timers keep their lengths,
     /// and the faults are those of the scenario. It tries every [delay](Scenario::delay) of every
-    /// message and every random choice, up to the round in which a run [ends](Scenario::run_for).
+    /// message, every random choice and every length of a lock's visits, up to the round in which a run [ends](Scenario::run_for).
     ///
     /// A protocol that [reads its clock](crate::Features::reads_clock) can be checked in no other way.
-    /// Probabilities of loss are refused, and so are the bounds on crashes, restarts and timeouts.
+    /// Probabilities of loss are refused, and so are the bounds on restarts and timeouts. After a
+    /// [crash](Self::max_crashes) in its second half, a run that lasts to its end is judged for safety alone.
     ///
     /// ```
     /// use ringleader::{Check, Scenario, Verdict, election::Timeslice};
@@ -250,7 +261,8 @@ impl Check {
 
     pub(crate) fn run_code(&self, code: Arc<dyn Code>) -> Result<Findings, Error> {
         let (hashing, scenario, bounds) = self.prepare(&*code)?;
-        let (setups, description) = (Setups::new(&*code, &scenario, &bounds)?, code.description());
+        let setups = Setups::new(&*code, &scenario, &bounds, bounds.is_timed)?;
+        let description = code.description();
         let objection = bounds.bars_reduction(description.has_invariants);
         if let Some(why) = objection.filter(|_| self.is_reduced) {
             let name = description.name;
@@ -258,9 +270,11 @@ impl Check {
         }
 
         let on_progress = |states| self.scenario.on_progress.iter().for_each(|hook| hook(states));
-        let mut passes = Passes::new((&*code, hashing), &setups, self.options(&on_progress));
-        let conclusion = quietly(|| passes.run(self.is_reduced))?;
+        let mut passes = Passes::new((&*code, hashing), self.options(&on_progress));
+        let conclusion = quietly(|| passes.run(&setups, self.is_reduced))?;
         let Passes { explored, seen, figures, costliest, .. } = passes;
+        let is_inconclusive = matches!(conclusion, Conclusion::Sound { .. }) && !seen.meets_goal;
+        let unreached = is_inconclusive.then_some(description.goal.spec().aim);
         let outcome = match conclusion {
             Conclusion::Sound { .. } => Outcome::Proved {
                 ends: seen.ends(),
@@ -276,7 +290,7 @@ impl Check {
                 Outcome::CutShort { limit, could_reduce: !self.is_reduced && objection.is_none() }
             }
         };
-        Ok(Findings { explored, unit: "states", outcome })
+        Ok(Findings { explored, unit: "states", outcome, unreached })
     }
 
     /// Refuses what cannot be checked. Returns the scenario and the bounds as they are explored.
@@ -321,7 +335,14 @@ fn tell(schedule: Schedule, (code, hashing): (&Arc<dyn Code>, Hashing)) -> Resul
             cycle.since
         );
     }
-    if report.verdict() == Verdict::Ok {
+    let unsent = schedule.steps.iter().filter(|step| step.fate == Fate::Unsent).count();
+    if unsent > 0 {
+        let messages = count(unsent as u64, "message that is", "messages that are");
+        story += &format!(
+            "\nA crash came in the middle of a step: {messages} told as sent and lost never left."
+        );
+    }
+    if !report.verdict().is_failure() {
         return Err(Error::not_deterministic(plan.algorithm));
     }
     if schedule.has_rounds && !plan.clock.has_rounds() {
@@ -377,6 +398,7 @@ mod tests {
     use super::*;
     use crate::election::{Hs, ItaiRodeh, Raft};
     use crate::mutex::Lamport;
+    use crate::report::Verdict;
 
     /// Each of these has depths of more than a thousand states, so that several threads share them.
     #[test]

@@ -3,7 +3,7 @@
 use super::assumptions::Seen;
 use super::cost::{self, Figures};
 use super::explorer::{Conclusion, Explorer, Options, has_room_for};
-use super::local::Reaction;
+use super::local::{Reaction, Trigger};
 use super::schedule::Schedule;
 use super::setup::Setups;
 use super::space::StateSpace;
@@ -17,7 +17,6 @@ const STATES_FOR_A_SHORTER_FAILURE: u64 = 1_000_000;
 
 pub(super) struct Passes<'a> {
     code: (&'a dyn Code, Hashing),
-    setups: &'a Setups<'a>,
     /// With `keeps_edges`, the costs are worked out.
     options: Options<'a>,
     /// How many states the searches had that the result rests on.
@@ -29,27 +28,32 @@ pub(super) struct Passes<'a> {
 }
 
 impl<'a> Passes<'a> {
-    pub(super) fn new(
-        code: (&'a dyn Code, Hashing),
-        setups: &'a Setups<'a>,
-        options: Options<'a>,
-    ) -> Self {
+    pub(super) fn new(code: (&'a dyn Code, Hashing), options: Options<'a>) -> Self {
         let (explored, seen, costliest) = Default::default();
-        Self { code, setups, options, explored, seen, figures: Figures::NO_MOVE, costliest }
+        Self { code, options, explored, seen, figures: Figures::NO_MOVE, costliest }
     }
 
     /// Returns the conclusion of the last search, which is the first that is not sound.
-    pub(super) fn run(&mut self, is_reduced: bool) -> Result<Conclusion, Error> {
-        let (bounds, max_states) = (self.setups.bounds, self.options.max_states);
+    pub(super) fn run(
+        &mut self,
+        setups: &Setups<'_>,
+        is_reduced: bool,
+    ) -> Result<Conclusion, Error> {
+        let (bounds, max_states) = (setups.bounds, self.options.max_states);
         if bounds.is_timed {
-            return self.search(&Timed, false, max_states);
+            return self.search(setups, &Timed, false, max_states);
         }
-        let mut conclusion = self.search(&AnyOrder, is_reduced, max_states)?;
+        let mut conclusion = self.search(setups, &AnyOrder, is_reduced, max_states)?;
         // A reduced search may put a failing step off, even until the states have run out, so a full
         // one then starts afresh. It meets the same states again, so only one of the two is counted.
         if is_reduced && !matches!(conclusion, Conclusion::Sound { .. }) {
             let by_reduced = std::mem::take(&mut self.explored);
-            match self.search(&AnyOrder, false, max_states.min(STATES_FOR_A_SHORTER_FAILURE))? {
+            match self.search(
+                setups,
+                &AnyOrder,
+                false,
+                max_states.min(STATES_FOR_A_SHORTER_FAILURE),
+            )? {
                 failure @ Conclusion::Failed(_) => conclusion = failure,
                 _ => self.explored = by_reduced,
             }
@@ -60,21 +64,23 @@ impl<'a> Passes<'a> {
         let may_fire_early = self.seen.sets_timeouts && !bounds.early_timeouts;
         if matches!(conclusion, Conclusion::Sound { .. }) && (may_fire_early || self.seen.has_cycle)
         {
-            self.seen.longest_delay = Some(self.setups.longest_delay);
-            conclusion = self.search(&Rounds, false, max_states - self.explored)?;
+            self.seen.longest_delay = Some(setups.longest_delay);
+            conclusion =
+                self.search(&setups.in_rounds()?, &Rounds, false, max_states - self.explored)?;
         }
         Ok(conclusion)
     }
 
     fn search(
         &mut self,
+        setups: &Setups<'_>,
         timing: &'static dyn Timing,
         is_reduced: bool,
         max_states: u64,
     ) -> Result<Conclusion, Error> {
         let (before, on_progress) = (self.explored, self.options.on_progress);
         let on_progress = &|states| on_progress(before + states);
-        let space = StateSpace::new(self.code, self.setups, timing, is_reduced);
+        let space = StateSpace::new(self.code, setups, timing, is_reduced);
         let mut explorer =
             Explorer::new(space, Options { max_states, on_progress, ..self.options });
         let conclusion = explorer.run()?;
@@ -89,6 +95,10 @@ impl<'a> Passes<'a> {
         seen.has_instant_visits |= table.reactions.iter().any(is_instant_visit);
         seen.has_cycle |= has_cycle;
         seen.is_bounded |= is_bounded;
+        let (plan, mut triggers) = (setups.plan(0), table.causes.iter().map(|it| it.step.trigger));
+        let is_idle = !triggers.any(|it| matches!(it, Trigger::Receive(_) | Trigger::Timeout(_)));
+        seen.meets_goal |= !(is_idle && plan.goal.spec().needs_a_step(&plan.world))
+            && space.system.judges.has_any_ok(setups);
         let is_randomised = table.causes.iter().any(|cause| !cause.is_first);
         drop(table);
 

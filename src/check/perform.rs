@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::intern::Key;
 use super::local::Trigger;
 use super::processes::{DriverInputs, packet_key};
-use super::schedule::{Schedule, ScheduledStep};
+use super::schedule::{Fate, Schedule, ScheduledStep};
 use crate::error::Error;
 use crate::event::Stop;
 use crate::execution::Execution;
@@ -39,10 +39,16 @@ pub(super) fn perform(
 fn take(execution: &mut Execution<'_>, step: &ScheduledStep, hashing: Hashing) -> Option<()> {
     let (mut trigger, mut packet) = (step.trigger, None);
     match &mut trigger {
+        Trigger::Receive(_) if step.fate == Fate::Copied => {
+            let copy = execution.packets().find(|it| is_packet_of(step, it, hashing))?.clone();
+            execution.give(step.actor(), step.time, Input::Copy(copy), None);
+            return Some(());
+        }
         Trigger::Receive(_) => {
             let &Packet { from, number, .. } = packet_of(step, execution, hashing)?;
             let (_, found) = execution.take_packet(from, number)?;
-            let dropped = found.dropped.or(step.is_lost.then_some(DropCause::Loss));
+            let dropped =
+                found.dropped.or((step.fate != Fate::Delivered).then_some(DropCause::Loss));
             packet = Some(Packet { dropped, ..found });
         }
         Trigger::Timeout(place) => *place = timer_of(step, execution, hashing)? as u32,
@@ -66,6 +72,9 @@ fn packet_of<'e>(
     let Plan { network, world, .. } = &*execution.plan;
     let packets = execution.in_flight.values().flatten();
     let mut alike = packets.filter(|(_, packet)| is_packet_of(step, packet, hashing));
+    if step.fate == Fate::Unsent {
+        return alike.next_back().map(|(_, packet)| packet);
+    }
     if !network.reorder {
         return alike.next().map(|(_, packet)| packet);
     }

@@ -28,7 +28,7 @@ pub(super) fn prune(
     moves: &mut Vec<Transition>,
 ) -> Result<(), Error> {
     let globals = *system.globals(state);
-    if moves.len() < 2 || globals.may_crash(system.bounds) || globals.may_lose(system.bounds) {
+    if moves.len() < 2 || globals.may_have_fault(system.bounds) {
         return Ok(());
     }
     let (mut with_mail, mut watched) = (ProcessSet::default(), ProcessSet::default());

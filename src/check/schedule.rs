@@ -1,14 +1,17 @@
 //! One run through the state space, in a form that outlives the search's tables.
 
+use super::cut::Cut;
 use super::globals::ProcessSet;
 use super::intern::Key;
-use super::local::Trigger;
+use super::local::{LocalStep, Trigger};
 use super::setup::Setup;
 use super::space::StateSpace;
 use super::system::{Action, Status, Transition};
 use crate::error::Error;
 use crate::event::Stop;
+use crate::plan::Plan;
 use crate::protocol::Index;
+use crate::scenario::Fault;
 
 const IS_FOUND: &str = "the search came this way, and steps are remembered";
 
@@ -38,11 +41,22 @@ pub(super) struct ScheduledStep {
     pub(super) trigger: Trigger,
     /// Tells its message or timer from others.
     pub(super) key: Key,
-    pub(super) is_lost: bool,
+    pub(super) fate: Fate,
     /// The values of its random choices.
     pub(super) choices: Vec<u64>,
     /// After the step, whatever is on its way to these processes is dropped.
     pub(super) unreachable: ProcessSet,
+}
+
+/// What becomes of a step's message, if it has one.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fate {
+    Delivered,
+    Lost,
+    /// The network copies it, and it stays in flight.
+    Copied,
+    /// Its sender crashed before it had left. A trace has it as sent, and then as lost.
+    Unsent,
 }
 
 /// Says whether a run's `nth` move leads to this successor, given its place among them and the state.
@@ -58,43 +72,50 @@ impl Schedule {
     ) -> Result<Self, Error> {
         let (mut found, mut places) = (None, 0..);
         space.roots(&mut |_, it| {
-            found = (places.next() == Some(root))
-                .then(|| (it.setup.clone(), it.boots.to_vec(), it.state.to_vec()));
+            found = (places.next() == Some(root)).then(|| {
+                (it.setup.clone(), it.boots.to_vec(), it.cuts.to_vec(), it.state.to_vec())
+            });
             found.is_none()
         })?;
-        let (setup, boots, mut state) = found.expect(IS_FOUND);
-        let mut steps = Vec::from_iter((0..).zip(boots).map(|(index, reaction)| ScheduledStep {
-            time: 0,
-            index,
-            trigger: Trigger::Boot,
-            key: Key::default(),
-            is_lost: false,
+        let (setup, boots, cuts, mut state) = found.expect(IS_FOUND);
+        let mut steps = Vec::from_iter((0..).zip(&boots).map(|(index, &reaction)| ScheduledStep {
             choices: choices(space, Some(reaction)),
-            unreachable: ProcessSet::default(),
+            ..ScheduledStep::plain(0, index, Trigger::Boot)
         }));
-        if let Some(last) = steps.last_mut() {
-            last.unreachable = space.timing.unreachable(&space.system, &state);
-        }
-
         let mut time = 0;
+        for cut in cuts {
+            time = space.timing.time_of(cut.crash.action, time);
+            steps.extend(crash(space, &setup.plan, cut, boots[cut.crash.index as usize], time));
+        }
+        note_unreachable(&mut steps, space, &state);
+
         for nth in 0..length {
             space.open(&state);
-            let (_, (next, &(transition, reaction))) = (space.successors(&state)?.enumerate())
+            let (_, (next, &way)) = (space.successors(&state)?.enumerate())
                 .find(|(place, (next, _))| is_next(nth, *place, next))
                 .expect(IS_FOUND);
             let next = next.to_vec();
-            time = space.timing.time_of(transition.action, time);
-            steps.extend(ScheduledStep::of(space, [&state, &next], transition, reaction, time));
+            time = space.timing.time_of(way.transition.action, time);
+            steps.extend(ScheduledStep::of(space, &state, way.transition, way.reaction, time));
+            if let Some((cut, reaction)) = way.cut.zip(way.reaction) {
+                time = space.timing.time_of(cut.crash.action, time);
+                steps.extend(crash(space, &setup.plan, cut, reaction, time));
+            }
             state = next;
+            note_unreachable(&mut steps, space, &state);
         }
-        if setup.plan.clock.has_rounds() {
-            // A trace lists a round by process, and the search made all of round 0's starts first.
-            steps.sort_by_key(|step| (step.time, step.index));
-        }
-        let stop = match space.open(&state) {
-            Status::AtHorizon => Stop::RunFor(setup.plan.limits.rounds),
-            _ => Stop::Finished,
+        let (stop, last_round) = match space.open(&state) {
+            Status::AtHorizon => (Stop::RunFor(setup.plan.limits.rounds), setup.plan.limits.rounds),
+            Status::Terminated => (Stop::Finished, u64::MAX),
+            _ => (Stop::Finished, time),
         };
+        if setup.plan.clock.has_rounds() {
+            steps.retain(|step| step.time <= last_round);
+            // A copy counts as its sender's step, whose turn may come after the receiver's.
+            steps.iter_mut().filter(|it| it.fate == Fate::Copied).for_each(|it| it.time -= 1);
+            // A trace lists a round by process, and the search made all of round 0's starts first.
+            steps.sort_by_key(|step| (step.time, step.actor()));
+        }
         Ok(Self {
             setup,
             has_rounds: space.timing.has_rounds(),
@@ -107,23 +128,85 @@ impl Schedule {
 }
 
 impl ScheduledStep {
+    fn plain(time: u64, index: Index, trigger: Trigger) -> Self {
+        let (key, choices, unreachable) = Default::default();
+        Self { time, index, trigger, key, fate: Fate::Delivered, choices, unreachable }
+    }
+
     /// `None` if no process sees the move.
     fn of(
         space: &StateSpace<'_>,
-        [state, next]: [&[u32]; 2],
+        state: &[u32],
         Transition { index, action }: Transition,
         reaction: Option<u32>,
         time: u64,
     ) -> Option<Self> {
-        let (action, is_lost) = match action {
-            Action::Lose(place) => (Action::Deliver(place), true),
-            other => (other, false),
+        let (action, fate) = match action {
+            Action::Lose(place) => (Action::Deliver(place), Fate::Lost),
+            Action::Duplicate(place) => (Action::Deliver(place), Fate::Copied),
+            other => (other, Fate::Delivered),
         };
         let step = space.system.step(state, Transition { index, action })?;
         let key = space.system.steps.table().processes.key(step);
-        let (choices, unreachable) =
-            (choices(space, reaction), space.timing.unreachable(&space.system, next));
-        Some(Self { time, index, trigger: step.trigger, key, is_lost, choices, unreachable })
+        let choices = choices(space, reaction);
+        Some(Self { key, fate, choices, ..Self::plain(time, index, step.trigger) })
+    }
+
+    /// The process whose step it is in a trace.
+    pub(super) fn actor(&self) -> Index {
+        match (self.fate, self.trigger) {
+            (Fate::Copied, Trigger::Receive(letter)) => letter.from.into(),
+            _ => self.index,
+        }
+    }
+}
+
+/// The crash that cuts a reaction short, and the loss of each message that it keeps back.
+fn crash(
+    space: &StateSpace<'_>,
+    plan: &Plan,
+    cut: Cut,
+    reaction: u32,
+    time: u64,
+) -> Vec<ScheduledStep> {
+    let (from, reaction) = (cut.crash.index, space.system.steps.reaction(reaction));
+    let unsent = (0..reaction.sends.len()).filter(|&place| cut.keeps_back(&reaction.sends, place));
+    let losses = unsent.filter_map(|place| {
+        let (to, letter) = reaction.sends[place];
+        let step = LocalStep { local: reaction.local, trigger: Trigger::Receive(letter), round: 0 };
+        let key = space.system.steps.table().processes.key(step);
+        let time = if plan.clock.has_rounds() { arrival(plan, (from, to), time)? } else { time };
+        Some(ScheduledStep {
+            key,
+            fate: Fate::Unsent,
+            ..ScheduledStep::plain(time, to, step.trigger)
+        })
+    });
+    [ScheduledStep::plain(time, from, Trigger::Crash)].into_iter().chain(losses).collect()
+}
+
+/// The first round in which a message that is sent in `round` could be taken, if there is one.
+fn arrival(plan: &Plan, (from, to): (Index, Index), round: u64) -> Option<u64> {
+    let receiver = plan.world.id(to);
+    let (delay, _) = plan.network.conditions(plan.world.id(from), receiver, round);
+    let pause_in = |round| {
+        plan.settings.faults.iter().find_map(|fault| match *fault {
+            Fault::Pause { id, rounds } if id == receiver && rounds.range().contains(&round) => {
+                Some(rounds)
+            }
+            _ => None,
+        })
+    };
+    let mut round = round.saturating_add(*delay.start());
+    while let Some(pause) = pause_in(round) {
+        round = pause.until?;
+    }
+    Some(round)
+}
+
+fn note_unreachable(steps: &mut [ScheduledStep], space: &StateSpace<'_>, state: &[u32]) {
+    if let Some(last) = steps.last_mut() {
+        last.unreachable = space.timing.unreachable(&space.system, state);
     }
 }
 

@@ -23,6 +23,7 @@ pub(super) struct Setups<'a> {
     /// The most rounds that a message may take.
     pub(super) longest_delay: u64,
     timeout_rounds: u64,
+    draws_lengths: bool,
 }
 
 #[derive(Clone)]
@@ -36,10 +37,12 @@ pub(super) struct Setup {
 type Visit<'a> = &'a mut dyn FnMut(&Setup) -> Result<bool, Error>;
 
 impl<'a> Setups<'a> {
+    /// With `has_rounds` the lengths of a lock's visits matter, so each of them is tried.
     pub(super) fn new(
         code: &'a dyn Code,
         scenario: &Scenario,
         bounds: &'a Bounds,
+        has_rounds: bool,
     ) -> Result<Self, Error> {
         let plan = Plan::new(code, scenario, None)?;
         let mut setups = Self {
@@ -49,6 +52,7 @@ impl<'a> Setups<'a> {
             senders: (0..plan.world.size()).map(|index| senders(&plan, index)).collect(),
             longest_delay: *plan.network.delay.end(),
             timeout_rounds: plan.world.timeout_rounds,
+            draws_lengths: has_rounds && plan.goal.spec().has_clients,
         };
         let movable = plan.world.ids.len() - usize::from(plan.may_rotate());
         let orders = factorial(if bounds.all_orders { movable } else { 0 });
@@ -69,26 +73,33 @@ impl<'a> Setups<'a> {
         Ok(setups)
     }
 
+    /// The same setups, for a search in the engines' rounds.
+    pub(super) fn in_rounds(&self) -> Result<Self, Error> {
+        Self::new(self.code, &self.orders[0].scenario, self.bounds, true)
+    }
+
     pub(super) fn plan(&self, order: u32) -> &Plan {
         &self.orders[order as usize].plan
     }
 
+    /// A process that the scenario crashes or pauses keeps to that script, and is spared too.
     pub(super) fn is_spared(&self, order: u32, index: Index) -> bool {
-        self.bounds.spared.contains(&self.plan(order).world.id(index))
+        let Plan { world, settings, .. } = self.plan(order);
+        self.bounds.spared.contains(&world.id(index)) || settings.crashes_or_pauses(world.id(index))
     }
 
     /// Visits them all, those with the fewest crashes first. A crash in round 0 is part of the
-    /// scenario, since it may change who initiates.
-    pub(super) fn each(&self, visit: Visit<'_>) -> Result<(), Error> {
+    /// scenario, since it may change who initiates. Returns whether it has visited the last.
+    pub(super) fn each(&self, visit: Visit<'_>) -> Result<bool, Error> {
         let most = self.bounds.crashes.saturating_add(self.bounds.restarts);
         for crashes in 0..=most.min(self.plan(0).world.size()) {
             for setup in &self.orders {
                 if !self.add_crashes(setup, crashes, 0, visit)? {
-                    return Ok(());
+                    return Ok(false);
                 }
             }
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Crashes `count` more processes, from the index `first` on, in every way.
@@ -131,6 +142,7 @@ impl<'a> Setups<'a> {
     fn make_plan(&self, scenario: &Scenario) -> Result<Plan, Error> {
         let mut scenario = scenario.clone();
         scenario.settings.timed = self.bounds.is_timed;
+        scenario.settings.draws_lengths = self.draws_lengths;
         scenario.settings.reorder &= self.bounds.is_timed;
         let mut plan = Plan::new(self.code, &scenario, None)?;
         plan.network.varies = false;

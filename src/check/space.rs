@@ -1,5 +1,8 @@
 //! The state space: where runs begin, and what may follow each state.
 
+use std::ops::Range;
+
+use super::cut::{Cut, TOO_MANY_CUTS};
 use super::globals::{Globals, ProcessSet};
 use super::inboxes::Inboxes;
 use super::judges::Judges;
@@ -7,12 +10,15 @@ use super::local::{LocalStep, Trigger};
 use super::processes::Processes;
 use super::reduce;
 use super::setup::{Setup, Setups};
-use super::system::{JUDGE_WORD, Status, System, Transition, local_word};
+use super::system::{Action, JUDGE_WORD, Status, System, Transition, local_word};
 use super::timing::{Successors, Timing, Way};
-use crate::error::Error;
+use crate::error::{Error, require};
 use crate::event::Stop;
 use crate::execution::Execution;
 use crate::protocol::{Code, Hashing};
+
+/// The most ways in which crashes may cut the starts of one setup short.
+const MAX_CUT_ROOTS: usize = 1_000_000;
 
 /// Each thread has a clone.
 #[derive(Clone)]
@@ -31,6 +37,8 @@ pub(super) struct Root<'a> {
     pub(super) setup: &'a Setup,
     /// By index, each process's reaction to round 0.
     pub(super) boots: &'a [u32],
+    /// The crashes that cut some of those short.
+    pub(super) cuts: &'a [Cut],
     pub(super) state: &'a [u32],
 }
 
@@ -68,15 +76,29 @@ impl<'a> StateSpace<'a> {
     }
 
     /// Visits the roots, for as long as `visit` says to go on. A setup has one root for each way in
-    /// which the random choices of round 0 can fall.
+    /// which the random choices of round 0 can fall, and in which crashes can cut its starts short.
     pub(super) fn roots(
         &mut self,
         visit: &mut dyn FnMut(&System<'_>, Root<'_>) -> bool,
     ) -> Result<(), Error> {
+        // Those with a start cut short come last, so that of two failures the plainer is told.
+        let may_crash = Globals::default().may_crash(self.system.bounds);
+        if self.some_roots(false, visit)? && may_crash && self.resumed.is_none() {
+            self.some_roots(true, visit)?;
+        }
+        Ok(())
+    }
+
+    /// Returns whether it has visited them all.
+    fn some_roots(
+        &mut self,
+        are_cut: bool,
+        visit: &mut dyn FnMut(&System<'_>, Root<'_>) -> bool,
+    ) -> Result<bool, Error> {
         let Self { system, timing, resumed, .. } = self;
         system.setups.each(&mut |setup| {
             if let Some(state) = resumed {
-                visit(system, Root { setup, boots: &[], state });
+                visit(system, Root { setup, boots: &[], cuts: &[], state });
                 return Ok(false);
             }
             let blank = system.blank(&setup.plan, timing.first_globals(system, setup.globals));
@@ -86,13 +108,21 @@ impl<'a> StateSpace<'a> {
             };
             let options = (0..setup.plan.world.size()).map(boot).collect::<Result<Vec<_>, _>>()?;
             let mut boots = Vec::from_iter(options.iter().map(|reactions| reactions.start));
+            let all_cuts = match are_cut {
+                true => cuts_of_boots(system, setup.globals, &options)?,
+                false => vec![Vec::new()],
+            };
             loop {
-                let mut state = blank.clone();
-                for (index, &reaction) in (0..).zip(&boots) {
-                    timing.carry_out(system, &mut state, index, reaction);
-                }
-                if !visit(system, Root { setup, boots: &boots, state: &state }) {
-                    return Ok(false);
+                for cuts in &all_cuts {
+                    let mut state = blank.clone();
+                    for (index, &reaction) in (0..).zip(&boots) {
+                        let cut = cuts.iter().find(|cut| cut.crash.index == index);
+                        timing.carry_out(system, &mut state, index, reaction, cut.copied());
+                    }
+                    cuts.iter().try_for_each(|&cut| timing.crash(system, &mut state, cut))?;
+                    if !visit(system, Root { setup, boots: &boots, cuts, state: &state }) {
+                        return Ok(false);
+                    }
                 }
                 // The next combination, counted as on an odometer.
                 let last = boots.iter().zip(&options).rposition(|(it, all)| it + 1 < all.end);
@@ -122,4 +152,30 @@ impl<'a> StateSpace<'a> {
         self.timing.make(&mut self.system, state, &self.moves, &mut self.successors)?;
         Ok(self.successors.words.chunks_exact(state.len()).zip(&self.successors.ways))
     }
+}
+
+/// Each set of one or more crashes that may cut the starts of round 0 short, the smallest first. `options` has
+/// each process's reactions to that round.
+fn cuts_of_boots(
+    system: &System<'_>,
+    globals: Globals,
+    options: &[Range<u32>],
+) -> Result<Vec<Vec<Cut>>, Error> {
+    let mut sets = vec![(globals, Vec::new())];
+    for (index, reactions) in (0..).zip(options) {
+        for earlier in 0..sets.len() {
+            for cut in Cut::all(system, &sets[earlier].0, index, reactions.clone())? {
+                let (mut globals, mut cuts) = sets[earlier].clone();
+                match cut.crash.action {
+                    Action::CrashForGood => globals.crash_for_good(index),
+                    _ => globals.crash_for_now(index),
+                }
+                cuts.push(cut);
+                sets.push((globals, cuts));
+            }
+            require(sets.len() <= MAX_CUT_ROOTS, TOO_MANY_CUTS)?;
+        }
+    }
+    sets.sort_by_key(|(_, cuts)| cuts.len());
+    Ok(sets.into_iter().skip(1).map(|(_, cuts)| cuts).collect())
 }

@@ -41,6 +41,7 @@ pub(super) struct Transition {
 pub(super) enum Action {
     Deliver(usize),
     Lose(usize),
+    Duplicate(usize),
     /// The message does not arrive in this round.
     Delay(usize),
     /// The message arrives at a paused process.
@@ -68,7 +69,7 @@ impl Action {
     /// A fault need never happen, so termination must not depend on one.
     #[inline]
     pub(super) fn is_fault(self) -> bool {
-        matches!(self, Self::Lose(_) | Self::CrashForGood | Self::CrashForNow)
+        matches!(self, Self::Lose(_) | Self::Duplicate(_) | Self::CrashForGood | Self::CrashForNow)
     }
 }
 
@@ -166,6 +167,23 @@ impl<'a> System<'a> {
         state
     }
 
+    /// Adds what the network may do to a message that could be delivered.
+    #[inline]
+    pub(super) fn add_mishaps(
+        &self,
+        globals: &Globals,
+        index: Index,
+        place: usize,
+        moves: &mut Vec<Transition>,
+    ) {
+        if globals.may_lose(self.bounds) {
+            moves.push(Transition { index, action: Action::Lose(place) });
+        }
+        if globals.may_duplicate(self.bounds) {
+            moves.push(Transition { index, action: Action::Duplicate(place) });
+        }
+    }
+
     /// Adds the crashes that may strike a process.
     #[inline]
     pub(super) fn add_crashes(&self, globals: &Globals, index: Index, moves: &mut Vec<Transition>) {
@@ -194,7 +212,11 @@ impl<'a> System<'a> {
             Action::Script => Trigger::Script,
             Action::CrashForGood | Action::CrashForNow => Trigger::Crash,
             Action::Recover { is_start_due } => Trigger::Recover { is_start_due },
-            Action::Lose(_) | Action::Delay(_) | Action::Hold(_) | Action::Wait(_) => return None,
+            Action::Lose(_)
+            | Action::Duplicate(_)
+            | Action::Delay(_)
+            | Action::Hold(_)
+            | Action::Wait(_) => return None,
         };
         Some(LocalStep {
             local: state[local_word(index)],
@@ -210,6 +232,7 @@ impl<'a> System<'a> {
         match action {
             Action::Deliver(place) => return *inbox = self.inboxes.remove(*inbox, place),
             Action::Lose(place) => *inbox = self.inboxes.remove(*inbox, place),
+            Action::Duplicate(place) => *inbox = self.inboxes.duplicate(*inbox, place),
             Action::Delay(place) => *inbox = self.inboxes.delay(*inbox, place),
             Action::Hold(place) => *inbox = self.inboxes.hold(*inbox, place),
             Action::Wait(rounds) => {
@@ -222,6 +245,7 @@ impl<'a> System<'a> {
         let mut globals = *self.globals(state);
         match action {
             Action::Lose(_) => globals.losses += 1,
+            Action::Duplicate(_) => globals.duplicates += 1,
             Action::Timeout { kind: TimerKind::Timeout, .. } if self.bounds.timeouts.is_some() => {
                 globals.timeouts += 1;
             }
@@ -246,6 +270,7 @@ impl<'a> System<'a> {
         };
         let end = match status {
             Status::Terminated => Some(Stop::Finished),
+            Status::AtHorizon if self.globals(state).has_late_crash => None,
             Status::AtHorizon if plan.limits.ends_there => Some(Stop::RunFor(plan.limits.rounds)),
             Status::AtHorizon => return Some(Stop::MaxRounds(plan.limits.rounds)),
             _ => None,

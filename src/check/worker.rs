@@ -139,7 +139,7 @@ impl<'a> Worker<'a> {
         if failure.is_some() || !batch.finds_successors {
             return Ok(failure);
         }
-        for (next, &(transition, reaction)) in space.successors(state)? {
+        for (next, way) in space.successors(state)? {
             let hash = hash(next);
             // Without a branch for each word, so that it is done several words at a time.
             let is_next = |&place: &u32| {
@@ -152,12 +152,12 @@ impl<'a> Worker<'a> {
                 words.extend_from_slice(next);
                 *places.insert_unique(hash, place, |&it| found[it as usize].hash).get()
             });
-            let is_fault = transition.action.is_fault();
+            let is_fault = way.is_fault();
             if !is_fault {
                 found[place as usize].last_parent = Some(number);
             }
             if batch.keeps_edges {
-                edges.push((place, EdgeLabel::new(reaction, is_fault)));
+                edges.push((place, EdgeLabel::new(way.reaction, is_fault)));
             }
         }
         if batch.keeps_edges {

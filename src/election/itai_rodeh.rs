@@ -139,7 +139,7 @@ impl ItaiRodeh {
         assumes: "Itai-Rodeh assumes no failures, and FIFO links",
         cost: |case| {
             let n = case.n();
-            Cost::new("about n ln n + 3n on average, with K = n", n * n.ln() + 3.0 * n)
+            Cost::new("on average, if K is n, about n ln n + 3n", n * n.ln() + 3.0 * n)
         },
     };
 }

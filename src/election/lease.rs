@@ -1,3 +1,5 @@
+mod kubernetes;
+
 use std::collections::BTreeSet;
 use std::fmt;
 
@@ -8,13 +10,14 @@ use crate::protocol::{
     shown,
 };
 
-/// Leader election by a lease (after Gray and Cheriton, 1989), as Kubernetes' controllers do it.
+/// Leader election by a lease (after Gray and Cheriton, 1989).
 ///
 /// The highest id is a store, which keeps one record in stable storage. Every R rounds a candidate
 /// sends it a `read`. If the record is empty, or has not changed for L rounds, the candidate tries
 /// to `swap` itself in, which succeeds only at the version that it names. A leader swaps every R
 /// rounds to renew its lease. It resigns D rounds after it sent its last swap that succeeded, and
 /// so before another can take over. Each process measures these lengths on its own clock.
+/// Kubernetes' controllers are less careful, as [`KUBERNETES`](Self::KUBERNETES) shows.
 ///
 /// ```
 /// use ringleader::{Scenario, Verdict, election::Lease};
@@ -42,6 +45,8 @@ pub struct Lease {
     unanswered: BTreeSet<u64>,
     /// For as long as it leads.
     tenure: Option<Tenure>,
+    /// Only with [`Lease::KUBERNETES`].
+    elector: kubernetes::Elector,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -83,6 +88,10 @@ pub enum Timer {
     Expiry,
     /// D rounds have passed since this swap was sent.
     Deadline(u64),
+    /// In client-go's loop, D rounds have passed since a renewal was first attempted.
+    RenewDeadline,
+    /// In client-go's loop, the store has not answered in time.
+    Request,
 }
 
 /// A protocol that holds a [`Lease`], and may send other messages too.
@@ -138,8 +147,9 @@ impl Lease {
 
     /// The process with this id.
     pub fn new(id: Id) -> Self {
-        let (record, unanswered, tenure) = (None, BTreeSet::new(), None);
-        Self { id, is_store: false, record, is_unchanged: false, swaps_sent: 0, unanswered, tenure }
+        let (is_store, record, is_unchanged, swaps_sent, unanswered, tenure, elector) =
+            Default::default();
+        Self { id, is_store, record, is_unchanged, swaps_sent, unanswered, tenure, elector }
     }
 
     /// Its fencing number, if it leads.
@@ -180,6 +190,7 @@ impl Lease {
             }
 
             // A candidate.
+            _ if cx.is_enabled(Self::KUBERNETES) => self.elector_receives(cx, message),
             Value(record) => {
                 self.see(cx, record);
                 if self.is_free(cx) {
@@ -208,6 +219,10 @@ impl Lease {
 
     pub(super) fn on_timeout(&mut self, cx: &mut Context<'_, impl Leasing>, timer: Timer) {
         match timer {
+            Timer::Expiry => self.is_unchanged = true,
+            Timer::RenewDeadline => self.stop_leading(cx),
+            Timer::Request => self.request_failed(cx),
+            Timer::Retry if cx.is_enabled(Self::KUBERNETES) => self.attempt(cx),
             Timer::Retry => {
                 if self.tenure.is_some() && self.holder() == Some(self.id) {
                     self.swap(cx);
@@ -216,7 +231,6 @@ impl Lease {
                 }
                 cx.set_timer(Timer::Retry, length(cx, RETRY));
             }
-            Timer::Expiry => self.is_unchanged = true,
             Timer::Deadline(swap) => {
                 self.unanswered.remove(&swap);
                 if self.tenure.take_if(|tenure| tenure.swap == swap).is_some() {
@@ -231,7 +245,7 @@ impl Lease {
         if record != self.record {
             (self.record, self.is_unchanged) = (record, false);
             if !cx.is_enabled(Self::TIMESTAMPS) {
-                cx.set_timer(Timer::Expiry, length(cx, LEASE));
+                cx.set_timer(Timer::Expiry, kubernetes::stored_lease(cx));
             }
         }
     }
@@ -283,12 +297,23 @@ impl Lease {
 impl Protocol for Lease {
     const NAME: &'static str = "lease";
     const GOAL: Goal = Goal::ExclusiveLeader;
-    const FEATURES: Features = Features::NONE
-        .reads_clock()
-        .no_timeouts()
-        .runs_for_timeouts(4)
-        .lengths(&[LEASE, DEADLINE, RETRY])
-        .parameters(&[LEASE.0, DEADLINE.0, RETRY.0, Self::FROM_REPLY, Self::TIMESTAMPS]);
+    const FEATURES: Features = Features {
+        check_options: kubernetes::check_options,
+        ..Features::NONE
+            .reads_clock()
+            .no_timeouts()
+            .runs_for_timeouts(4)
+            .lengths(&[LEASE, DEADLINE, RETRY])
+            .parameters(&[
+                LEASE.0,
+                DEADLINE.0,
+                RETRY.0,
+                Self::FROM_REPLY,
+                Self::TIMESTAMPS,
+                Self::KUBERNETES,
+                Self::SECOND,
+            ])
+    };
     type Topology = Complete;
     type Message = LeaseMessage;
     type Timer = Timer;

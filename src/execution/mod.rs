@@ -84,6 +84,8 @@ impl<'a> Execution<'a> {
 
         for (due, packet) in driver.outbox.drain(..) {
             let copies = self.in_flight.entry((packet.from, packet.number)).or_default();
+            // A copy that someone chose to make may arrive whenever its original may.
+            let due = copies.last().filter(|_| self.plan.engine.is_none()).map_or(due, |it| it.0);
             copies.insert(copies.partition_point(|&(other, _)| other > due), (due, packet));
         }
         self.events.extend(driver.batch.events.drain(..).map(|(_, event)| event));

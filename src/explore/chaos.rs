@@ -2,15 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use crate::error::{Error, require};
+use crate::event::Stop;
 use crate::plan::Plan;
 use crate::protocol::{Id, Index, World};
 use crate::random::{Purpose, Random, shuffle};
+use crate::report::Report;
 use crate::scenario::{At, Fault, Link, Partition, Span};
 
 /// The most faults of one schedule.
 const MOST_FAULTS: u64 = 10;
 /// For how many of the protocol's longest waits faults go on, unless the scenario says how long it runs.
 const WAITS_OF_CHAOS: u64 = 12;
+/// In a window of fewer such waits, hardly a fault could outlast one.
+const FEWEST_WAITS: u64 = 2;
 pub(super) const LONGEST_WINDOW: u64 = 1 << 60;
 /// The rates of a clock that drifts.
 const RATES: [f64; 6] = [0.25, 0.5, 0.75, 1.5, 2.0, 4.0];
@@ -48,16 +53,44 @@ impl Chaos {
     ];
 }
 
-/// The round by which faults have healed, unless a search says otherwise.
-pub(super) fn usual_window(plan: &Plan) -> u64 {
-    let usual = plan.world.longest_wait(&plan.features).saturating_mul(WAITS_OF_CHAOS);
-    plan.settings.run_for.map_or(usual, |rounds| rounds / 3).clamp(1, LONGEST_WINDOW)
+/// When the faults of a search fall.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    pub(super) healed_by: u64,
+    /// If the system comes to rest by itself, the rounds that this takes without faults.
+    work: Option<u64>,
+}
+
+impl Window {
+    /// `calm` is the report of the plan's run, without any faults drawn.
+    pub(super) fn new(given: Option<u64>, plan: &Plan, calm: &Report) -> Result<Self, Error> {
+        let work = calm.rounds().filter(|_| calm.stop == Stop::Finished);
+        let wait = plan.world.longest_wait(&plan.features);
+        let healed_by = match (given, plan.settings.run_for) {
+            (Some(rounds), _) => rounds,
+            (None, Some(last)) => {
+                let needed = wait.saturating_mul(3 * FEWEST_WAITS);
+                let ever_waits = plan.features.has_timeouts || !plan.features.lengths.is_empty();
+                let why = format!(
+                    "faults get a third of the run, so hardly one could outlast the {wait} rounds \
+                     that {} may wait; raise `run_for` to {needed}, or leave it out",
+                    plan.algorithm
+                );
+                require(last >= needed || !ever_waits, &why)?;
+                last / 3
+            }
+            (None, None) => {
+                wait.saturating_mul(WAITS_OF_CHAOS).max(work.unwrap_or(0).saturating_mul(2))
+            }
+        };
+        Ok(Self { healed_by: healed_by.clamp(1, LONGEST_WINDOW), work })
+    }
 }
 
 /// The faults that the plan's seed adds to it.
 pub(super) fn schedule(
     kinds: &[Chaos],
-    healed_by: u64,
+    Window { healed_by, work }: Window,
     Plan { settings, world, .. }: &Plan,
 ) -> Vec<Fault> {
     let mut dice = Dice(Random::new(settings.seed, Purpose::Chaos, [0; 3]));
@@ -70,10 +103,19 @@ pub(super) fn schedule(
     }
     // Bugs hide where faults meet, so each seed crowds its own into a shorter or longer time.
     let horizon = healed_by.div_ceil(1 + dice.below(4));
-    let mut faults = Vec::new();
+    let (mut faults, mut previous_end) = (Vec::new(), 0);
     for _ in 0..=dice.below(MOST_FAULTS) {
-        let from = dice.below(horizon);
+        // A fault that strikes a system at rest tests little. So it falls within the work, or within
+        // what is left of that when the previous fault has healed.
+        let from = match work {
+            Some(work) => {
+                let resumed = [0, previous_end][dice.below(2) as usize];
+                (resumed + dice.below(work.min(healed_by) + 1)).min(healed_by - 1)
+            }
+            None => dice.below(horizon),
+        };
         let until = from + dice.length(healed_by - from);
+        previous_end = until;
         let rounds = Span { from, until: Some(until) };
         let index = dice.below(world.size().into()) as Index;
         let id = world.id(index);

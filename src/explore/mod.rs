@@ -38,6 +38,8 @@ pub struct Findings {
     /// What was explored: "states" or "seeds".
     pub(crate) unit: &'static str,
     pub(crate) outcome: Outcome,
+    /// If nothing failed and no run reached the goal either: what no run did, such as "elected anyone".
+    pub(crate) unreached: Option<&'static str>,
 }
 
 #[derive(Clone, Debug)]
@@ -87,13 +89,14 @@ impl Findings {
     pub(crate) fn of_search(seeds: u64, chaos_for: Option<u64>, failure: Option<Failure>) -> Self {
         let outcome = failure
             .map_or(Outcome::Passed { chaos_for }, |failure| Outcome::Failed(Box::new(failure)));
-        Self { explored: seeds, unit: "seeds", outcome }
+        Self { explored: seeds, unit: "seeds", outcome, unreached: None }
     }
 
     /// The failure's verdict; else [`Verdict::Limit`] if a check was cut short; else
-    /// [`Verdict::Ok`].
+    /// [`Verdict::Inconclusive`] if no run reached the goal; else [`Verdict::Ok`].
     pub fn verdict(&self) -> Verdict {
         match &self.outcome {
+            _ if self.unreached.is_some() => Verdict::Inconclusive,
             Outcome::Passed { .. } | Outcome::Proved { .. } => Verdict::Ok,
             Outcome::Failed(failure) => failure.report.verdict(),
             Outcome::CutShort { .. } => Verdict::Limit,
@@ -142,7 +145,7 @@ impl Findings {
     /// Whether all the states, or all the seeds, were seen. The only failure that this goes with is
     /// [`Limit::Endless`].
     pub fn is_complete(&self) -> bool {
-        self.verdict() == Verdict::Ok || self.limit() == Some(Limit::Endless)
+        !self.verdict().is_failure() || self.limit() == Some(Limit::Endless)
     }
 
     /// The failure, if one was found.
@@ -154,7 +157,10 @@ impl Findings {
 impl Findings {
     /// The verdict, and why.
     pub(crate) fn headline(&self) -> String {
-        let Self { explored, unit, outcome } = self;
+        let Self { explored, unit, outcome, unreached } = self;
+        if let Some(aim) = unreached {
+            return format!("inconclusive: nothing failed, but no run {aim}");
+        }
         match outcome {
             Outcome::Passed { .. } | Outcome::Proved { .. } => {
                 format!("ok: no failure in all {explored} {unit}")

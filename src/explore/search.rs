@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use super::chaos::Window;
 use super::cores::on_each_core;
 use super::{Chaos, Failure, Findings, Record, chaos, shrink, without_hooks};
 use crate::engine::execute;
@@ -97,8 +98,9 @@ impl Search {
     }
 
     /// The round by which the faults of [`chaos`](Self::chaos) have all healed. The default is twelve
-    /// times the timeout or the protocol's longest [length](crate::Features::lengths), or a third of
-    /// [`run_for`](Scenario::run_for) if that is given.
+    /// times the timeout or the protocol's longest [length](crate::Features::lengths), and at least
+    /// twice the time that a run without them takes to terminate. With [`run_for`](Scenario::run_for)
+    /// it is a third of that, which is refused unless it is two such lengths or more.
     pub fn chaos_for(mut self, rounds: u64) -> Self {
         self.chaos_for = Some(rounds);
         self
@@ -169,12 +171,13 @@ impl Search {
                 "the faults would not have healed when the run ends; lower `chaos_for`, or raise `run_for`",
             )?;
         }
-        let window = || Ok::<_, Error>(self.window(&*plan(&*code, &self.attempt(0, &*code)?)?));
-        let window = self.chaos.is_some().then(window).transpose()?;
-        let Some(first) = share(self.seeds, &|it| self.first_failure(&*code, it))? else {
-            return Ok(Findings::of_search(self.seeds, window, None));
+        let window = self.chaos.is_some().then(|| self.window(&*code)).transpose()?;
+        let healed_by = window.map(|it| it.healed_by);
+        let Some(first) = share(self.seeds, &|it| self.first_failure(&*code, window, it))? else {
+            let unreached = self.unreached(&*code, window)?;
+            return Ok(Findings { unreached, ..Findings::of_search(self.seeds, healed_by, None) });
         };
-        let unshrunk = self.attempt(first, &*code)?;
+        let unshrunk = self.attempt(first, &*code, window)?;
         let (scenario, report) = shrink::shrink(&unshrunk, self.keeps_size, &|it| run(&*code, it))?;
         let plan = plan(&*code, &scenario)?;
         let again = move |plan: &Arc<Plan>, recorder: Recorder<'_>| {
@@ -185,20 +188,38 @@ impl Search {
                 again(&plan, it)
             })?;
         // The seed has failed once, so this must never be taken for a pass.
-        if report.verdict() == Verdict::Ok {
+        if !report.verdict().is_failure() {
             return Err(Error::not_deterministic(plan.algorithm));
         }
         let record: Arc<Record> =
             Arc::new(move |writer| trace::write(&plan, writer, |it| again(&plan, it)));
         let failure = Failure { scenario, unshrunk: Some(unshrunk), report, story, record };
-        Ok(Findings::of_search(first + 1, window, Some(failure)))
+        Ok(Findings::of_search(first + 1, healed_by, Some(failure)))
     }
 
-    fn window(&self, plan: &Plan) -> u64 {
-        self.chaos_for.unwrap_or_else(|| chaos::usual_window(plan))
+    fn window(&self, code: &dyn Code) -> Result<Window, Error> {
+        let calm = self.calm_attempt(0);
+        Window::new(self.chaos_for, &*plan(code, &calm)?, &run(code, &calm)?)
     }
 
-    fn attempt(&self, number: u64, code: &dyn Code) -> Result<Scenario, Error> {
+    /// Once no seed has failed: what none achieved, unless one is `ok`. Nearly always the first is.
+    fn unreached(
+        &self,
+        code: &dyn Code,
+        window: Option<Window>,
+    ) -> Result<Option<&'static str>, Error> {
+        for number in 0..self.seeds {
+            match run(code, &self.attempt(number, code, window)?)?.verdict() {
+                Verdict::Ok => return Ok(None),
+                Verdict::Inconclusive => {}
+                _ => return Err(Error::not_deterministic(code.description().name)),
+            }
+        }
+        Ok(Some(code.description().goal.spec().aim))
+    }
+
+    /// An attempt before its faults are drawn.
+    fn calm_attempt(&self, number: u64) -> Scenario {
         let seed = self.scenario.settings.seed.wrapping_add(number);
         let mut scenario = without_hooks(&self.scenario).seed(seed);
         if self.shuffles_ids {
@@ -206,21 +227,32 @@ impl Search {
             ids.sort_unstable();
             shuffle(ids, seed);
         }
-        if let Some(kinds) = &self.chaos {
-            // Amnesia is refused without a recovery, and this seed may draw none.
-            let amnesia =
-                kinds.contains(&Chaos::Crash) && std::mem::take(&mut scenario.settings.amnesia);
-            let plan = plan(code, &scenario)?;
-            let drawn = chaos::schedule(kinds, self.window(&plan), &plan);
-            scenario.settings.faults.extend(drawn);
-            scenario.settings.amnesia |= amnesia && scenario.settings.has_recovery();
+        // Amnesia is refused without a recovery, and this seed may draw none.
+        if self.chaos.as_ref().is_some_and(|kinds| kinds.contains(&Chaos::Crash)) {
+            scenario.settings.amnesia &= scenario.settings.has_recovery();
+        }
+        scenario
+    }
+
+    fn attempt(
+        &self,
+        number: u64,
+        code: &dyn Code,
+        window: Option<Window>,
+    ) -> Result<Scenario, Error> {
+        let mut scenario = self.calm_attempt(number);
+        if let Some((kinds, window)) = self.chaos.as_ref().zip(window) {
+            let drawn = chaos::schedule(kinds, window, &*plan(code, &scenario)?);
+            let settings = &mut scenario.settings;
+            settings.faults.extend(drawn);
+            settings.amnesia |= self.scenario.settings.amnesia && settings.has_recovery();
         }
         Ok(scenario)
     }
 
     /// An attempt that cannot be run counts as one that fails, so that the lowest decides the result
     /// however the attempts are shared out. Its error comes again when it is run to be shrunk.
-    fn first_failure(&self, code: &dyn Code, attempts: Attempts) -> First {
+    fn first_failure(&self, code: &dyn Code, window: Option<Window>, attempts: Attempts) -> First {
         let (next, end) = (AtomicU64::new(attempts.from), AtomicU64::new(attempts.until));
         // Gives the attempt at which the machine's limits stopped it, since that may not come again.
         let work = || loop {
@@ -228,8 +260,9 @@ impl Search {
             if number >= end.load(Relaxed) {
                 return None;
             }
-            let verdict = self.attempt(number, code).and_then(|it| Ok(run(code, &it)?.verdict()));
-            if !matches!(verdict, Ok(Verdict::Ok)) {
+            let verdict =
+                self.attempt(number, code, window).and_then(|it| Ok(run(code, &it)?.verdict()));
+            if !verdict.as_ref().is_ok_and(|it| !it.is_failure()) {
                 end.fetch_min(number, Relaxed);
             }
             if let Err(error) = verdict {

@@ -80,7 +80,7 @@ pub(super) fn shrink(
     run: Run<'_>,
 ) -> Result<(Scenario, Report), Error> {
     let (report, failing) = (run(failing)?, failing.clone());
-    if report.verdict() == Verdict::Ok {
+    if !report.verdict().is_failure() {
         return Err(Error::not_deterministic(report.algorithm()));
     }
     let reason = Reason::of(&report);

@@ -15,6 +15,7 @@ pub(super) static SPEC: Spec = Spec {
         vec![("decided", report.decided().map_or("no one value".into(), |it| it.to_string()))]
     },
     against_textbook: formula_alone,
+    aim: "reached a decision",
     survivors_needed: |n| n / 2 + 1,
     ignores_timing: true,
     ..Spec::new(|_, world| {
@@ -27,6 +28,8 @@ struct Agreement {
     proposed: BTreeSet<u64>,
     /// By process. A decision is for good, so a crash does not take it back.
     decided: Vec<Option<u64>>,
+    /// Those that have crashed since they decided. One that is up again must show that it still knows.
+    forgetful: BTreeSet<Index>,
     first: Option<Decision>,
     /// The first decision on another value.
     contrary: Option<Decision>,
@@ -53,10 +56,14 @@ impl Referee for Agreement {
             Observation::Output(Output::Propose(value)) => _ = self.proposed.insert(value),
             Observation::Output(Output::Decide(value)) => {
                 self.decided[by as usize] = Some(value);
+                self.forgetful.remove(&by);
                 let decision = Decision { by, value, round: scene.round };
                 if self.first.get_or_insert(decision).value != value {
                     self.contrary.get_or_insert(decision);
                 }
+            }
+            Observation::Crash if self.decided[by as usize].is_some() => {
+                self.forgetful.insert(by);
             }
             _ => {}
         }
@@ -76,6 +83,7 @@ impl Referee for Agreement {
             format!("{} decided {} in {}", world.name(it.by), it.value, scene.time(it.round))
         };
         let undecided = scene.live().filter(|&index| self.decided[index as usize].is_none());
+        let forgetful = scene.live().filter(|index| self.forgetful.contains(index));
         let blamed = undecided.clone().map(|index| world.id(index));
         match (self.first, self.contrary) {
             (None, _) => Ruling::new(Verdict::Undecided, "no process has decided").about(blamed),
@@ -94,6 +102,11 @@ impl Referee for Agreement {
                 let sentence =
                     format!("{}, but {} never decided", tell(first), world.list(undecided));
                 Ruling::new(Verdict::Undecided, sentence).about(blamed)
+            }
+            (Some(first), None) if forgetful.clone().next().is_some() => {
+                let (first, who) = (tell(first), world.list(forgetful.clone()));
+                let sentence = format!("{first}, but {who} restarted and did not decide again");
+                Ruling::new(Verdict::Undecided, sentence).about(forgetful.map(|it| world.id(it)))
             }
             (Some(Decision { value, .. }), None) => {
                 let sentence =
@@ -115,6 +128,6 @@ impl Referee for Agreement {
 
 impl Hash for Agreement {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.proposed, &self.decided, self.has_broken_safety()).hash(state);
+        (&self.proposed, &self.decided, &self.forgetful, self.has_broken_safety()).hash(state);
     }
 }

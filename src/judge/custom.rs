@@ -4,8 +4,11 @@ use super::spec::{Observation, Referee, Scene, Spec};
 use crate::protocol::Index;
 use crate::report::{Ruling, Verdict};
 
-pub(super) static SPEC: Spec =
-    Spec { needs_invariants: true, ..Spec::new(|_, _| Box::new(Custom)) };
+pub(super) static SPEC: Spec = Spec {
+    needs_invariants: true,
+    aim: "got beyond its starts",
+    ..Spec::new(|_, _| Box::new(Custom))
+};
 
 #[derive(Clone, Hash)]
 struct Custom;

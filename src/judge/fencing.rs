@@ -1,6 +1,7 @@
-//! Fencing: leaders may overlap, but accepted writes never go back to a lower number.
+//! Fencing: leaders may overlap, but accepted writes never go back to a lower number. In the end
+//! someone leads, and a write has been accepted since it took over.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
 use super::leaders;
@@ -15,21 +16,26 @@ pub(super) static SPEC: Spec = Spec {
     fields: leaders::fields,
     rows: lease::rows,
     against_textbook: formula_alone,
-    search_note: Some("only the order of the accepted writes is judged, and not who leads"),
+    aim: "had a write accepted",
     ..Spec::new(|_, world| {
-        let (highest, writes, stale) = Default::default();
-        Box::new(Fencing { lease: Lease::new(world.ids.len()), highest, writes, stale })
+        let (highest, writes, stale, served, has_fresh_write) = Default::default();
+        let lease = Lease::new(world.ids.len());
+        Box::new(Fencing { lease, highest, writes, stale, served, has_fresh_write })
     })
 };
 
 #[derive(Clone)]
 struct Fencing {
-    /// Only for the report's figures.
+    /// Knows who leads. Its own verdict does not count, since leaders may overlap here.
     lease: Lease,
     /// By store: the highest number that it has ever accepted, even before a crash.
     highest: BTreeMap<Index, u64>,
     writes: u64,
     stale: Option<StaleWrite>,
+    /// The leaders that already led when a write was accepted, in an earlier moment.
+    served: BTreeSet<Index>,
+    /// Whether one has been accepted in this moment.
+    has_fresh_write: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -40,11 +46,37 @@ struct StaleWrite {
     round: u64,
 }
 
+impl Fencing {
+    /// The verdict if no write was stale.
+    fn rule_on_progress(&self, scene: &Scene<'_>) -> Ruling {
+        let (world, leaders) = (scene.world, &self.lease.leaders);
+        let acting = leaders.claimants.keys().copied().filter(|&it| !scene.is_paused(it));
+        let is_served = |index: &Index| self.has_fresh_write || self.served.contains(index);
+        match (acting.clone().find(is_served), acting.clone().next()) {
+            (Some(leader), _) => {
+                let writes = count(self.writes, "accepted write", "accepted writes");
+                let leader = world.name(leader);
+                let sentence =
+                    format!("{leader} leads, and the fencing number never went back, in {writes}");
+                Ruling::new(Verdict::Ok, sentence)
+            }
+            (None, Some(leader)) => {
+                let name = world.name(leader);
+                let sentence = format!("no write has been accepted since {name} took the lead");
+                Ruling::new(Verdict::NoLeader, sentence).about([world.id(leader)])
+            }
+            (None, None) => leaders.no_leader(scene, "no running process holds itself leader"),
+        }
+    }
+}
+
 impl Referee for Fencing {
     fn observe(&mut self, scene: &Scene<'_>, store: Index, seen: Observation) {
         self.lease.observe(scene, store, seen);
+        self.served.retain(|leader| self.lease.leaders.claimants.contains_key(leader));
         let Observation::Output(Output::Accept(number)) = seen else { return };
         self.writes += 1;
+        self.has_fresh_write = true;
         let highest = self.highest.entry(store).or_default();
         *highest = number.max(*highest);
         if number < *highest {
@@ -59,6 +91,9 @@ impl Referee for Fencing {
 
     fn end_moment(&mut self) {
         self.lease.end_moment();
+        if std::mem::take(&mut self.has_fresh_write) {
+            self.served.extend(self.lease.leaders.claimants.keys());
+        }
     }
 
     fn has_broken_safety(&self) -> bool {
@@ -67,14 +102,7 @@ impl Referee for Fencing {
 
     fn rule(&self, scene: &Scene<'_>) -> Ruling {
         let Some(StaleWrite { store, number, highest, round }) = self.stale else {
-            let sentence = match self.writes {
-                0 => "no write was accepted, so none was out of order".into(),
-                all => format!(
-                    "the fencing number never went back, in {}",
-                    count(all, "accepted write", "accepted writes")
-                ),
-            };
-            return Ruling::new(Verdict::Ok, sentence);
+            return self.rule_on_progress(scene);
         };
         let sentence = format!(
             "{} accepted a write with the number {number} in {}, after one with {highest}",
@@ -95,6 +123,7 @@ impl Referee for Fencing {
 
 impl Hash for Fencing {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.highest, self.stale.is_some()).hash(state);
+        let leaders = Vec::from_iter(self.lease.leaders.claimants.keys());
+        (&self.highest, self.stale.is_some(), leaders, &self.served).hash(state);
     }
 }

@@ -18,7 +18,7 @@ pub(super) static SPEC: Spec = Spec {
 
 #[derive(Clone)]
 pub(super) struct Lease {
-    leaders: Leaders,
+    pub(super) leaders: Leaders,
     /// The rounds that have ended with no leader, or with none that is not paused.
     leaderless: Stopwatch,
 }

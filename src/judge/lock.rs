@@ -15,6 +15,7 @@ pub(super) static SPEC: Spec = Spec {
     fields,
     rows,
     against_textbook,
+    aim: "let anyone in",
     has_clients: true,
     routine_outputs: &[Output::Request, Output::Exit],
     // Two who enter in one round overlap, even if one has also left in it.
@@ -151,7 +152,10 @@ impl Referee for Lock {
             Ruling::new(Verdict::Starved, sentence).about(group.into_iter().map(|it| world.id(it)))
         };
         if idle.len() > scene.rules.servers as usize {
-            starved(idle, "never asked to enter: a lock must start the client of every process")
+            starved(
+                idle,
+                "never asked to enter: start every process's client, or declare the lock's servers",
+            )
         } else if !unfinished.is_empty() {
             let owed = self.entries_owed;
             starved(

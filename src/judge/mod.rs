@@ -46,6 +46,8 @@ pub(crate) struct Ending {
     pub(crate) last_round: u64,
     /// Who panicked first, and what it said.
     pub(crate) panic: Option<(Index, String)>,
+    /// Whether no message was delivered, and no timer ran out.
+    pub(crate) was_idle: bool,
 }
 
 /// It must be told its observations in an order that puts causes before their effects.
@@ -115,6 +117,10 @@ impl Judge {
                 .at(last_round);
         }
         let mut ruling = self.rule(world);
+        if ending.was_idle && self.rules.goal.spec().needs_a_step(world) {
+            let sentence = "no invariant failed, but no message was delivered and no timer ran out";
+            ruling = Ruling::new(Verdict::Inconclusive, sentence);
+        }
         let limited = |limit, sentence| Ruling {
             limit: Some(limit),
             ..Ruling::new(Verdict::Limit, sentence)

@@ -26,6 +26,8 @@ pub(crate) struct Spec {
     pub(crate) against_textbook: fn(&Report, Cost) -> String,
     /// What an `ok` from a search leaves out.
     pub(crate) search_note: Option<&'static str>,
+    /// Follows "no run" to say why a check or a search is inconclusive.
+    pub(crate) aim: &'static str,
 
     /// Whether nothing but the protocol's invariants judges it, so that it must have some.
     pub(crate) needs_invariants: bool,
@@ -61,6 +63,7 @@ impl Spec {
             rows: |_| Vec::new(),
             against_textbook: share_of_formula,
             search_note: None,
+            aim: "elected anyone",
             needs_invariants: false,
             needs_weights: false,
             has_clients: false,
@@ -71,6 +74,12 @@ impl Spec {
             counts_brief_moments: false,
             assumptions: |_| Vec::new(),
         }
+    }
+
+    /// Whether a run must get beyond its starts to be `ok`. Invariants tend to hold at first, and so
+    /// they would pass several processes that do nothing. Every other goal asks for some output.
+    pub(crate) fn needs_a_step(&self, world: &World) -> bool {
+        self.needs_invariants && world.size() > 1
     }
 }
 

@@ -15,6 +15,7 @@ pub(super) static SPEC: Spec = Spec {
     command: "elect",
     fields,
     rows,
+    aim: "built the tree",
     needs_weights: true,
     ..Spec::new(|_, world| {
         Box::new(Tree {

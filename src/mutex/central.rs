@@ -39,7 +39,7 @@ impl Central {
 impl Protocol for Central {
     const NAME: &'static str = "central";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.no_timeouts().always_ends();
+    const FEATURES: Features = Features::NONE.no_timeouts().always_ends().servers(1);
     type Topology = Complete;
     type Message = CentralMessage;
     type Timer = Cue;

@@ -1,3 +1,5 @@
+use std::ops::RangeInclusive;
+
 use serde::Deserialize;
 
 use crate::protocol::{AnyContext, Context, Effect, Output, Protocol, TimerKind, TimerName, World};
@@ -161,8 +163,7 @@ impl Client {
         action: Action,
         cx: &mut AnyContext<'_>,
     ) -> Result<Option<(Cue, u64)>, String> {
-        let (World { seed, workload, .. }, id) = (cx.world, cx.id());
-        let random = |purpose, visits| Random::new(*seed, purpose, [id, visits, 0]);
+        let workload = &cx.world.workload;
         match (action, self.place) {
             (Action::Start, _) => Ok(Some((Cue::Request, 0))),
             (Action::Request, Place::Outside) => {
@@ -173,18 +174,15 @@ impl Client {
             (Action::Enter, Place::Waiting) => {
                 self.place = Place::Inside;
                 cx.push(Effect::Output(Output::Enter));
-                Ok(Some((
-                    Cue::Exit,
-                    random(Purpose::Hold, self.visits_made).within(&workload.hold),
-                )))
+                Ok(Some((Cue::Exit, self.length(cx, Purpose::Hold, &workload.hold))))
             }
             (Action::Exit, Place::Inside) => {
                 self.visits_made += 1;
                 let has_more = self.visits_made < workload.entries;
                 self.place = if has_more { Place::Outside } else { Place::Done };
                 cx.push(Effect::Output(Output::Exit));
-                let think = || random(Purpose::Think, self.visits_made).within(&workload.think);
-                Ok(has_more.then(|| (Cue::Request, think())))
+                Ok(has_more
+                    .then(|| (Cue::Request, self.length(cx, Purpose::Think, &workload.think))))
             }
             (Action::Request, place) => Err(format!("it asked to enter while {}", place.phrase())),
             (Action::Enter, place) => Err(format!("it entered while {}", place.phrase())),
@@ -192,6 +190,24 @@ impl Client {
                 Err(format!("it left the critical section while {}", place.phrase()))
             }
         }
+    }
+
+    /// In a run it depends only on the seed and the visit, so that all locks get the same workload.
+    fn length(
+        &self,
+        cx: &mut AnyContext<'_>,
+        purpose: Purpose,
+        range: &RangeInclusive<u64>,
+    ) -> u64 {
+        if cx.world.workload.is_drawn && range.start() < range.end() {
+            return cx.choose(range.clone());
+        }
+        Random::new(cx.world.seed, purpose, [cx.id(), self.visits_made, 0]).within(range)
+    }
+
+    /// The longest that it may stay inside.
+    pub(super) fn longest_hold<P: Protocol>(cx: &Context<'_, P>) -> u64 {
+        *cx.any.world.workload.hold.end()
     }
 
     /// As the wire tells it: where the client is, and how many visits it has yet to finish.

@@ -51,7 +51,7 @@ impl Lamport {
 impl Protocol for Lamport {
     const NAME: &'static str = "lamport";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.no_timeouts().always_ends().servers(0);
+    const FEATURES: Features = Features::NONE.no_timeouts().always_ends();
     type Topology = Complete;
     type Message = LamportMessage;
     type Timer = Cue;

@@ -151,7 +151,7 @@ fn quorum(members: &[Id], id: Id) -> Vec<Id> {
 impl Protocol for Maekawa {
     const NAME: &'static str = "maekawa";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.no_timeouts().always_ends().servers(0);
+    const FEATURES: Features = Features::NONE.no_timeouts().always_ends();
     type Topology = Complete;
     type Message = MaekawaMessage;
     type Timer = Cue;

@@ -64,7 +64,7 @@ impl Raymond {
 impl Protocol for Raymond {
     const NAME: &'static str = "raymond";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.knows_tree().no_timeouts().always_ends().servers(0);
+    const FEATURES: Features = Features::NONE.knows_tree().no_timeouts().always_ends();
     type Topology = Graph;
     type Message = RaymondMessage;
     type Timer = Cue;

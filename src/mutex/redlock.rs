@@ -10,9 +10,10 @@ use crate::protocol::{
 /// Redlock, the lock of the Redis manual (Sanfilippo): a lease from a majority of stores.
 ///
 /// The highest ids are stores. Each holds one key, which expires by its own clock, and keeps nothing
-/// over a crash. A client sends `acquire` to all of them, and enters if a majority has `granted` it
-/// in time. Otherwise it sends `release`, and tries again after a random wait. Nothing makes a
-/// client leave when its keys expire. With one store, this is the plain Redis lock.
+/// over a crash. A client sends `acquire` to all of them. Once a majority has `granted` it, its lock
+/// is valid for the lease, less the time that this took and an allowance for drift. It enters if that
+/// is enough for its work. Otherwise it sends `release`, and tries again after a random wait. Nothing
+/// makes a client leave when its keys expire. With one store, this is the plain Redis lock.
 ///
 /// ```
 /// use ringleader::{Scenario, Verdict, mutex::Redlock};
@@ -46,8 +47,8 @@ struct Key {
 
 #[derive(Clone, Debug, Default, Hash)]
 struct Answers {
-    /// When the attempt's keys may begin to expire, by the client's clock.
-    too_late: u64,
+    /// When the attempt began, by the client's clock.
+    began: u64,
     granted: BTreeSet<Id>,
     denied: BTreeSet<Id>,
 }
@@ -72,6 +73,8 @@ pub enum Timer {
 
 const USUAL_STORES: u32 = 3;
 const USUAL_LEASE: u64 = 30;
+/// One round there, and one back.
+const QUICKEST_ATTEMPT: u64 = 2;
 
 impl Redlock {
     /// How many of the highest ids are stores. The default is 3.
@@ -96,16 +99,25 @@ impl Redlock {
         cx.parameter(Self::LEASE).unwrap_or(USUAL_LEASE)
     }
 
+    /// Whether an attempt that took `elapsed` rounds has left enough of its keys' time.
+    fn is_in_time(cx: &Context<'_, Self>, elapsed: u64) -> bool {
+        let (lease, work) = (Self::lease(cx), Client::longest_hold(cx));
+        let drift = lease / 100 + 2;
+        let validity = |elapsed: u64| lease.saturating_sub(elapsed.saturating_add(drift));
+        // Whoever gives it work that no attempt can cover has misjudged that work, as people do.
+        let needed = if work <= validity(QUICKEST_ATTEMPT) { work } else { lease / 2 };
+        validity(elapsed) >= needed.max(1)
+    }
+
     fn acquire(&mut self, cx: &mut Context<'_, Self>) {
-        let too_late = cx.now().saturating_add(Self::lease(cx));
-        self.answers = Some(Answers { too_late, ..Answers::default() });
+        self.answers = Some(Answers { began: cx.now(), ..Answers::default() });
         self.attempt += 1;
         self.tell_stores(cx, Acquire { attempt: self.attempt });
         cx.set_timer(Timer::GiveUp, cx.timeout_rounds());
     }
 
-    fn give_up(&mut self, cx: &mut Context<'_, Self>) {
-        cx.note("no majority");
+    fn give_up(&mut self, cx: &mut Context<'_, Self>, why: &str) {
+        cx.note(why);
         cx.cancel_timer(Timer::GiveUp);
         self.answers = None;
         self.tell_stores(cx, Release { attempt: self.attempt });
@@ -159,14 +171,19 @@ impl Protocol for Redlock {
             (Release { attempt }, _) => _ = self.key.take_if(|key| key.owner == (from, attempt)),
 
             // A client.
-            (Granted { attempt }, Some(Answers { too_late, granted, .. }))
-                if attempt == self.attempt && cx.now() < *too_late =>
+            (Granted { attempt }, Some(Answers { began, granted, .. }))
+                if attempt == self.attempt =>
             {
                 granted.insert(from);
-                if 2 * granted.len() > stores {
+                if 2 * granted.len() <= stores {
+                    return;
+                }
+                if Self::is_in_time(cx, cx.now().saturating_sub(*began)) {
                     self.answers = None;
                     cx.cancel_timer(Timer::GiveUp);
                     self.client.enter(cx);
+                } else {
+                    self.give_up(cx, "too little time is left");
                 }
             }
             (Denied { attempt }, Some(Answers { granted, denied, .. }))
@@ -175,7 +192,7 @@ impl Protocol for Redlock {
                 // A store denies the duplicate of a request that it has granted.
                 denied.insert(from);
                 if 2 * denied.difference(granted).count() >= stores {
-                    self.give_up(cx);
+                    self.give_up(cx, "no majority");
                 }
             }
             (Granted { .. } | Denied { .. }, _) => {}
@@ -192,7 +209,7 @@ impl Protocol for Redlock {
                 self.client.exit(cx);
                 self.tell_stores(cx, Release { attempt: self.attempt });
             }
-            Timer::GiveUp => self.give_up(cx),
+            Timer::GiveUp => self.give_up(cx, "no majority"),
             Timer::Retry => self.acquire(cx),
         }
     }

@@ -48,7 +48,7 @@ impl RicartAgrawala {
 impl Protocol for RicartAgrawala {
     const NAME: &'static str = "ricart-agrawala";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.no_timeouts().always_ends().servers(0);
+    const FEATURES: Features = Features::NONE.no_timeouts().always_ends();
     type Topology = Complete;
     type Message = RicartAgrawalaMessage;
     type Timer = Cue;

@@ -60,7 +60,7 @@ impl SuzukiKasami {
 impl Protocol for SuzukiKasami {
     const NAME: &'static str = "suzuki-kasami";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.no_timeouts().always_ends().servers(0);
+    const FEATURES: Features = Features::NONE.no_timeouts().always_ends();
     type Topology = Complete;
     type Message = SuzukiKasamiMessage;
     type Timer = Cue;

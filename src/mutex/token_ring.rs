@@ -36,7 +36,7 @@ impl TokenRing {
 impl Protocol for TokenRing {
     const NAME: &'static str = "token-ring";
     const GOAL: Goal = Goal::MutualExclusion;
-    const FEATURES: Features = Features::NONE.no_timeouts().always_ends().servers(0);
+    const FEATURES: Features = Features::NONE.no_timeouts().always_ends();
     type Topology = Ring;
     type Message = Token;
     type Timer = Cue;

@@ -223,7 +223,10 @@ impl<'a> Monitor<'a> {
         elapsed: Duration,
     ) -> Report {
         let stop = if self.batch.panic.is_some() { Stop::Panic } else { stop };
-        let ending = Ending { stop, last_round: self.last_round, panic: self.batch.panic.clone() };
+        let was_idle =
+            totals.traffic.iter().all(|it| it.delivered == 0) && self.batch.timeouts == 0;
+        let ending =
+            Ending { stop, last_round: self.last_round, panic: self.batch.panic.clone(), was_idle };
         let report = compile(&self.plan, &self.judge, totals, ending, states);
         let report = Report { timeouts: self.batch.timeouts, elapsed, ..report };
         log::result(&self.plan, &report);

@@ -1,6 +1,6 @@
 //! The processes' own clocks, which may drift and jump.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::Index;
@@ -50,9 +50,35 @@ impl Clocks {
     pub(crate) fn due(&self, index: Index, now: u64, length: u64) -> u64 {
         self.0.get(&index).map_or(now.saturating_add(length), |clock| clock.due(now, length))
     }
+
+    /// The true rounds that a `length` takes on the slowest clock, once all passing drifts are over.
+    pub(crate) fn on_the_slowest(&self, length: u64) -> u64 {
+        let rate = self.0.values().map(OwnClock::lasting_rate).fold(TRUE_RATE, u128::min);
+        rounds_to_gain(length, rate)
+    }
+
+    /// How long after `round` any two of n clocks that keep different rates are sure to be `length`
+    /// apart. The faster one may first have to catch up.
+    pub(crate) fn rounds_to_part(&self, length: u64, round: u64, n: Index) -> u64 {
+        let mut rates = BTreeSet::from_iter(self.0.values().map(OwnClock::lasting_rate));
+        rates.extend((self.0.len() < n as usize).then_some(TRUE_RATE));
+        let gaps = rates.iter().zip(rates.iter().skip(1)).map(|(slow, fast)| fast - slow);
+        let readings = self.0.keys().map(|&index| self.read(index, round));
+        let (least, most) = readings.fold((round, round), |(a, b), it| (a.min(it), b.max(it)));
+        gaps.min().map_or(0, |gap| rounds_to_gain(length.saturating_add(most - least), gap))
+    }
+}
+
+fn rounds_to_gain(length: u64, rate: u128) -> u64 {
+    (u128::from(length) * TRUE_RATE).div_ceil(rate).try_into().unwrap_or(u64::MAX)
 }
 
 impl OwnClock {
+    fn lasting_rate(&self) -> u128 {
+        let lasting = self.drifts.last().filter(|(rounds, _)| rounds.end == u64::MAX);
+        lasting.map_or(TRUE_RATE, |&(_, rate)| rate)
+    }
+
     fn due(&self, now: u64, length: u64) -> u64 {
         let mut left = u128::from(length) * TRUE_RATE;
         for (rounds, rate) in self.stretches(now..u64::MAX) {

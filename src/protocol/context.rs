@@ -25,6 +25,13 @@ impl<'a, P: Protocol> Context<'a, P> {
         self.any.id()
     }
 
+    /// Whether it is this process's turn to take the initiative: the scenario names it as an
+    /// [initiator](crate::Scenario::initiator) or names none, or it has recovered from a crash. This is
+    /// for a protocol that [starts everyone](super::Features::starts_everyone).
+    pub fn is_initiator(&self) -> bool {
+        self.any.has_recovered || self.any.world.is_initiator(self.id())
+    }
+
     /// Sends a message: to a [`Port`](super::Port) on a ring, and otherwise to an [`Id`].
     ///
     /// # Panics
@@ -130,9 +137,6 @@ impl<'a, P: Protocol> Context<'a, P> {
     }
 
     /// Says what the handler decided, for logs and traces. It is formatted only if one is kept.
-    ///
-    /// Pictures show the text, and read meaning from [marks](Self::mark). For a protocol that sets
-    /// none, they take the notes `"candidate"`, `"defeated"`, `"bounced"` and `"swallowed"` as marks.
     #[inline]
     pub fn note(&mut self, note: impl Display) {
         if self.any.is_watched {

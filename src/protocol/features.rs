@@ -1,6 +1,12 @@
 //! What a protocol declares about itself.
 
+use std::collections::BTreeMap;
+
 use super::Parameter;
+use super::parameter::Argument;
+
+/// Says why these options, each of which is valid, do not go together.
+type CheckOptions = fn(&BTreeMap<String, Argument>) -> Result<(), String>;
 
 /// What a protocol knows, takes and promises, beyond the least: its [`FEATURES`](super::Protocol::FEATURES).
 ///
@@ -17,6 +23,7 @@ pub struct Features {
     pub(crate) knows_weights: bool,
     pub(crate) reads_clock: bool,
     pub(crate) is_wakeable: bool,
+    pub(crate) starts_everyone: bool,
     pub(crate) is_ranked: bool,
     pub(crate) has_timeouts: bool,
     pub(crate) always_ends: bool,
@@ -26,6 +33,7 @@ pub struct Features {
     pub(crate) runs_for_timeouts: Option<u64>,
     pub(crate) lengths: &'static [(Parameter, u64)],
     pub(crate) parameters: &'static [Parameter],
+    pub(crate) check_options: CheckOptions,
 }
 
 impl Features {
@@ -37,15 +45,17 @@ impl Features {
         knows_weights: false,
         reads_clock: false,
         is_wakeable: false,
+        starts_everyone: false,
         is_ranked: false,
         has_timeouts: true,
         always_ends: false,
-        servers: 1,
+        servers: 0,
         servers_option: None,
         timeout_round_trips: 1,
         runs_for_timeouts: None,
         lengths: &[],
         parameters: &[],
+        check_options: |_| Ok(()),
     };
 
     /// A process may ask for the [`size`](super::Context::size) of the network.
@@ -80,6 +90,12 @@ impl Features {
         Self { is_wakeable: true, ..self }
     }
 
+    /// Like [`wakeable`](Self::wakeable), but those who are no initiators start too, in round 0, so
+    /// that they can set a timer. A process asks whether it [is one](super::Context::is_initiator).
+    pub const fn starts_everyone(self) -> Self {
+        Self { starts_everyone: true, ..self.wakeable() }
+    }
+
     /// It compares ids only by their [`rank`](super::Context::rank), so a scenario may choose which
     /// end [`wins`](crate::Scenario::wins).
     pub const fn ranked(self) -> Self {
@@ -98,8 +114,8 @@ impl Features {
         Self { always_ends: true, ..self }
     }
 
-    /// For a lock: how many processes may serve the others, and never ask to enter. The default
-    /// is 1, a coordinator. Say 0 if everyone is a client, and the verdict holds them all to it.
+    /// For a lock: how many processes may serve the others, and never ask to enter. By default
+    /// none may: everyone is a client, and the verdict holds them all to it.
     pub const fn servers(self, servers: u32) -> Self {
         Self { servers, ..self }
     }
@@ -117,7 +133,7 @@ impl Features {
     }
 
     /// It never terminates. Unless told how long to [`run_for`](crate::Scenario::run_for), a
-    /// run ends this many timeouts after its last scheduled fault.
+    /// run ends this many timeouts after its last scheduled fault, by the slowest clock.
     pub const fn runs_for_timeouts(self, timeouts: u64) -> Self {
         Self { runs_for_timeouts: Some(timeouts), ..self }
     }

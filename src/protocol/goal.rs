@@ -25,15 +25,18 @@ pub enum Goal {
     /// promises.
     ExclusiveLeader,
     /// Leaders may overlap, but the [writes that a store accepts](Output::Accept) never go back to
-    /// a lower fencing number.
+    /// a lower fencing number. In the end a process leads, and a write has been accepted since it
+    /// took over.
     FencedWrites,
     /// No two processes ever [decide](Output::Decide) differently, crashed ones included. The value
-    /// was [proposed](Output::Propose), and in the end every live process has decided.
+    /// was [proposed](Output::Propose), and in the end every live process has decided. One that
+    /// recovers from a crash must decide again, to show that it has not forgotten.
     Agreement,
     /// In the end the [branches](Output::Branch) form a spanning tree of the least total weight.
     /// If any process names a leader, all must name the same one.
     MinimumSpanningTree,
-    /// The protocol is judged by its [invariants](super::Protocol::invariants) alone.
+    /// The protocol is judged by its [invariants](super::Protocol::invariants) alone. A run of
+    /// several processes is inconclusive if no message is delivered in it and no timer runs out.
     Custom,
 }
 

@@ -12,6 +12,8 @@ pub(crate) struct Workload {
     pub(crate) entries: u64,
     pub(crate) hold: RangeInclusive<u64>,
     pub(crate) think: RangeInclusive<u64>,
+    /// Whether those two lengths are random choices of the process, so that a check tries each.
+    pub(crate) is_drawn: bool,
 }
 
 /// Public only because the sealed half of `Topology` mentions it.
@@ -30,6 +32,8 @@ pub struct World {
     pub(crate) random_choice: OnceLock<()>,
     pub(crate) timeout_rounds: u64,
     pub(crate) workload: Workload,
+    /// In ascending order. Without any, everyone is one.
+    pub(crate) initiators: Arc<[Id]>,
     /// All ones where the lowest id wins.
     pub(crate) standing_mask: u64,
     pub(crate) arguments: BTreeMap<String, Argument>,
@@ -53,7 +57,8 @@ impl World {
             seed: 0,
             random_choice: OnceLock::new(),
             timeout_rounds: 0,
-            workload: Workload { entries: 1, hold: 1..=1, think: 0..=0 },
+            workload: Workload { entries: 1, hold: 1..=1, think: 0..=0, is_drawn: false },
+            initiators: Arc::default(),
             standing_mask: 0,
             arguments: BTreeMap::new(),
             diameter: None,
@@ -76,6 +81,10 @@ impl World {
     #[inline]
     pub(crate) fn standing(&self, id: Id) -> u64 {
         id ^ self.standing_mask
+    }
+
+    pub(crate) fn is_initiator(&self, id: Id) -> bool {
+        self.initiators.is_empty() || self.initiators.binary_search(&id).is_ok()
     }
 
     pub(crate) fn index(&self, id: Id) -> Option<Index> {

@@ -31,10 +31,9 @@ impl Limits {
         world: &World,
         usual_rounds: Option<u64>,
     ) -> Self {
-        let run_for = settings.run_for.or_else(|| {
-            let settling = features.runs_for_timeouts?.saturating_mul(world.longest_wait(features));
-            Some(settings.last_scheduled().saturating_add(settling))
-        });
+        let run_for = settings
+            .run_for
+            .or_else(|| Some(usual_length(settings, features, world, features.runs_for_timeouts?)));
         let max_rounds =
             settings.max_rounds.or(usual_rounds.filter(|_| settings.run_for.is_none()));
         let rounds = max_rounds.into_iter().chain(run_for).fold(LAST_ROUND, u64::min);
@@ -58,6 +57,13 @@ impl Limits {
         }
     }
 
+    /// A timed check expects a run to have got over a crash in the first half of it, and not over a
+    /// later one: no protocol has a new leader in the round after the old one crashed.
+    #[cfg(feature = "check")]
+    pub(crate) fn last_round_to_recover_from(&self) -> u64 {
+        self.rounds / 2
+    }
+
     /// Refuses a fault that would begin only after the planned end, and so would be put to no test.
     pub(crate) fn require_time_for(settings: &Settings) -> Result<(), Error> {
         let Some(last) = settings.run_for else { return Ok(()) };
@@ -71,6 +77,25 @@ impl Limits {
             ))),
         }
     }
+}
+
+/// How long a protocol that never terminates must run for its last fault to show: so many of its
+/// longest waits, by the slowest clock, and a round trip on the slowest link.
+fn usual_length(settings: &Settings, features: &Features, world: &World, waits: u64) -> u64 {
+    let (last, wait) = (settings.last_scheduled(), world.longest_wait(features));
+    let slowest_link = settings.faults.iter().filter_map(|fault| match fault {
+        Fault::LinkDelay { delay, .. } => Some(*delay.end()),
+        _ => None,
+    });
+    // Only a protocol that reads its clock can notice that two clocks disagree.
+    let parting =
+        features.reads_clock.then(|| world.clocks.rounds_to_part(wait, last, world.size()));
+    let spans = [
+        parting.unwrap_or(0),
+        world.clocks.on_the_slowest(waits.saturating_mul(wait)),
+        slowest_link.max().unwrap_or(0).saturating_mul(2),
+    ];
+    spans.into_iter().fold(last, u64::saturating_add)
 }
 
 fn is_sure_to_end(settings: &Settings, features: &Features, world: &World) -> bool {

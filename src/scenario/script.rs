@@ -23,6 +23,8 @@ pub(crate) type Script = BTreeMap<Index, Vec<(u64, Scripted)>>;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Starters {
     Everyone,
+    /// Even if it names some, all the others start in round 0.
+    EveryoneAlways,
     LowestStanding,
 }
 
@@ -37,6 +39,10 @@ pub(crate) fn write(
         script.entry(index).or_default().push((round, scripted));
         Ok::<(), Error>(())
     };
+    if starters == Starters::EveryoneAlways {
+        let mut others = world.ids.iter().filter(|&&id| !world.is_initiator(id));
+        others.try_for_each(|&id| add(id, 0, Scripted::Start))?;
+    }
     let starters = settings.initiators.is_empty().then_some(starters);
     let mut down_at_first = BTreeSet::new();
     for fault in &settings.faults {
@@ -53,7 +59,7 @@ pub(crate) fn write(
                 require(!rounds.range().is_empty(), "a pause must end after it begins")?;
                 add(id, rounds.from, Scripted::Pause)?;
                 rounds.until.map(|round| add(id, round, Scripted::Resume)).transpose()?;
-                if rounds.from == 0 && starters == Some(Starters::Everyone) {
+                if rounds.from == 0 && starters.is_some_and(|it| it != Starters::LowestStanding) {
                     add(id, 0, Scripted::Start)?;
                 }
             }

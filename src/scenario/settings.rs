@@ -62,6 +62,9 @@ pub(crate) struct Settings {
     /// Whether a timed check chooses the delays and the random values, in place of the seed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) timed: bool,
+    /// Whether a check chooses each length of `hold` and `think`, in place of the seed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) draws_lengths: bool,
     pub(crate) options: BTreeMap<String, Argument>,
     pub(crate) faults: Vec<Fault>,
     /// Format 1 gave these three kinds a list each. They are empty except in a trace's header.
@@ -124,6 +127,13 @@ impl Settings {
             faults: self.faults.iter().filter_map(|fault| fault.renamed(&new_id)).collect(),
             ..self.clone()
         }
+    }
+
+    #[cfg(feature = "check")]
+    pub(crate) fn crashes_or_pauses(&self, process: Id) -> bool {
+        self.faults.iter().any(|fault| {
+            matches!(*fault, Fault::Crash(At { id, .. }) | Fault::Pause { id, .. } if id == process)
+        })
     }
 
     pub(crate) fn has_recovery(&self) -> bool {

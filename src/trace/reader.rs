@@ -62,7 +62,7 @@ impl<'a> Trace<'a> {
         }
         Ok(Reader {
             judge: Judge::new(header.rules(), &world),
-            ending: Ending { stop: Stop::Finished, last_round: 0, panic: None },
+            ending: Ending { stop: Stop::Finished, last_round: 0, panic: None, was_idle: true },
             script,
             step: None,
             processes: vec![Process::default(); world.ids.len()],
@@ -109,6 +109,8 @@ impl Reader<'_> {
             self.begin_step(round, index, &event.kind)?;
         }
         ensure(self.step == Some((round, index)), "this is no part of the step that it follows")?;
+        self.ending.was_idle &=
+            !matches!(event.kind, EventKind::Deliver { .. } | EventKind::Timeout { .. });
         let observation = match event.kind {
             EventKind::Send { to, number, .. } => {
                 return self.send(index, self.index(to)?, number, round);

@@ -7,6 +7,7 @@ mod bad_input;
 mod check;
 mod commands;
 mod compare;
+mod earned;
 mod exec;
 mod files;
 mod graph_files;

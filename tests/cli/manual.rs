@@ -144,7 +144,7 @@ fn the_short_help_fits_on_two_screens_and_the_long_one_says_what_a_flag_applies_
         before.lines().rfind(|line| line.starts_with(char::is_uppercase))
     };
     assert_eq!(heading_of("--drift"), Some("Checks with a clock:"));
-    assert_eq!(heading_of("--max-crashes"), Some("Checks without a clock:"));
+    assert_eq!(heading_of("--max-restarts"), Some("Checks without a clock:"));
     assert_eq!(heading_of("--lease"), Some("For lease, fenced-lease, redlock:"));
     assert_eq!(heading_of("--loss"), None);
 }

@@ -48,11 +48,29 @@ fn the_traces_of_every_algorithm_and_format_version_replay_and_draw() {
     }
 }
 
-/// Release 1 wrote these too, for runs in which a recovered process met its own old lap.
+#[test]
+fn an_old_ok_that_was_not_earned_opens_with_the_right_verdict() {
+    let desk = Desk::new();
+    for (name, verdict) in
+        [("fenced-lease", "no-leader"), ("paxos", "undecided"), ("central", "inconclusive")]
+    {
+        let path = project_file(&format!("tests/traces/v3-overruled/{name}.jsonl"));
+        let trace = fs::read_to_string(path).unwrap();
+        assert!(trace.contains(r#""verdict":"ok""#));
+        desk.write("old.jsonl", &trace);
+        assert_eq!(desk.run("replay old.jsonl --json").json()["verdict"], verdict);
+        desk.run("view old.jsonl --output old.html").exits(0);
+
+        desk.write("new.jsonl", trace.replace(r#""version":3"#, r#""version":4"#));
+        desk.run("replay new.jsonl").refuses(2, &["by the events the verdict is", verdict]);
+    }
+}
+
+/// In these runs a recovered process met its own old lap, and a client entered with its keys nearly expired.
 #[test]
 fn an_old_trace_of_an_algorithm_since_corrected_draws_and_replay_says_why_it_differs() {
     let desk = Desk::new();
-    for name in ["ring", "modified-ring"] {
+    for name in ["ring", "modified-ring", "redlock"] {
         let path = project_file(&format!("tests/traces/corrected/{name}.jsonl"));
         desk.write("old.jsonl", fs::read(path).unwrap());
         for picture in ["old.html", "old.svg", "old.json"] {
@@ -104,7 +122,13 @@ fn every_name_in_the_format_is_in_a_trace() {
         "partition" => r#""partitions":[{"#.into(),
         _ => format!(r#"{{"{fault}":{{"#),
     });
-    let settings = [r#""names":{""#, r#""weights":["#, r#""timed":true"#, r#""at_end":true"#];
+    let settings = [
+        r#""names":{""#,
+        r#""weights":["#,
+        r#""timed":true"#,
+        r#""draws_lengths":true"#,
+        r#""at_end":true"#,
+    ];
     missing.extend(faults.chain(settings.map(String::from)).filter(|it| !all.contains(it)));
     assert!(missing.is_empty(), "store a trace with each of {missing:#?}");
 }

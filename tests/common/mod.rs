@@ -33,7 +33,7 @@ macro_rules! for_each {
     (algorithm, |$new:ident| $body:expr) => {{
         for_each!(ring_election, |$new| $body);
         for_each!([election::ItaiRodeh, election::Timeslice, election::Raft], |$new| $body);
-        for_each!([election::Ghs, agreement::Paxos], |$new| $body);
+        for_each!([election::Ghs, agreement::Paxos, agreement::FloodSet], |$new| $body);
         for_each!(graph_election, |$new| $body);
         for_each!(reelection, |$new| $body);
         for_each!(lock, |$new| $body);

@@ -148,7 +148,8 @@ fn the_window_of_chaos_follows_the_protocols_own_lengths() {
     let three = || Scenario::new(1..=3);
     assert_eq!(window(three(), None), Some(240));
     assert_eq!(window(three().parameter(WAIT, 100), None), Some(1200));
-    assert_eq!(window(three().run_for(90), None), Some(30));
+    assert_eq!(window(three().run_for(120), None), Some(40));
+    assert!(Search::new(three().run_for(119), 1).chaos(&kinds).run(|_| Sleeper(0)).is_err());
     assert_eq!(window(three(), Some(7)), Some(7));
     assert!(Search::new(three().run_for(5), 1).chaos(&kinds).chaos_for(6).run(Raft::new).is_err());
 }

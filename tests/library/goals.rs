@@ -92,14 +92,18 @@ fn a_lease_needs_a_holder_that_can_act_at_the_end() {
 }
 
 #[test]
-fn fencing_judges_the_order_of_each_stores_writes_and_not_who_leads() {
+fn fencing_judges_the_order_of_each_stores_writes_and_lets_leaders_overlap() {
     let rising = &[(1, 0, Leader(1)), (2, 0, Leader(2)), (3, 1, Accept(1)), (3, 2, Accept(1))];
-    let report = judge::<FENCING>(triangle(), rising, "ok: the fencing number never went back");
+    let report =
+        judge::<FENCING>(triangle(), rising, "ok: 1 leads, and the fencing number never went back");
     assert_eq!(report.overlap_rounds(), Some(3));
-    judge::<FENCING>(triangle(), &[(2, 1, Accept(2)), (3, 2, Accept(1))], "ok");
-    judge::<FENCING>(triangle(), &[], "ok: no write was accepted");
+    judge::<FENCING>(triangle(), &[(1, 0, Leader(1)), (2, 1, Accept(2)), (3, 2, Accept(1))], "ok");
+    judge::<FENCING>(triangle(), &[(3, 1, Accept(1))], "no-leader: no running process");
+    judge::<FENCING>(triangle(), &[(1, 2, Leader(1)), (3, 1, Accept(1))], "no-leader: no write");
+    // Within a round, the order of the two does not matter.
+    judge::<FENCING>(triangle(), &[(3, 1, Leader(3)), (1, 1, Accept(1))], "ok");
 
-    let falling = &[(3, 1, Accept(1)), (3, 2, Accept(2))];
+    let falling = &[(1, 0, Leader(1)), (3, 1, Accept(1)), (3, 2, Accept(2))];
     judge::<FENCING>(triangle(), falling, "ok");
     // After its restart it begins again at 1.
     let stale = "stale-write: 3 accepted a write with the number 1 in round 6, after one with 2";

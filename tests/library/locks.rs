@@ -25,9 +25,10 @@ fn an_entry_costs_what_the_textbook_says() {
         ] {
             let report = report.unwrap();
             let found = (report.verdict(), report.entries(), report.messages());
+            let verdict = if clients == 0 { Verdict::Inconclusive } else { Verdict::Ok };
             assert_eq!(
                 found,
-                (Verdict::Ok, 3 * clients, 3 * clients * cost),
+                (verdict, 3 * clients, 3 * clients * cost),
                 "{} {scenario}",
                 report.algorithm()
             );
@@ -108,11 +109,12 @@ fn delays_cause_no_overlap_and_no_starvation() {
             .hold(0..=dice.below(9))
             .think(0..=dice.below(15))
             .delay(1..=2 + dice.below(12));
-        for_each!(lock, |new| assert_eq!(
-            scenario.run(new).unwrap().verdict(),
-            Verdict::Ok,
-            "{scenario}"
-        ));
+        for_each!(lock, |new| {
+            let report = scenario.run(new).unwrap();
+            let has_no_client = report.algorithm() == "central" && report.processes().len() == 1;
+            let verdict = if has_no_client { Verdict::Inconclusive } else { Verdict::Ok };
+            assert_eq!(report.verdict(), verdict, "{scenario}");
+        });
         for_each!([mutex::RicartAgrawala, mutex::SuzukiKasami, mutex::Raymond], |new| {
             let report = scenario.clone().reorder().run(new).unwrap();
             assert_eq!(report.verdict(), Verdict::Ok, "{scenario} --reorder");

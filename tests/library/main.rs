@@ -8,6 +8,8 @@ mod by_hand;
 mod check;
 mod clocks_and_links;
 mod cores;
+#[cfg(feature = "check")]
+mod earned;
 mod engines;
 mod faults;
 #[cfg(feature = "files")]

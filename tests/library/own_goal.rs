@@ -176,7 +176,9 @@ fn a_goal_of_its_own_without_an_invariant_is_refused() {
     let given = Invariant::always("links weigh 1 to a protocol that does not read them", |all| {
         all.links().iter().all(|link| link.2 == 1.0)
     });
-    assert_eq!(detour().run_with_invariants(|_| Silent, [given]).unwrap().verdict(), Verdict::Ok);
+    // The invariant holds, but the protocol has done nothing.
+    let report = detour().run_with_invariants(|_| Silent, [given]).unwrap();
+    assert_eq!(report.verdict(), Verdict::Inconclusive);
 }
 
 #[test]

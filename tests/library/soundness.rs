@@ -21,6 +21,7 @@ struct Case {
     crashes: u32,
     restarts: u32,
     losses: u32,
+    duplicates: u32,
     early_timeouts: bool,
     max_timeouts: Option<u32>,
 }
@@ -43,6 +44,7 @@ impl Case {
             crashes,
             restarts,
             losses,
+            duplicates: 0,
             early_timeouts: false,
             max_timeouts: None,
         }
@@ -51,6 +53,7 @@ impl Case {
     fn check(&self) -> Check {
         let check = Check::new(self.scenario.clone()).max_states(20_000);
         let check = check.max_crashes(self.crashes).max_restarts(self.restarts);
+        let check = check.max_duplicates(self.duplicates);
         let check = if self.early_timeouts { check.early_timeouts() } else { check };
         let check = self.max_timeouts.into_iter().fold(check, Check::max_timeouts);
         let spared = self.ids.iter().filter(|id| !self.victims.contains(id));
@@ -61,6 +64,7 @@ impl Case {
     fn some_run(&self, dice: &mut Dice) -> Scenario {
         let mut scenario = self.scenario.clone().engine(Engine::Sim).max_messages(20_000);
         scenario = scenario.seed(dice.below(1000)).loss(0.1 * f64::from(self.losses));
+        scenario = scenario.duplicate(0.1 * f64::from(self.duplicates));
         let mut victims = self.victims.clone();
         victims.sort_by_cached_key(|_| dice.below(1000));
         let faults = (self.crashes + self.restarts) as usize;
@@ -112,8 +116,11 @@ impl Tally {
             for scenario in (0..runs).map(|_| case.some_run(dice)) {
                 let report = scenario.run(new).unwrap();
                 let has_lost_more = case.losses > 0 && report.dropped() > case.losses.into();
+                let has_copied_more = report.duplicated() > case.duplicates.into();
+                // A lock whose only client has crashed has not failed.
+                let has_passed = matches!(report.verdict(), Verdict::Ok | Verdict::Inconclusive);
                 assert!(
-                    report.verdict() == Verdict::Ok || has_lost_more,
+                    has_passed || has_lost_more || has_copied_more,
                     "{name}, {case:?}: {scenario}: {report}"
                 );
             }
@@ -189,6 +196,16 @@ fn on_the_built_in_algorithms() {
         tally.examine(&Case::new(dice, n, &[1, n, n]), dice, new);
     });
     assert!(tally.passed > 15 && tally.failed > 15, "{tally:?}");
+}
+
+#[test]
+fn with_a_copy() {
+    let (mut tally, dice) = (Tally::default(), &mut Dice::new(6));
+    for_each!(algorithm, |new| for n in [2, 3] {
+        let faultless = Case { crashes: 0, restarts: 0, losses: 0, ..Case::new(dice, n, &[n]) };
+        tally.examine(&Case { duplicates: 1, ..faultless }, dice, new);
+    });
+    assert!(tally.passed > 8 && tally.failed > 8, "{tally:?}");
 }
 
 #[test]

@@ -24,13 +24,11 @@ fn struck_by(fault: &str, name: &str, seed: u64) -> Scenario {
     let mut ids = Vec::from_iter(1..=stores + 3 + dice.below(10));
     ids.sort_by_cached_key(|_| dice.below(1000));
     let (victim, from) = (dice.pick(&ids), 1 + dice.below(40));
-    let until = from + 1 + dice.below(40);
+    let longest = dice.pick(&[3, 40]);
+    let until = from + 1 + dice.below(longest);
     let mut scenario = Scenario::new(ids).engine(Engine::Sim).seed(seed).max_messages(1_000_000);
-    if fault == "Delay" || name != "timeslice" && seed % 2 == 1 {
-        // A lease has a fixed length, while a timeout grows with the delay.
-        let is_lease = name.ends_with("lease") || name == "redlock";
-        let spread = if is_lease && fault != "Delay" { 1 } else { 9 };
-        scenario = scenario.delay(1..=2 + dice.below(spread));
+    if fault == "Delay" || row(&format!("`{name}`"))[0] == "yes" && seed % 2 == 1 {
+        scenario = scenario.delay(1..=2 + dice.below(9));
     }
     match fault {
         "Delay" => scenario,
@@ -46,7 +44,7 @@ fn struck_by(fault: &str, name: &str, seed: u64) -> Scenario {
 
 fn first_failure<P: Protocol>(new: fn(Id) -> P, fault: &str, seeds: u64) -> Option<Scenario> {
     let busy = |scenario: Scenario| match P::GOAL {
-        Goal::MutualExclusion => scenario.entries(3).hold(0..=5).think(0..=9),
+        Goal::MutualExclusion => scenario.entries(3).hold(0..=15).think(0..=9),
         _ => scenario,
     };
     let mut scenarios = (0..seeds).map(|seed| busy(struck_by(fault, P::NAME, seed)));

@@ -20,9 +20,7 @@ impl Timing for AnyOrder {
             }
             for place in system.inboxes.heads(inbox) {
                 moves.push(Transition { index, action: Action::Deliver(place) });
-                if globals.may_lose(bounds) {
-                    moves.push(Transition { index, action: Action::Lose(place) });
-                }
+                system.add_mishaps(globals, index, place, moves);
             }
         }
 

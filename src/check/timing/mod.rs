@@ -4,7 +4,7 @@
 //! |---|---|---|---|
 //! | [`AnyOrder`] | Any time | Whatever their length | Wherever the bounds allow |
 //! | [`Rounds`] | The engines' usual delay | On time | In any round, as the bounds allow |
-//! | [`Timed`] | Any delay that the scenario allows | On time, by a clock that may drift | As the scenario schedules them |
+//! | [`Timed`] | Any delay that the scenario allows | On time, by a clock that may drift | As the scenario schedules them, and as the bounds allow |
 
 mod any_order;
 mod rounds;
@@ -14,14 +14,29 @@ pub(super) use any_order::AnyOrder;
 pub(super) use rounds::Rounds;
 pub(super) use timed::Timed;
 
+use super::cut::Cut;
 use super::globals::{Globals, ProcessSet};
 use super::inboxes::Letter;
 use super::system::{Action, JUDGE_WORD, Status, System, Transition, local_word};
 use crate::error::Error;
 use crate::protocol::Index;
 
-/// How a successor is reached: by which move and, if a process took a step, by which reaction.
-pub(super) type Way = (Transition, Option<u32>);
+/// How a successor is reached.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    pub(super) transition: Transition,
+    /// If a process took a step.
+    pub(super) reaction: Option<u32>,
+    /// If it crashed in the middle of that step.
+    pub(super) cut: Option<Cut>,
+}
+
+impl Way {
+    #[inline]
+    pub(super) fn is_fault(&self) -> bool {
+        self.transition.action.is_fault() || self.cut.is_some()
+    }
+}
 
 /// The states that some moves lead to.
 #[derive(Clone, Default)]
@@ -68,8 +83,9 @@ pub(super) trait Timing: Sync {
         system: &mut System<'_>,
         state: &[u32],
         moves: &[Transition],
-        Successors { words, ways }: &mut Successors,
+        successors: &mut Successors,
     ) -> Result<(), Error> {
+        let Successors { words, ways } = successors;
         words.clear();
         ways.clear();
         for &transition in moves {
@@ -78,7 +94,7 @@ pub(super) trait Timing: Sync {
             system.apply(&mut words[start..], transition);
             self.apply(system, &mut words[start..], transition)?;
             let Some(step) = system.step(state, transition) else {
-                ways.push((transition, None));
+                ways.push(Way { transition, reaction: None, cut: None });
                 continue;
             };
             let reactions = system.steps.take(step)?;
@@ -87,19 +103,72 @@ pub(super) trait Timing: Sync {
             }
             for (place, reaction) in reactions.enumerate() {
                 let next = &mut words[start + place * state.len()..];
-                self.carry_out(system, next, transition.index, reaction);
-                ways.push((transition, Some(reaction)));
+                self.carry_out(system, next, transition.index, reaction, None);
+                ways.push(Way { transition, reaction: Some(reaction), cut: None });
             }
+        }
+        if system.globals(state).may_crash(system.bounds) {
+            self.make_cuts(system, state, moves, successors)?;
+        }
+        Ok(())
+    }
+
+    /// Adds the states that follow if a process crashes in the middle of one of the moves.
+    #[inline(never)]
+    fn make_cuts(
+        &self,
+        system: &mut System<'_>,
+        state: &[u32],
+        moves: &[Transition],
+        Successors { words, ways }: &mut Successors,
+    ) -> Result<(), Error> {
+        let mut begun = Vec::new();
+        for &transition in moves.iter().filter(|it| !it.action.is_fault()) {
+            let Some(step) = system.step(state, transition) else { continue };
+            let (index, reactions) = (transition.index, system.steps.take(step)?);
+            state.clone_into(&mut begun);
+            system.apply(&mut begun, transition);
+            self.apply(system, &mut begun, transition)?;
+            for cut in Cut::all(system, system.globals(&begun), index, reactions.clone())? {
+                for reaction in reactions.clone() {
+                    let start = words.len();
+                    words.extend_from_slice(&begun);
+                    self.carry_out(system, &mut words[start..], index, reaction, Some(cut));
+                    self.crash(system, &mut words[start..], cut)?;
+                    ways.push(Way { transition, reaction: Some(reaction), cut: Some(cut) });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the crash that has cut a step short.
+    fn crash(&self, system: &mut System<'_>, state: &mut [u32], cut: Cut) -> Result<(), Error> {
+        system.apply(state, cut.crash);
+        self.apply(system, state, cut.crash)?;
+        if let Some(step) = system.step(state, cut.crash) {
+            let reaction = system.steps.take(step)?.start;
+            self.carry_out(system, state, cut.crash.index, reaction, None);
         }
         Ok(())
     }
 
     /// Applies the reaction of a process to a state.
     #[inline(always)]
-    fn carry_out(&self, system: &mut System<'_>, state: &mut [u32], index: Index, number: u32) {
+    fn carry_out(
+        &self,
+        system: &mut System<'_>,
+        state: &mut [u32],
+        index: Index,
+        number: u32,
+        cut: Option<Cut>,
+    ) {
         for nth in 0..system.steps.reaction(number).sends.len() {
-            let (to, letter) = system.steps.reaction(number).sends[nth];
-            self.send(system, state, to, letter);
+            let sends = &system.steps.reaction(number).sends;
+            if !cut.is_some_and(|cut| cut.keeps_back(sends, nth)) {
+                let (to, letter) = sends[nth];
+                self.send(system, state, to, letter);
+            }
         }
         let reaction = system.steps.reaction(number);
         state[local_word(index)] = reaction.local;

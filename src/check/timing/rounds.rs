@@ -43,7 +43,10 @@ impl Timing for Rounds {
     ) -> Result<(), Error> {
         let next_to_crash = match it.action {
             Action::Wait(rounds) => bring_alarms_closer(system, state, rounds).map(|()| 0)?,
-            Action::CrashForGood | Action::CrashForNow | Action::Recover { .. } => it.index + 1,
+            // A crash that cuts a step short comes when the others have had their chance.
+            Action::CrashForGood | Action::CrashForNow | Action::Recover { .. } => {
+                system.globals(state).next_to_crash.max(it.index + 1)
+            }
             _ => system.size,
         };
         system.set_globals(state, Globals { next_to_crash, ..*system.globals(state) });
@@ -92,11 +95,9 @@ fn add_due_steps(system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>
             Due::Start => add(Action::Script),
             Due::Message(place) => {
                 add(Action::Deliver(place));
-                if globals.may_lose(bounds) {
-                    add(Action::Lose(place));
-                }
+                system.add_mishaps(globals, index, place, moves);
                 if system.inboxes.get(state[inbox_word(index)])[place].latest > 0 {
-                    add(Action::Delay(place));
+                    moves.push(Transition { index, action: Action::Delay(place) });
                 }
             }
             Due::Timer => match system.local(state, index).timers[0] {

@@ -1,7 +1,7 @@
 //! Runs exactly as `lockstep` and `sim` have them, with the scenario's own faults and clocks.
 //!
-//! All that is left open is the delay of each message and the random choices. The processes take
-//! their turns in order, since none can affect another within a round. A message's delay is not
+//! All that is left open is the delay of each message, the random choices, and the faults that the
+//! bounds allow. The processes take their turns in order, since none can affect another within a round. A message's delay is not
 //! chosen when it is sent. In each round in which it could arrive, it either does or is put off, so
 //! that runs differ only once the delay has shown.
 
@@ -16,26 +16,28 @@ pub(in crate::check) struct Timed;
 
 impl Timing for Timed {
     fn moves(&self, system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>) -> Status {
+        let globals = system.globals(state);
         for index in 0..system.size {
-            add_next_step(system, state, index, &mut |action| {
-                moves.push(Transition { index, action })
-            });
+            add_next_step(system, state, index, moves);
             if !moves.is_empty() {
+                system.add_crashes(globals, index, moves);
                 return Status::MidRound;
             }
         }
-        let now = system.globals(state).round;
+        let now = globals.round;
         let alarms = (0..system.size).filter_map(|index| system.local(state, index).alarm());
         let arrivals = (0..system.size).flat_map(|index| next_in_line(system, state, index));
         let arrivals = arrivals.map(|(_, queued)| now.saturating_add(queued.earliest.into()));
-        match alarms.chain(arrivals).min() {
+        let status = match alarms.chain(arrivals).min() {
             None => Status::Terminated,
             Some(next) if next > system.plan(state).limits.rounds => Status::AtHorizon,
             Some(next) => {
                 moves.push(Transition { index: 0, action: Action::Wait(next - now) });
                 Status::Running
             }
-        }
+        };
+        (0..system.size).for_each(|index| system.add_crashes(globals, index, moves));
+        status
     }
 
     fn apply(
@@ -44,10 +46,16 @@ impl Timing for Timed {
         state: &mut [u32],
         it: Transition,
     ) -> Result<(), Error> {
-        if let Action::Wait(rounds) = it.action {
-            let globals = *system.globals(state);
-            system.set_globals(state, Globals { round: globals.round + rounds, ..globals });
-            state[JUDGE_WORD] = system.judges.end_round(state[JUDGE_WORD]);
+        let (globals, limits) = (*system.globals(state), system.plan(state).limits);
+        match it.action {
+            Action::Wait(rounds) => {
+                system.set_globals(state, Globals { round: globals.round + rounds, ..globals });
+                state[JUDGE_WORD] = system.judges.end_round(state[JUDGE_WORD]);
+            }
+            Action::CrashForGood if globals.round > limits.last_round_to_recover_from() => {
+                system.set_globals(state, Globals { has_late_crash: true, ..globals });
+            }
+            _ => {}
         }
         Ok(())
     }
@@ -65,7 +73,8 @@ impl Timing for Timed {
 
 /// Adds the ways in which a process's turn can go on, if it is not over. A process follows its
 /// script, takes its messages, and then fires its timers.
-fn add_next_step(system: &System<'_>, state: &[u32], index: Index, add: &mut dyn FnMut(Action)) {
+fn add_next_step(system: &System<'_>, state: &[u32], index: Index, moves: &mut Vec<Transition>) {
+    let mut add = |action| moves.push(Transition { index, action });
     let (globals, local) = (system.globals(state), system.local(state, index));
     if local.next_scripted.is_some_and(|round| round <= globals.round) {
         add(Action::Script);
@@ -76,8 +85,8 @@ fn add_next_step(system: &System<'_>, state: &[u32], index: Index, add: &mut dyn
         if queued.latest > 0 {
             add(Action::Delay(place));
         }
-        if !local.is_paused && globals.may_lose(system.bounds) {
-            add(Action::Lose(place));
+        if !local.is_paused {
+            system.add_mishaps(globals, index, place, moves);
         }
     } else if let Some(timer) = local.next_timer().filter(|timer| timer.due <= globals.round) {
         add(Action::timeout(timer));

@@ -48,18 +48,21 @@ pub struct Args {
     /// Also work out the fewest, the most and the expected messages; --trace saves a costliest run
     #[arg(long)]
     cost: bool,
-    /// Let up to K processes crash for good, at any moment
-    #[arg(long, value_name = "K", default_value_t = 0, help_heading = UNTIMED)]
+    /// Let up to K processes crash for good, even in the middle of a step
+    #[arg(long, value_name = "K", default_value_t = 0, help_heading = "Faults")]
     max_crashes: u32,
     /// Let a process crash and come back, at any moments, up to K times in all
     #[arg(long, value_name = "K", default_value_t = 0, help_heading = UNTIMED)]
     max_restarts: u32,
     /// Exempt these processes from --max-crashes and --max-restarts
-    #[arg(long, value_name = "ID,..", value_delimiter = ',', help_heading = UNTIMED)]
+    #[arg(long, value_name = "ID,..", value_delimiter = ',', help_heading = "Faults")]
     spare: Vec<String>,
     /// Let up to K messages be lost
     #[arg(long, value_name = "K", default_value_t = 0, help_heading = "Faults")]
     max_losses: u32,
+    /// Let up to K messages be copied
+    #[arg(long, value_name = "K", default_value_t = 0, help_heading = "Faults")]
+    max_duplicates: u32,
     /// Let a timeout fire at any moment, not only when nothing is in flight
     #[arg(long, help_heading = UNTIMED)]
     early_timeouts: bool,
@@ -84,7 +87,7 @@ fn regroup(arg: clap::Arg) -> clap::Arg {
         // No check takes a probability, but whoever gives one is told why.
         "loss" | "duplicate" | "link_loss" => arg.hide(true),
         "crash" => arg.help("Have a process down from the start, or with --timed from that round"),
-        "amnesia" | "reorder" | "max_losses" => arg,
+        "amnesia" | "reorder" | "spare" | "max_crashes" | "max_losses" | "max_duplicates" => arg,
         _ if arg.get_help_heading() == Some("Faults") => arg.help_heading(TIMED),
         _ => arg,
     }
@@ -99,6 +102,7 @@ pub fn check(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {
         given_faults.set(scenario.settings.faults.len());
         let check = Check::new(terminal::with_progress(scenario, "states", None));
         let check = check.max_crashes(args.max_crashes).max_losses(args.max_losses);
+        let check = check.max_duplicates(args.max_duplicates);
         let check =
             given(check.max_restarts(args.max_restarts), args.max_timeouts, Check::max_timeouts);
         let check = given(check, spared, Check::spare);
@@ -132,6 +136,7 @@ impl Args {
             ("max-crashes", some(self.max_crashes)),
             ("max-restarts", some(self.max_restarts)),
             ("max-losses", some(self.max_losses)),
+            ("max-duplicates", some(self.max_duplicates)),
             ("max-timeouts", self.max_timeouts),
         ];
         let bounds =

@@ -13,7 +13,7 @@ use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
 use crate::scenario::lay_out;
-use crate::{Findings, Scenario, Verdict};
+use crate::{Findings, Scenario, Verdict, plan};
 
 /// What is looked at.
 #[derive(Args)]
@@ -60,7 +60,8 @@ impl SystemFlags {
             settings.is_graph_for(topology).then(|| lay_out(&settings, topology, entry.name()));
         let links = graph.transpose()?.map(|world| world.links.count());
         let (nodes, account) = (settings.ids.len(), account(&findings));
-        let done = Exploration { entry, nodes, links, findings: &findings, seconds, account };
+        let goal = plan::goal(&entry.description, settings.wins)?;
+        let done = Exploration { entry, goal, nodes, links, findings: &findings, seconds, account };
         terminal::print(&if *json { done.json() } else { done.summary() })?;
         let Some(files) = recording else { return Ok(findings.verdict()) };
         match (findings.failure(), findings.cost()) {

@@ -153,7 +153,7 @@ pub fn show(
     as_json: bool,
 ) -> Result<Verdict, Problem> {
     terminal::print(&match story {
-        _ if as_json => json::run(report, story),
+        _ if as_json => json::run(entry, report, story),
         None => summary::run(entry, report),
         Some(story) => format!("{}\n\n{story}", summary::run(entry, report).trim_end()),
     })?;

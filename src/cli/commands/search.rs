@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "KIND,..", value_delimiter = ',', num_args = 0..=1)]
     chaos: Option<Vec<ChaosName>>,
     /// The round by which those faults have all healed [default: 12 times the algorithm's longest
-    /// wait, or a third of --run-for]
+    /// wait or twice its run, or a third of --run-for]
     #[arg(long, value_name = "ROUNDS", requires = "chaos")]
     chaos_for: Option<u64>,
     /// Keep all the processes when shrinking a failure
@@ -99,7 +99,12 @@ fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
     let mut account = Account {
         command: "search",
         explored: count(findings.explored(), "seed", "seeds"),
-        verdict: "ok: no seed fails, though a schedule that none of them gave still might".into(),
+        verdict: match findings.verdict() {
+            Verdict::Ok => {
+                "ok: no seed fails, though a schedule that none of them gave still might".into()
+            }
+            _ => findings.headline(),
+        },
         rows: Vec::new(),
         fields: vec![("seeds", json!(findings.explored()))],
     };

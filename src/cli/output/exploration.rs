@@ -2,12 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::summary::{Rows, count, explanation, layout, verdict_rows};
-use crate::Findings;
+use super::summary::{Rows, count, explanation, layout, notes, verdict_rows};
 use crate::catalog::Entry;
+use crate::{Findings, Goal};
 
 pub struct Exploration<'a> {
     pub entry: &'a Entry,
+    /// As the scenario has turned it.
+    pub goal: Goal,
     pub nodes: usize,
     pub links: Option<u64>,
     pub findings: &'a Findings,
@@ -29,21 +31,34 @@ pub struct Account {
 }
 
 impl Exploration<'_> {
+    /// The verdict, and all that follows it.
+    fn rows(&self) -> Rows {
+        let verdict = match self.findings.failure() {
+            Some(failure) => verdict_rows(self.entry, failure.report()),
+            None => vec![("verdict", self.account.verdict.clone())],
+        };
+        [verdict, self.account.rows.clone()].concat()
+    }
+
     pub fn summary(self) -> String {
-        let Account { command, explored, verdict, rows, .. } = self.account;
+        let Account { command, explored, .. } = &self.account;
         let (name, nodes) = (self.entry.name(), count(self.nodes as u64, "process", "processes"));
         let title = format!("{command} of {name} on {nodes} ({explored}, {:.3} s)", self.seconds);
-        let (verdict, story) = match self.findings.failure() {
-            Some(failure) => (verdict_rows(self.entry, failure.report()), failure.story()),
-            None => (vec![("verdict", verdict)], ""),
-        };
-        layout(&title, &[verdict, rows].concat(), story)
+        layout(&title, &self.rows(), self.findings.failure().map_or("", |it| it.story()))
     }
 
     /// Scripts depend on these names.
     pub fn json(self) -> String {
+        let verdict = &self.account.verdict;
+        let explanation = match self.findings.failure() {
+            Some(failure) => explanation(failure.report()),
+            None => verdict.split_once(": ").map_or(&**verdict, |(_, why)| why).into(),
+        };
         let mut fields = vec![
             ("algorithm", json!(self.entry.name())),
+            ("goal", json!(self.goal)),
+            ("explanation", json!(explanation)),
+            ("notes", json!(notes(&self.rows()))),
             ("nodes", json!(self.nodes)),
             ("verdict", json!(self.findings.verdict().to_string())),
             ("elapsed_seconds", json!(self.seconds)),
@@ -52,7 +67,6 @@ impl Exploration<'_> {
         fields.extend(self.links.map(|links| ("links", json!(links))));
         fields.extend(self.findings.limit().map(|limit| ("limit", json!(limit.to_string()))));
         if let Some(failure) = self.findings.failure() {
-            fields.push(("explanation", json!(explanation(failure.report()))));
             fields.push(("story", failure.story().lines().map(str::trim).collect()));
         }
         Value::from_iter(fields).to_string()

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::summary::{engine_name, explanation};
-use crate::{Id, Report};
+use super::summary::{engine_name, explanation, notes, verdict_rows};
+use crate::catalog::Entry;
+use crate::{Goal, Id, Report};
 
 #[derive(Serialize)]
 struct Run<'a> {
     algorithm: &'a str,
+    goal: Goal,
     engine: String,
     nodes: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -22,6 +24,7 @@ struct Run<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<String>,
     explanation: String,
+    notes: Vec<String>,
     /// The fields of the goal.
     #[serde(flatten)]
     outcome: BTreeMap<&'a str, Value>,
@@ -50,7 +53,7 @@ struct Phase {
     messages: u64,
 }
 
-pub fn run(report: &Report, story: Option<&str>) -> String {
+pub fn run(entry: &Entry, report: &Report, story: Option<&str>) -> String {
     let by_kind = |count: fn(&Report, &str) -> u64| {
         report
             .kinds()
@@ -65,6 +68,7 @@ pub fn run(report: &Report, story: Option<&str>) -> String {
     };
     let run = Run {
         algorithm: report.algorithm(),
+        goal: report.goal(),
         engine: engine_name(report),
         nodes: report.processes().len(),
         seed: report.seed(),
@@ -73,6 +77,7 @@ pub fn run(report: &Report, story: Option<&str>) -> String {
         ranks: report.ranks(),
         limit: report.limit().map(|limit| limit.to_string()),
         explanation: explanation(report),
+        notes: notes(&verdict_rows(entry, report)),
         outcome: (report.goal().spec().fields)(report).into_iter().collect(),
         results: report.results().iter().map(|(name, value)| (&**name, &**value)).collect(),
         names: &report.names.0,

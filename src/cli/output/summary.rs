@@ -39,6 +39,11 @@ pub fn verdict_rows(entry: &Entry, report: &Report) -> Rows {
     rows
 }
 
+/// The texts of the rows that are notes.
+pub fn notes(rows: &Rows) -> Vec<String> {
+    rows.iter().filter(|(label, _)| *label == "note").map(|(_, text)| text.clone()).collect()
+}
+
 /// Whether it failed only by how things stood when its time was up, as in the middle of a failover.
 fn may_yet_succeed(report: &Report) -> bool {
     let is_for_good = report.ruling.moment.is_some();

@@ -116,7 +116,6 @@ fn losses_come_from_a_budget() {
 #[test]
 fn what_a_timed_check_cannot_honour_is_refused() {
     for check in [
-        timed(of(3)).max_crashes(1),
         timed(of(3)).max_restarts(1),
         timed(of(3)).max_timeouts(1),
         timed(of(3)).early_timeouts(),

@@ -132,3 +132,27 @@ fn on_leases() {
     }
     assert!(tally.passed > 10 && tally.failed > 3, "{tally:?}");
 }
+
+/// The check chooses a crash or a copy, beside the faults of the scenario.
+#[test]
+fn with_faults_of_its_own_choice() {
+    let (tally, dice) = (&mut Tally::default(), &mut Dice::new(7));
+    for_each!(algorithm, |new| for crashes in [0, 1, 0, 1] {
+        let (scenario, _) = some_scenario(dice, 3, 50);
+        let check = Check::new(scenario.clone()).timed().max_states(5000);
+        let findings = check.max_crashes(crashes).max_duplicates(1 - crashes).run(new).unwrap();
+        tally.passed += u32::from(findings.verdict() == Verdict::Ok);
+        if let Some(failure) = findings.failure() {
+            tally.failed += 1;
+            let mut trace = Vec::new();
+            failure.record(&mut trace).unwrap();
+            let replayed = Trace::open(&trace[..]).unwrap().replay(new);
+            assert_eq!(
+                replayed.as_ref().ok(),
+                Some(failure.report()),
+                "{scenario}: {findings}: {replayed:?}"
+            );
+        }
+    });
+    assert!(tally.passed > 3 && tally.failed > 30, "{tally:?}");
+}
