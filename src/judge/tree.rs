@@ -10,6 +10,7 @@ use super::spec::{Fields, Observation, Referee, Scene, Spec};
 use crate::protocol::{Forest, Id, Index, Output, World};
 use crate::report::words::{Rows, count};
 use crate::report::{Outcome, Process, Report, Ruling, Verdict};
+use crate::scenario;
 
 pub(super) static SPEC: Spec = Spec {
     command: "elect",
@@ -88,7 +89,8 @@ impl Tree {
         all.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut forest = Forest::new(world.size());
         all.retain(|&(.., link)| forest.join(link));
-        let (total, least) = (total_weight(world, &chosen), all.iter().map(|it| it.0).sum::<f64>());
+        let least = scenario::total(&Vec::from_iter(all.iter().map(|it| it.0)));
+        let total = total_weight(world, &chosen);
         match all.iter().find(|&&(_, is_missing, _)| is_missing) {
             None => Ok(total),
             Some(&(.., link)) => Err((
@@ -106,7 +108,7 @@ impl Tree {
 fn total_weight(world: &World, links: &[Link]) -> f64 {
     let mut weights = Vec::from_iter(links.iter().map(|&(one, other)| world.weight(one, other)));
     weights.sort_by(f64::total_cmp);
-    weights.iter().fold(0.0, |total, weight| total + weight)
+    scenario::total(&weights)
 }
 
 impl Referee for Tree {

@@ -32,7 +32,7 @@ pub(crate) use settings::Settings;
 pub use settings::Wins;
 pub use shape::Shape;
 pub(crate) use shape::lay_out;
-pub(crate) use weights::weigh;
+pub(crate) use weights::{total, weigh};
 
 const MAX_PROCESSES: usize = 20_000_000;
 
@@ -99,7 +99,7 @@ impl Scenario {
     /// points to the right, and one for a [`Complete`](crate::Complete) graph only that.
     pub fn links(mut self, links: impl IntoIterator<Item = (Id, Id)>) -> Self {
         self.settings.links = Some(links.into_iter().take(shape::MAX_LINKS + 1).collect());
-        self.settings.weights = None;
+        (self.settings.weights, self.settings.weight_error) = (None, None);
         self
     }
 
@@ -110,6 +110,7 @@ impl Scenario {
         let (links, weights): (Vec<_>, Vec<_>) =
             links.map(|(a, b, weight)| ((a, b), weight)).unzip();
         (self.settings.links, self.settings.weights) = (Some(links.into()), Some(weights.into()));
+        self.settings.weight_error = None;
         self
     }
 

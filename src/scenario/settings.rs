@@ -53,6 +53,9 @@ pub(crate) struct Settings {
     pub(crate) links: Option<Arc<[(Id, Id)]>>,
     /// One for each of the `links`.
     pub(crate) weights: Option<Arc<[f64]>>,
+    /// Why a file's weights could not be read. It stops only a protocol that needs them.
+    #[serde(skip)]
+    pub(crate) weight_error: Option<Arc<str>>,
     pub(crate) names: Names,
     pub(crate) wins: Option<Wins>,
     pub(crate) diameter: Option<u64>,

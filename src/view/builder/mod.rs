@@ -21,7 +21,7 @@ use crate::error::with_flags;
 use crate::event::{Event, EventKind, Stop};
 use crate::judge::{Limit, Spec, Verdict};
 use crate::protocol::{Goal, Id, LinkKind, Names, World};
-use crate::scenario::weigh;
+use crate::scenario::{total, weigh};
 use crate::trace::{Footer, Header, Reader};
 
 fn index_of(world: &World, id: Id) -> Option<usize> {
@@ -41,8 +41,9 @@ fn weights(header: &Header, world: &World, builds_tree: bool) -> Vec<String> {
         return Vec::new();
     };
     let weights: HashMap<_, _> = weights.iter().copied().collect();
-    let weight =
-        |(a, b)| weights.get(&(u32::min(a, b), u32::max(a, b))).unwrap_or(&1.0).to_string();
+    let weight = |(a, b)| {
+        total(&[*weights.get(&(u32::min(a, b), u32::max(a, b))).unwrap_or(&1.0)]).to_string()
+    };
     world.links.pairs().map(weight).collect()
 }
 
