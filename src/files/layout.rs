@@ -27,4 +27,13 @@ impl Layout {
     pub(super) fn option(self) -> String {
         format!("`layout` {}", format!("{self:?}").to_lowercase().replace("counted", "counted-"))
     }
+
+    pub(super) fn description(self) -> &'static str {
+        match self {
+            Self::Edges => "a list of links",
+            Self::CountedEdges => "counts and then a list of links",
+            Self::Matrix => "a matrix",
+            _ => "rows of neighbours",
+        }
+    }
 }

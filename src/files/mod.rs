@@ -75,7 +75,11 @@ fn with_file(
 pub struct Reader {
     layout: Option<Layout>,
     no_link: Option<f64>,
+    as_weight: Option<f64>,
+    weights: Option<String>,
+    decimal_comma: Option<bool>,
     count_line: Option<bool>,
+    id_lines: Option<bool>,
 }
 
 impl Reader {
@@ -89,23 +93,43 @@ impl Reader {
         Self { layout: Some(layout), ..self }
     }
 
-    /// Says that this number, in a matrix, means that there is no link.
+    /// Says that this number, in a weight's place, means that there is no link.
     pub fn no_link(self, number: f64) -> Self {
         Self { no_link: Some(number), ..self }
     }
 
-    /// Says whether the first number in a ring file counts the ids, or is an id itself.
+    /// Says that this number in a matrix is a weight, though it looks like a mark for no link.
+    pub fn as_weight(self, number: f64) -> Self {
+        Self { as_weight: Some(number), ..self }
+    }
+
+    /// Names the attribute or column that holds the weights. With `"none"`, every link weighs 1.
+    pub fn weights(self, name: &str) -> Self {
+        Self { weights: Some(name.into()), ..self }
+    }
+
+    /// Says whether a comma in a weight is a decimal comma, or parts the thousands.
+    pub fn decimal_comma(self, is_decimal: bool) -> Self {
+        Self { decimal_comma: Some(is_decimal), ..self }
+    }
+
+    /// Says whether the first number in the file is a count, or is an id.
     pub fn count_line(self, is_count: bool) -> Self {
         Self { count_line: Some(is_count), ..self }
     }
 
+    /// Says whether a graph file lists its processes above the links.
+    pub fn id_lines(self, has_ids: bool) -> Self {
+        Self { id_lines: Some(has_ids), ..self }
+    }
+
     /// Reads a graph, as [`read_graph`] does.
     pub fn graph(&self, source: impl Read) -> Result<Network, Error> {
-        graph::read(&text::decode(source)?, self.layout, self.no_link)
+        graph::read(&text::decode(source)?, self).map_err(text::blame_the_encoding)
     }
 
     /// Reads a ring, as [`read_ring`] does.
     pub fn ring(&self, source: impl Read) -> Result<Network, Error> {
-        ring::read(&text::decode(source)?, self.count_line)
+        ring::read(&text::decode(source)?, self.count_line).map_err(text::blame_the_encoding)
     }
 }

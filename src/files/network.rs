@@ -11,7 +11,7 @@ pub struct Network {
     pub(super) ids: Vec<Id>,
     /// `None` for a ring file, whose ids can fill any shape.
     pub(super) links: Option<Vec<(Id, Id)>>,
-    pub(super) weights: Vec<(Id, Id, f64)>,
+    pub(super) weights: Result<Vec<(Id, Id, f64)>, String>,
     pub(super) names: BTreeMap<Id, String>,
     pub(super) notes: Vec<String>,
 }
@@ -31,10 +31,14 @@ impl Network {
         self.links.as_deref().unwrap_or_default()
     }
 
-    /// Each link with its weight, or nothing if the file has no weights. A link that the file gives
-    /// different weights appears once with each.
+    /// Each link with its weight. There are none if the file has no weights, or faulty ones.
     pub fn weighted_links(&self) -> &[(Id, Id, f64)] {
-        &self.weights
+        self.weights.as_deref().unwrap_or_default()
+    }
+
+    /// What is wrong with the weights. A protocol that reads them is refused with this message.
+    pub fn weight_error(&self) -> Option<&str> {
+        self.weights.as_ref().err().map(String::as_str)
     }
 
     /// The name or label of each process that has one. Two processes may have the same label.
@@ -54,10 +58,12 @@ impl From<Network> for Scenario {
         if !network.names.is_empty() {
             scenario = scenario.names(network.names);
         }
-        match network.links {
-            Some(_) if !network.weights.is_empty() => scenario.weighted_links(network.weights),
-            Some(links) => scenario.links(links),
-            None => scenario,
-        }
+        scenario = match (network.links, &network.weights) {
+            (_, Ok(all)) if !all.is_empty() => scenario.weighted_links(all.iter().copied()),
+            (Some(links), _) => scenario.links(links),
+            (None, _) => scenario,
+        };
+        scenario.settings.weight_error = network.weights.err().map(Into::into);
+        scenario
     }
 }

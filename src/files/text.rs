@@ -2,7 +2,8 @@
 
 use std::io::{ErrorKind, Read};
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8};
+use quick_xml::events::Event;
 
 use crate::error::Error;
 use crate::memory;
@@ -13,8 +14,10 @@ const MAX_MIB: u64 = 128;
 pub const USUAL_GROWTH: u64 = 48;
 /// How far down a table's header may stand.
 pub const MAX_TITLE_LINES: usize = 100;
+/// What decoding leaves in place of a byte that is no text.
+pub const STRAY: char = char::REPLACEMENT_CHARACTER;
 
-/// The whole text, with `\n` at the end of each line.
+/// The whole text, with `\n` at the end of each line, and plain spaces for no-break ones.
 pub fn decode(source: impl Read) -> Result<String, Error> {
     let mut bytes = Vec::new();
     let mut source = source.take((MAX_MIB << 20) + 1);
@@ -27,16 +30,19 @@ pub fn decode(source: impl Read) -> Result<String, Error> {
     }
     // A byte can become three, and the text is copied as its line ends are replaced.
     require_room(bytes.len(), 8)?;
-    let (encoding, mark) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
-    let text = match encoding.decode_without_bom_handling(&bytes[mark..]) {
-        // Here every byte has a character of its own, so names that differ stay different.
-        (_, true) if encoding == UTF_8 => {
-            WINDOWS_1252.decode_without_bom_handling(&bytes[mark..]).0
-        }
-        (_, true) => return Err(Error::invalid("not valid UTF-16; save it as UTF-8")),
-        (text, false) => text,
+    let declared = match quick_xml::Reader::from_reader(&bytes[..]).read_event() {
+        Ok(Event::Decl(xml)) => xml.encoder(),
+        _ => None,
     };
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, ..) = declared.map_or(UTF_8, Encoding::output_encoding).decode(&bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n").replace('\u{a0}', " "))
+}
+
+/// Adds the likely cause to a refusal that quotes a stray byte.
+pub fn blame_the_encoding(error: Error) -> Error {
+    let advice =
+        || Error::invalid(format!("{error}; this is not UTF-8, so save the file as UTF-8"));
+    error.to_string().contains(STRAY).then(advice).unwrap_or(error)
 }
 
 /// Refuses a text unless there are `growth` bytes of memory for each of its own.
@@ -49,15 +55,23 @@ pub fn quoted(word: &str) -> String {
     format!("\"{}\"", word.escape_debug().take(48).collect::<String>().replace('`', "\\u{60}"))
 }
 
-/// Whether `text` begins with a `#` that opens a comment. A spreadsheet's error, such as `#N/A`,
-/// stands where a value was meant, and must not hide it or the rest of its line.
+/// A spreadsheet's error stands where a value was meant, and must not hide the rest of its line.
+pub fn is_error(text: &str) -> bool {
+    let errors = ["#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
+    errors.iter().any(|error| text.starts_with(error))
+}
+
 pub fn opens_comment(text: &str) -> bool {
-    let errors = ["N/A", "DIV/0!", "NAME?", "NULL!", "NUM!", "REF!", "VALUE!"];
-    text.strip_prefix('#').is_some_and(|rest| !errors.iter().any(|error| rest.starts_with(error)))
+    text.starts_with('#') && !is_error(text)
+}
+
+/// A stray byte was most likely a letter.
+pub fn is_letter(c: char) -> bool {
+    c.is_alphabetic() || c == STRAY
 }
 
 pub fn has_letter(text: &str) -> bool {
-    text.chars().any(char::is_alphabetic)
+    text.contains(is_letter)
 }
 
 /// `None` if the word is no number, and an error if it is a number but no id.
@@ -86,6 +100,24 @@ pub fn whole_number(word: &str) -> Option<u64> {
 }
 
 /// A number as a spreadsheet in any country writes it.
-pub fn number(cell: &str) -> Option<f64> {
-    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").parse()).ok()
+pub fn number(word: &str) -> Option<f64> {
+    word.parse().ok().or_else(|| readings(word).into_iter().flatten().reduce(f64::min))
+}
+
+/// The finite number that a word is if it has a decimal point, and if it has a decimal comma.
+pub fn readings(word: &str) -> [Option<f64>; 2] {
+    let plain = word.parse().ok().filter(|number: &f64| number.is_finite());
+    // Most weights can be read in only one way, and long files have many.
+    if plain.is_some() && word.bytes().nth_back(3) != Some(b'.') {
+        return [plain, plain.filter(|_| !word.contains('.'))];
+    }
+    [('.', ','), (',', '.')].map(|(decimal, other)| {
+        let (whole, fraction) = word.split_once(decimal).unwrap_or((word, ""));
+        let gaps = [other, ' ', '\u{202f}', '\''];
+        let mut groups = whole.trim_start_matches(['+', '-', '−']).split(gaps);
+        let first = groups.next().filter(|it| (1..=3).contains(&it.len()) && !it.starts_with('0'));
+        let fits = groups.all(|it| first.is_some() && it.len() == 3) && !fraction.contains(gaps);
+        let plain = fits.then(|| word.replace(gaps, "").replace(',', ".").replace('−', "-"))?;
+        plain.parse().ok().filter(|number: &f64| number.is_finite())
+    })
 }

@@ -31,7 +31,7 @@ fn every_sample_gives_its_election_or_its_refusal() {
             "matrix.txt" => &["1 to 5"],
             "matrix-root.txt" => &["line 2 is not used"],
             "hosts.txt" => &["hosts and ports are ignored"],
-            "graph.dot" | "graph.gml" => &["attributes are ignored"],
+            "graph.dot" | "graph.gml" => &["attributes and columns are ignored"],
             "apart.txt" => &["no path leads from 4 to 2"],
             "lopsided.txt" => &["row 1 has a link to 3, and row 3 none to 1"],
             "ragged.txt" => &["line 4 has 3 cells, not 4"],
@@ -43,7 +43,9 @@ fn every_sample_gives_its_election_or_its_refusal() {
             "names-end.txt" => &["line 8 is not used"],
             "isolated.mtx" => &["3 has no link"],
             "isolated.dl" => &["UCINET's DL"],
-            "clusters.dot" | "commas.dot" | "continued.dot" => &["attributes are ignored"],
+            "clusters.dot" | "commas.dot" | "continued.dot" => {
+                &["attributes and columns are ignored"]
+            }
             "slashes.dot" => &[r#""//a" = 1"#],
             _ => &[],
         };
@@ -58,6 +60,72 @@ fn every_sample_gives_its_election_or_its_refusal() {
         assert_eq!(figures, row[1..4], "{name}");
         assert!(said.iter().all(|text| outcome.stderr.contains(text)), "{outcome:#?}");
         assert_eq!(outcome.stderr.is_empty(), said.is_empty(), "{outcome:#?}");
+    }
+}
+
+fn weighted(name: &str) -> Vec<u8> {
+    fs::read(project_file("tests/weighted-files").join(name)).unwrap()
+}
+
+fn tree(desk: &Desk, bytes: &[u8], flags: &str) -> Outcome {
+    desk.feed(&format!("run --algorithm ghs --graph - --engine sim --json {flags}"), bytes)
+}
+
+#[test]
+fn every_weighted_sample_gives_its_tree_or_its_refusal() {
+    let (desk, table) = (Desk::new(), String::from_utf8(weighted("expected.tsv")).unwrap());
+    assert_eq!(table.lines().count(), 25);
+    for row in table.lines().skip(1).map(|line| Vec::from_iter(line.split('\t'))) {
+        let (name, bytes) = (row[0], weighted(row[0]));
+        // What the refusal or the report says, and whether only the weights are at fault.
+        let (said, is_of_weights) = match name {
+            "thousands.csv" => {
+                ("--decimal-comma no for 1200, or --decimal-comma yes for 1.2", true)
+            }
+            "graph-default.graphml" => ("the link from 1 to 2 has no cost", true),
+            "skew.mtx" => ("two weights", true),
+            "units.dot" => ("\"12 km\" is no number", true),
+            "typo.net" => ("line 3: the weight \"1O\" is no number", true),
+            "empty-cell.csv" => ("line 3 has no weight", true),
+            "cut-short.col" => ("the count says 6 links, and 3 follow", false),
+            "rows-no-count.txt" => ("--layout positions for 5 processes with 4 links", false),
+            "undeclared.txt" => ("save the file as UTF-8", false),
+            "large-number.txt" => ("--as-weight 9999, or --no-link 9999", false),
+            "streets-parallel.graphml" => ("the lightest counts", false),
+            "closing-bracket.csv" => ("\"1\":\"Kite [red]\"", false),
+            "number-labels.gml" => ("\"tree\":[[10,20],[10,30]]", false),
+            "entity.gml" => ("\"2\":\"München\"", false),
+            "declared.graphml" => ("\"2\":\"Łódź\"", false),
+            _ => ("", false),
+        };
+        let outcome = tree(&desk, &bytes, "");
+        if row[1] == "refused" {
+            outcome.refuses(2, &[said]);
+            assert_eq!(flood(&desk, &bytes, "").status == Some(0), is_of_weights, "{name}");
+            continue;
+        }
+        let json = outcome.json();
+        let figures = ["nodes", "links", "tree_weight"].map(|field| json[field].to_string());
+        assert_eq!(figures, row[1..4], "{name}");
+        assert!((json.to_string() + &outcome.stderr).contains(said), "{outcome:#?}");
+    }
+}
+
+#[test]
+fn a_flag_settles_each_doubt_about_a_weighted_file() {
+    let desk = Desk::new();
+    for (bytes, flags, weight) in [
+        (weighted("thousands.csv"), "--decimal-comma no", "1850"),
+        (weighted("thousands.csv"), "--decimal-comma yes", "901.2"),
+        (weighted("units.dot"), "--weights none", "2"),
+        (weighted("rows-no-count.txt"), "--layout positions", "4"),
+        (b"from,to,km\n1,2,0.1\n2,3,0.2".into(), "--weights km", "0.3"),
+        (b"0 1 2 3\n1 0 6 4\n2 6 0 8\n3 4 8 0".into(), "--id-lines yes", "10"),
+        (b"0 1 2 3\n1 0 6 4\n2 6 0 8\n3 4 8 0".into(), "--id-lines no", "6"),
+        (b"2 1 7\n2 3 5".into(), "--count-line no", "12"),
+    ] {
+        assert_eq!(tree(&desk, &bytes, "").status, Some(2), "{flags}");
+        assert_eq!(tree(&desk, &bytes, flags).json()["tree_weight"].to_string(), weight);
     }
 }
 
@@ -80,8 +148,8 @@ fn the_layout_flag_settles_an_ambiguous_file() {
 #[test]
 fn no_link_says_which_number_in_a_matrix_is_no_link() {
     let (desk, text) = (Desk::new(), b"0 7 999\n7 0 2\n999 2 0\n");
-    let unsaid = flood(&desk, text, "");
-    assert!(unsaid.json()["links"] == 3 && unsaid.stderr.contains("add --no-link 999"));
+    flood(&desk, text, "").refuses(2, &["--as-weight 999", "--no-link 999"]);
+    assert_eq!(flood(&desk, text, "--as-weight 999").json()["links"], 3);
     assert_eq!(flood(&desk, text, "--no-link 999").json()["links"], 2);
     assert_eq!(flood(&desk, b"0 7 -9\n7 0 2\n-9 2 0\n", "--no-link -9").json()["links"], 2);
 }

@@ -1,5 +1,7 @@
 //! The options of `files::Reader`.
 
+use ringleader::Scenario;
+use ringleader::election::{FloodMax, Ghs};
 use ringleader::files::Reader;
 
 #[test]
@@ -9,7 +11,8 @@ fn no_link_removes_that_number_from_every_kind_of_matrix() {
         "%%MatrixMarket matrix array real symmetric\n3 3\n0\n7\n99\n0\n2\n0",
         "*Vertices 3\n*Matrix\n0 7 99\n7 0 2\n99 2 0",
     ] {
-        assert_eq!(Reader::new().graph(text.as_bytes()).unwrap().links().len(), 3, "{text}");
+        assert!(Reader::new().graph(text.as_bytes()).is_err(), "{text}");
+        assert_eq!(Reader::new().as_weight(99.0).graph(text.as_bytes()).unwrap().links().len(), 3);
         let path = Reader::new().no_link(99.0).graph(text.as_bytes()).unwrap();
         let links =
             path.weighted_links().iter().map(|&(a, b, weight)| (a.min(b), a.max(b), weight));
@@ -19,12 +22,20 @@ fn no_link_removes_that_number_from_every_kind_of_matrix() {
 }
 
 #[test]
-fn no_link_says_that_it_has_no_effect_outside_a_matrix() {
-    for text in ["1 2 7\n2 3 99", "graph { 1 -- 2 -- 3 [weight=99] }"] {
-        let path = Reader::new().no_link(99.0).graph(text.as_bytes()).unwrap();
-        assert_eq!(path.links(), [(1, 2), (2, 3)]);
-        assert!(path.notes().iter().any(|note| note.contains("`no_link` has no effect")), "{text}");
-    }
+fn no_link_removes_that_number_from_a_list_too() {
+    let path = Reader::new().no_link(99.0).graph("1 2 7\n2 3 5\n1 3 99".as_bytes()).unwrap();
+    assert_eq!(path.links(), [(1, 2), (2, 3)]);
+}
+
+#[test]
+fn faulty_weights_stop_only_a_protocol_that_reads_them() {
+    let network = Reader::new().graph("1 2 7\n2 3 1O".as_bytes()).unwrap();
+    let cause = network.weight_error().unwrap().to_owned();
+    let scenario = Scenario::from(network);
+    assert_eq!(scenario.clone().run(FloodMax::new).unwrap().leader(), Some(3));
+    assert_eq!(scenario.clone().run(Ghs::new).unwrap_err().to_string(), cause);
+    let mended = scenario.weighted_links([(1, 2, 0.1), (2, 3, 0.2)]);
+    assert_eq!(mended.run(Ghs::new).unwrap().tree_weight(), Some(0.3));
 }
 
 #[test]

@@ -41,11 +41,23 @@ pub struct Network {
     /// How to read that file [default: decide from the file]
     #[arg(long, requires = "graph", conflicts_with_all = ["file", "ids", "nodes", "links"], value_name = "NAME")]
     layout: Option<LayoutName>,
-    /// The number that means "no link" in that file's matrix
+    /// The number that means "no link" in that file
     #[arg(long, requires = "graph", conflicts_with_all = ["file", "ids", "nodes", "links"], value_name = "NUMBER", allow_negative_numbers = true)]
     no_link: Option<f64>,
-    /// Whether a ring file's first number counts the ids [default: decide from the file]
-    #[arg(long, requires = "file", conflicts_with_all = ["nodes", "ids", "graph"], value_name = "yes|no", hide_possible_values = true)]
+    /// A number in that file that is a weight, though it looks like a mark for "no link"
+    #[arg(long, requires = "graph", conflicts_with_all = ["file", "ids", "nodes", "links"], value_name = "NUMBER", allow_negative_numbers = true)]
+    as_weight: Option<f64>,
+    /// The attribute or column that holds that file's weights, or none [default: one with a usual name]
+    #[arg(long, requires = "graph", conflicts_with_all = ["file", "ids", "nodes", "links"], value_name = "NAME")]
+    weights: Option<String>,
+    /// Whether 1,200 in that file is 1.2 [default: decide from the file]
+    #[arg(long, requires = "graph", conflicts_with_all = ["file", "ids", "nodes", "links"], value_name = "yes|no", hide_possible_values = true)]
+    decimal_comma: Option<Answer>,
+    /// Whether that file lists its processes above the links [default: decide from the file]
+    #[arg(long, requires = "graph", conflicts_with_all = ["file", "ids", "nodes", "links"], value_name = "yes|no", hide_possible_values = true)]
+    id_lines: Option<Answer>,
+    /// Whether a file's first number is a count [default: decide from the file]
+    #[arg(long, conflicts_with_all = ["nodes", "ids", "links"], value_name = "yes|no", hide_possible_values = true)]
     count_line: Option<Answer>,
     /// Tell an algorithm that needs the diameter this one [default: the true one]
     #[arg(long, value_name = "D")]
@@ -163,6 +175,11 @@ impl Network {
     fn reader(&self) -> Reader {
         let reader = given(Reader::new(), self.layout.map(Into::into), Reader::layout);
         let reader = given(reader, self.no_link, Reader::no_link);
+        let reader = given(reader, self.as_weight, Reader::as_weight);
+        let reader = given(reader, self.weights.as_deref(), Reader::weights);
+        let is_comma = self.decimal_comma.map(|it| it == Answer::Yes);
+        let reader = given(reader, is_comma, Reader::decimal_comma);
+        let reader = given(reader, self.id_lines.map(|it| it == Answer::Yes), Reader::id_lines);
         given(reader, self.count_line.map(|it| it == Answer::Yes), Reader::count_line)
     }
 

@@ -1,19 +1,13 @@
-//! What a file calls its processes, in the order of first mention.
+//! What a file calls its processes.
 
-use std::collections::HashMap;
 use std::fmt;
-
-use foldhash::fast::RandomState;
 
 use crate::Id;
 use crate::files::text::quoted;
 
-/// Ids below this, as most are, index a table of 16 MiB at most. In a long list of links, a hash
-/// table outgrows the processor's caches much sooner.
-const SMALL_IDS: Id = 1 << 22;
-const UNSEEN: Place = Place::MAX;
+/// A process's place in the order of first mention.
+pub type Place = u32;
 
-/// What the file calls a process.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Label {
     Id(Id),
@@ -29,45 +23,6 @@ impl Label {
 
     pub fn id(&self) -> Option<Id> {
         if let Self::Id(id) = self { Some(*id) } else { None }
-    }
-}
-
-/// A process's place in the order of first mention.
-pub type Place = u32;
-
-#[derive(Default)]
-pub struct Labels {
-    listed: Vec<Label>,
-    small: Vec<Place>,
-    others: HashMap<Label, Place, RandomState>,
-}
-
-impl Labels {
-    pub fn all(&self) -> &[Label] {
-        &self.listed
-    }
-
-    pub fn find(&self, label: &Label) -> Option<Place> {
-        match *label {
-            Label::Id(id @ ..SMALL_IDS) => self.small.get(id as usize).filter(|&&it| it != UNSEEN),
-            _ => self.others.get(label),
-        }
-        .copied()
-    }
-
-    pub fn find_or_add(&mut self, label: Label) -> Place {
-        if let Some(place) = self.find(&label) {
-            return place;
-        }
-        let place = self.listed.len() as Place;
-        if let Label::Id(id @ ..SMALL_IDS) = label {
-            self.small.resize(self.small.len().max(id as usize + 1), UNSEEN);
-            self.small[id as usize] = place;
-        } else {
-            self.others.insert(label.clone(), place);
-        }
-        self.listed.push(label);
-        place
     }
 }
 

@@ -25,7 +25,7 @@ pub fn read(text: &str, count_line: Option<bool>) -> Result<Network, Error> {
             Error::invalid(cause)
         }
     })?;
-    Ok(Network { ids, links: None, weights: Vec::new(), names: BTreeMap::new(), notes })
+    Ok(Network { ids, links: None, weights: Ok(Vec::new()), names: BTreeMap::new(), notes })
 }
 
 fn parse(text: &str, count_line: Option<bool>, notes: &mut Vec<String>) -> Result<Vec<Id>, String> {

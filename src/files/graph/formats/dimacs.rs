@@ -1,8 +1,10 @@
 //! DIMACS: `p edge N M`, and then a line such as `e 1 2` for each link.
 
 use super::declared::TWO_GRAPHS;
-use super::lines::{Line, lines};
+use super::lines::{Line, lines, require_count};
+use crate::files::Reader;
 use crate::files::graph::reading::Reading;
+use crate::files::graph::weights::Stated;
 use crate::files::text::has_letter;
 
 fn statements(text: &str) -> impl Iterator<Item = Line<'_>> {
@@ -17,13 +19,13 @@ pub fn begins(text: &str) -> bool {
     })
 }
 
-pub fn read(text: &str) -> Result<Reading, String> {
+pub fn read(text: &str, options: &Reader) -> Result<Reading, String> {
     let mut lines = statements(text);
     let mut top = lines.next().ok_or("the line that begins with p is missing")?;
     if top.words.nth(1).is_some_and(|kind| kind.ends_with("cnf") || kind.starts_with("sat")) {
         return Err(top.fault("this DIMACS file holds a formula, and no graph"));
     }
-    let (mut reading, expected) = (top.processes(text)?, top.count()?);
+    let (mut reading, expected) = (top.processes(text, options)?, top.count()?);
     let mut found = 0;
     for mut line in lines {
         // The PACE challenges leave the letter out.
@@ -31,14 +33,9 @@ pub fn read(text: &str) -> Result<Reading, String> {
             if line.text.starts_with(char::is_alphabetic) { line.words.next() } else { Some("e") };
         match kind {
             Some("e" | "a") => {
-                let (from, to) = (line.process(&reading)?, line.process(&reading)?);
-                let weight = line.has_more().then(|| line.weight()).transpose()?;
-                if line.has_more() {
-                    reading.note(
-                        "what follows the two ends of a link is ignored, unless it is one number",
-                    );
-                }
-                reading.link(from, to, kind == Some("e"), weight.filter(|_| !line.has_more()))?;
+                let ends = (line.process(&reading)?, line.process(&reading)?);
+                let stated = Stated::bare(options, line.number, &Vec::from_iter(line.words));
+                reading.link(ends, kind == Some("e"), &stated)?;
                 found += 1;
             }
             Some("n" | "v" | "d" | "x") => reading.note("lines that describe no link are ignored"),
@@ -46,9 +43,8 @@ pub fn read(text: &str) -> Result<Reading, String> {
             _ => return Err(line.fault("not valid DIMACS: a link is written as \"e 1 2\"")),
         }
     }
-    // Published files count a link once or twice, however often they list it.
-    if ![found, reading.links(), 2 * reading.links()].contains(&expected) {
-        return Err(top.fault(&format!("the count says {expected} links, and {found} follow")));
-    }
-    Ok(reading)
+    // A file that lists each link from both its ends may count it once.
+    let found =
+        if (found, expected) == (2 * reading.links(), found / 2) { expected } else { found };
+    require_count("links", Some(expected), found).map(|()| reading)
 }

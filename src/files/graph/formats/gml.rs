@@ -1,10 +1,12 @@
 //! The Graph Modelling Language: keys and values, where a value may be a list of more.
 
-use std::borrow::Cow;
+use html_escape::decode_html_entities as unescaped;
 
-use super::declared::{Attributes, Declared, MAX_DEPTH, TWO_GRAPHS, line_at};
+use super::declared::{Caption, Declared, MAX_DEPTH, TWO_GRAPHS, line_at};
+use crate::files::Reader;
 use crate::files::graph::labels::Label;
 use crate::files::graph::reading::Reading;
+use crate::files::graph::weights::Stated;
 use crate::files::text::{MAX_TITLE_LINES, quoted};
 
 /// Whether `graph [` comes first, or after keys such as `Creator`.
@@ -16,15 +18,13 @@ pub fn begins(text: &str) -> bool {
     lists.next().is_some_and(|(key, _)| key.eq_ignore_ascii_case("graph"))
 }
 
-pub fn read(text: &str) -> Result<Reading, String> {
+pub fn read(text: &str, options: &Reader) -> Result<Reading, String> {
     let mut parser = Parser { text, rest: text };
     let mut graph = None;
     while let Some(pair) = parser.pair(0)? {
         match pair {
-            ("graph", Value::List) if graph.is_some() => {
-                return Err(parser.fault(TWO_GRAPHS));
-            }
-            ("graph", Value::List) => graph = Some(parser.graph()?),
+            ("graph", Value::List) if graph.is_some() => return Err(parser.fault(TWO_GRAPHS)),
+            ("graph", Value::List) => graph = Some(parser.graph(options)?),
             (_, value) => parser.skip(&value, 1)?,
         }
     }
@@ -97,24 +97,23 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    fn graph(&mut self) -> Result<Declared, String> {
-        let mut graph = Declared::default();
+    fn graph(&mut self, options: &Reader) -> Result<Declared, String> {
+        let mut graph = Declared::new(options);
+        graph.reading.prefers_labels = true;
         while let Some(pair) = self.pair(1)? {
             match pair {
                 ("node", Value::List) => {
-                    let ([id], attributes) = self.item("a node", ["id"], Attributes::of_node)?;
-                    graph.node(id, &attributes).map_err(|cause| self.fault(&cause))?;
+                    let mut caption = Caption::default();
+                    let [id] = self.item("a node", ["id"], |key, text| caption.add(key, text))?;
+                    graph.node(id, caption).map_err(|cause| self.fault(&cause))?;
                 }
                 ("edge", Value::List) => {
-                    let (ends, attributes) =
-                        self.item("an edge", ["source", "target"], Attributes::of_edge)?;
-                    graph.edge(ends, None, &attributes);
+                    let mut stated = Stated::default();
+                    let add = |key: &str, text: &str| stated.add(options, key, text);
+                    let ends = self.item("an edge", ["source", "target"], add)?;
+                    graph.edges.push((ends, None, stated));
                 }
-                (key, value)
-                    if ["node", "edge"].iter().any(|it| it.eq_ignore_ascii_case(key))
-                        && (matches!(value, Value::List)
-                            || key.starts_with(char::is_lowercase)) =>
-                {
+                ("node" | "edge", _) | ("Node" | "Edge" | "NODE" | "EDGE", Value::List) => {
                     return Err(self.fault("expected node [ ] or edge [ ], in lower case"));
                 }
                 ("directed", Value::Text(value)) => graph.is_directed = value != "0",
@@ -129,17 +128,14 @@ impl<'a> Parser<'a> {
         &mut self,
         what: &str,
         keys: [&str; N],
-        set: fn(&mut Attributes, &str, &str),
-    ) -> Result<([Label; N], Attributes), String> {
-        let (mut found, mut attributes) = ([(0, ""); N], Attributes::default());
+        mut add: impl FnMut(&str, &str),
+    ) -> Result<[Label; N], String> {
+        let mut found = [(0, ""); N];
         while let Some((key, value)) = self.pair(2)? {
             match (keys.iter().position(|&it| it == key), &value) {
                 (Some(index), Value::Text(text)) => found[index] = (found[index].0 + 1, text),
-                (None, Value::Text(text)) => set(&mut attributes, key, &unescaped(text)),
-                (_, Value::List) => {
-                    set(&mut attributes, key, "");
-                    self.skip(&value, 3)?;
-                }
+                (None, Value::Text(text)) => add(key, &unescaped(text)),
+                (_, Value::List) => self.skip(&value, 3).map(|()| add(key, "[ ]"))?,
             }
         }
         if let Some((key, _)) = keys.iter().zip(found).find(|(_, (times, _))| *times != 1) {
@@ -148,11 +144,6 @@ impl<'a> Parser<'a> {
         let label = |(_, text): (u64, &str)| {
             text.parse().map_or_else(|_| Label::Name(unescaped(text).into()), Label::Id)
         };
-        Ok((found.map(label), attributes))
+        Ok(found.map(label))
     }
-}
-
-/// Strings have HTML's escapes, such as `&#252;`. Many files also have a bare `&`.
-fn unescaped(text: &str) -> Cow<'_, str> {
-    quick_xml::escape::unescape(text).unwrap_or(text.into())
 }

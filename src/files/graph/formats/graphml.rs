@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion, escape};
+use quick_xml::{XmlVersion, escape};
 
-use super::declared::{Attributes, Declared, MAX_DEPTH, TWO_GRAPHS, line_at, unread};
+use super::declared::{Caption, Declared, Edge, MAX_DEPTH, TWO_GRAPHS, line_at, unread};
+use super::lines::require_count;
+use crate::files::Reader;
 use crate::files::graph::labels::Label;
 use crate::files::graph::reading::Reading;
+use crate::files::graph::weights::Stated;
 use crate::files::text::quoted;
 
 /// Any XML, so that another kind can be named in the refusal.
@@ -16,10 +19,10 @@ pub fn begins(text: &str) -> bool {
     rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_alphabetic() || "?!".contains(c)))
 }
 
-pub fn read(text: &str) -> Result<Reading, String> {
-    let mut reader = Reader::from_str(text);
+pub fn read(text: &str, options: &Reader) -> Result<Reading, String> {
+    let mut reader = quick_xml::Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut document = Document::default();
+    let mut document = Document { graph: Declared::new(options), ..Document::default() };
     loop {
         let outcome = match reader.read_event() {
             Ok(Event::Eof) if document.open.is_empty() => return document.graph.finish(),
@@ -38,13 +41,12 @@ fn invalid(error: impl ToString) -> String {
 
 /// An element that has begun and not ended.
 enum Open {
-    Key {
-        name: String,
-        is_for_edges: bool,
-    },
-    Graph,
-    Node(Label, Attributes),
-    Edge([Label; 2], Option<bool>, Attributes),
+    /// A key that edges may have, with its name.
+    EdgeKey(String),
+    /// It may declare its numbers of nodes and of edges.
+    Graph([Option<usize>; 2]),
+    Node(Label, Caption),
+    Edge(Edge),
     /// One whose text is the value of the attribute with this name.
     Value(String),
     Other,
@@ -57,7 +59,7 @@ struct Document {
     open: Vec<Open>,
     /// The name of the attribute that each key stands for.
     keys: HashMap<String, String>,
-    edge_defaults: Attributes,
+    edge_defaults: Stated,
     /// What has been read since the last tag.
     text: String,
 }
@@ -66,8 +68,7 @@ impl Document {
     fn take(&mut self, event: &Event<'_>) -> Result<(), String> {
         match event {
             Event::Start(tag) => {
-                let element = self.start(tag)?;
-                self.open.push(element);
+                self.start(tag).map(|element| self.open.push(element))?;
                 self.text.clear();
             }
             Event::End(_) => self.end()?,
@@ -103,36 +104,38 @@ impl Document {
             (_, "key") if self.open.len() == 1 => {
                 let id = required("id")?;
                 // Any name that matters is short, and each use of the key copies it.
-                let name: String =
-                    optional("attr.name")?.unwrap_or(id.clone()).chars().take(32).collect();
+                let name = format!("{:.64}", optional("attr.name")?.unwrap_or(id.clone()));
                 self.keys.insert(id, name.clone());
-                Open::Key { name, is_for_edges: optional("for")?.as_deref() != Some("node") }
+                let is_for_edges = optional("for")?.is_none_or(|it| it == "edge" || it == "all");
+                if is_for_edges { Open::EdgeKey(name) } else { Open::Other }
             }
-            (Some(Open::Key { name, is_for_edges: true }), "default") => Open::Value(name.clone()),
+            (Some(Open::EdgeKey(name)), "default") => Open::Value(name.clone()),
             (_, "graph") if self.open.len() == 1 => {
                 if std::mem::replace(&mut self.has_graph, true) {
                     return Err(TWO_GRAPHS.into());
                 }
                 self.graph.is_directed = optional("edgedefault")?.as_deref() == Some("directed");
-                Open::Graph
+                let count = |key| optional(key).ok()??.parse().ok();
+                Open::Graph([count("parse.nodes"), count("parse.edges")])
             }
             (Some(Open::Node(..) | Open::Edge(..)), "graph") => {
-                return Err(
-                    "this graph is inside a node or an edge, which is not read; ungroup it".into(),
-                );
+                return Err("a graph inside a node or an edge is not read; ungroup it".into());
             }
-            (Some(Open::Graph), "node") => Open::Node(label("id")?, Attributes::default()),
-            (Some(Open::Graph), "edge") => {
+            (Some(Open::Graph(_)), "node") => Open::Node(label("id")?, Caption::default()),
+            (Some(Open::Graph(_)), "edge") => {
                 let is_directed = optional("directed")?.map(|it| it == "true" || it == "1");
-                Open::Edge(
-                    [label("source")?, label("target")?],
-                    is_directed,
-                    self.edge_defaults.clone(),
-                )
+                // Some editors write the weight into the tag itself.
+                let mut stated = self.edge_defaults.clone();
+                for attribute in tag.attributes() {
+                    let attribute = attribute.map_err(invalid)?;
+                    let key = attribute.key.into_inner();
+                    if !["id", "source", "target", "directed"].contains(&key) {
+                        stated.add(&self.graph.reading.options, key, &attribute.value);
+                    }
+                }
+                Open::Edge(([label("source")?, label("target")?], is_directed, stated))
             }
-            (Some(Open::Graph), "hyperedge") => {
-                return Err("hyperedges are not read; a link has two ends".into());
-            }
+            (Some(Open::Graph(_)), "hyperedge") => return Err("hyperedges are not read".into()),
             (_, "node" | "edge") if self.open.len() == 1 => {
                 return Err(format!("this {name} is outside the graph"));
             }
@@ -152,9 +155,11 @@ impl Document {
     fn end(&mut self) -> Result<(), String> {
         self.use_text();
         match self.open.pop() {
-            Some(Open::Node(id, attributes)) => self.graph.node(id, &attributes)?,
-            Some(Open::Edge(ends, is_directed, attributes)) => {
-                self.graph.edge(ends, is_directed, &attributes)
+            Some(Open::Node(id, caption)) => self.graph.node(id, caption)?,
+            Some(Open::Edge(edge)) => self.graph.edges.push(edge),
+            Some(Open::Graph([nodes, edges])) => {
+                require_count("nodes", nodes, self.graph.reading.processes())?;
+                require_count("edges", edges, self.graph.edges.len())?;
             }
             _ => {}
         }
@@ -165,10 +170,11 @@ impl Document {
     fn use_text(&mut self) {
         let text = std::mem::take(&mut self.text);
         let Some((Open::Value(name), around)) = self.open.split_last_mut() else { return };
+        let options = &self.graph.reading.options;
         match around.iter_mut().rfind(|it| !matches!(it, Open::Other | Open::Value(_))) {
-            Some(Open::Node(_, attributes)) => attributes.of_node(name, &text),
-            Some(Open::Edge(.., attributes)) => attributes.of_edge(name, &text),
-            Some(Open::Key { .. }) => self.edge_defaults.of_edge(name, &text),
+            Some(Open::Node(_, caption)) => caption.add(name, &text),
+            Some(Open::Edge((.., stated))) => stated.add(options, name, &text),
+            Some(Open::EdgeKey(_)) => self.edge_defaults.add(options, name, &text),
             _ => {}
         }
     }

@@ -1,39 +1,24 @@
 //! Node-link JSON, as NetworkX and D3 write it.
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use super::declared::{Attributes, Declared};
+use super::declared::{Caption, Declared, line_at};
+use crate::files::Reader;
 use crate::files::graph::labels::Label;
 use crate::files::graph::reading::Reading;
+use crate::files::graph::weights::Stated;
 
-type Object = Map<String, Value>;
-
+/// Each node and link is parsed in its turn, so that no tree of the whole file is built.
 #[derive(Deserialize)]
-struct Document {
+struct Document<'a> {
     #[serde(default)]
     directed: bool,
-    nodes: Vec<Node>,
-    #[serde(alias = "edges")]
-    links: Vec<Edge>,
-}
-
-/// Each is converted as soon as it is parsed, so that no tree of the whole file is built.
-#[derive(Deserialize)]
-#[serde(from = "Value")]
-struct Node {
-    id: Option<Label>,
-    name: Option<Label>,
-    attributes: Attributes,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "Object")]
-struct Edge {
-    ends: [Label; 2],
-    /// Whether both ends are JSON numbers, which may be indices into the nodes.
-    is_numeric: bool,
-    attributes: Attributes,
+    #[serde(borrow)]
+    nodes: Vec<&'a RawValue>,
+    #[serde(borrow, alias = "edges")]
+    links: Vec<&'a RawValue>,
 }
 
 /// A comment above it is no JSON, but is best refused as such.
@@ -48,24 +33,45 @@ pub fn growth(text: &str) -> u64 {
     4 + (bytes / text.len().max(1)) as u64
 }
 
-pub fn read(text: &str) -> Result<Reading, String> {
-    let Document { directed, nodes, links } = serde_json::from_str(text).map_err(|error| {
-        let cause: String = error.to_string().replace('`', "\"");
-        let place = format!(" at line {} column {}", error.line(), error.column());
-        let cause: String = cause.trim_end_matches(&place).chars().take(120).collect();
-        format!("line {}: not valid node-link JSON: {cause}", error.line())
-    })?;
+pub fn read(file: &str, options: &Reader) -> Result<Reading, String> {
+    let invalid = |line, cause: String| {
+        let cause = cause.split(" at line ").next().unwrap_or("").replace('`', "\"");
+        format!("line {line}: not valid node-link JSON: {cause:.120}")
+    };
+    let line = |raw: &RawValue| line_at(file, raw.get().as_ptr().addr() - file.as_ptr().addr());
+    let object = |raw: &RawValue| match raw.get().parse() {
+        Ok(Value::Object(object)) => Ok(object),
+        Ok(id) => Ok(Map::from_iter([("id".into(), id)])),
+        Err(error) => Err(invalid(line(raw), error.to_string())),
+    };
+    let Document { directed, nodes, links } =
+        serde_json::from_str(file).map_err(|error| invalid(error.line(), error.to_string()))?;
+    let mut graph = Declared { is_directed: directed, ..Declared::new(options) };
     // D3 and early versions of NetworkX refer to a node by its index.
-    let has_numeric_id = nodes.iter().any(|node| matches!(node.id, Some(Label::Id(_))));
-    let by_index = !has_numeric_id && links.iter().all(|edge| edge.is_numeric) && !links.is_empty();
-    let mut graph = Declared::default();
-    graph.is_directed = directed;
-    graph.refers_by_index = by_index;
-    for (node, index) in nodes.into_iter().zip(0..) {
-        let id = node.id.or(node.name.filter(|_| !by_index)).unwrap_or(Label::Id(index));
-        graph.node(id, &node.attributes)?;
+    let mut by_index = !links.is_empty();
+    for raw in links {
+        let (mut link, mut stated) = (object(raw)?, Stated::default());
+        let mut end = |key, other| link.remove(key).or_else(|| link.remove(other));
+        let (Some(from), Some(to)) = (end("source", "from"), end("target", "to")) else {
+            return Err(invalid(line(raw), "a link needs a source and a target".into()));
+        };
+        by_index &= from.is_number() && to.is_number();
+        attributes(link, &mut |name, text| stated.add(options, name, text));
+        graph.edges.push(([from, to].map(label), None, stated));
     }
-    links.into_iter().for_each(|edge| graph.edge(edge.ends, None, &edge.attributes));
+    let id_of = |raw: &&RawValue| label(object(raw).ok()?.remove("id")?).id();
+    by_index &= nodes.iter().find_map(id_of).is_none();
+    for (raw, index) in nodes.into_iter().zip(0..) {
+        let (mut node, mut caption) = (object(raw)?, Caption::default());
+        let id = node.remove("id").or(node.get("name").filter(|_| !by_index).cloned());
+        attributes(node, &mut |name, text| caption.add(name, text));
+        graph.node(id.map_or(Label::Id(index), label), caption)?;
+    }
+    for end in graph.edges.iter_mut().flat_map(|edge| &mut edge.0).filter(|_| by_index) {
+        if let Some(index) = end.id().filter(|&it| it < graph.reading.processes() as u64) {
+            *end = graph.reading.label(index as _).clone();
+        }
+    }
     graph.finish()
 }
 
@@ -80,37 +86,13 @@ fn label(value: Value) -> Label {
     whole.flatten().unwrap_or_else(|| Label::of_string(&text(value)))
 }
 
-fn attributes(object: Object, set: fn(&mut Attributes, &str, &str)) -> Attributes {
-    let mut attributes = Attributes::default();
-    for (name, value) in object.into_iter().filter(|(_, value)| !value.is_null()) {
-        set(&mut attributes, &name, &text(value));
-    }
-    attributes
-}
-
-impl From<Value> for Node {
-    fn from(value: Value) -> Self {
-        let Value::Object(mut object) = value else {
-            return Self { id: Some(label(value)), name: None, attributes: Attributes::default() };
-        };
-        let (id, name) = (object.remove("id").map(label), object.get("name").cloned().map(label));
-        Self { id, name, attributes: attributes(object, Attributes::of_node) }
-    }
-}
-
-impl TryFrom<Object> for Edge {
-    type Error = &'static str;
-
-    fn try_from(mut object: Object) -> Result<Self, Self::Error> {
-        let mut end = |key, other| object.remove(key).or_else(|| object.remove(other));
-        let (from, to) = end("source", "from")
-            .zip(end("target", "to"))
-            .ok_or("a link needs a source and a target")?;
-        let is_numeric = from.is_number() && to.is_number();
-        Ok(Self {
-            ends: [from, to].map(label),
-            is_numeric,
-            attributes: attributes(object, Attributes::of_edge),
-        })
+/// Some writers keep them in an object of their own, such as `data`.
+fn attributes(object: Map<String, Value>, add: &mut dyn FnMut(&str, &str)) {
+    for (name, value) in object {
+        match value {
+            Value::Null => {}
+            Value::Object(inner) => attributes(inner, add),
+            value => add(&name, &text(value)),
+        }
     }
 }

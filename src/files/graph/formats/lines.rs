@@ -1,20 +1,22 @@
 //! What Matrix Market, Pajek and DIMACS share: a count n, and then lines about processes 1 to n.
 
-use std::str::SplitWhitespace;
+use std::str::{FromStr, SplitWhitespace};
 
+use crate::files::Reader;
 use crate::files::graph::labels::Place;
 use crate::files::graph::reading::Reading;
-use crate::files::text::{number, quoted};
+use crate::files::text::quoted;
 
 /// A line, whose words are taken one after another.
+#[derive(Clone)]
 pub struct Line<'a> {
-    number: usize,
+    pub number: usize,
     pub text: &'a str,
     pub words: SplitWhitespace<'a>,
 }
 
 /// All but blank lines, and comments that begin with `%` or `#`.
-pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
+pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> + Clone {
     let lines = text.lines().map(str::trim).zip(1..);
     let lines = lines.filter(|(text, _)| !text.is_empty() && !text.starts_with(['%', '#']));
     lines.map(|(text, number)| Line { number, text, words: text.split_whitespace() })
@@ -29,36 +31,30 @@ impl Line<'_> {
         self.words.clone().next().is_some()
     }
 
-    fn take<T>(&mut self, what: &str, parse: impl FnOnce(&str) -> Option<T>) -> Result<T, String> {
+    fn take<T: FromStr>(&mut self, what: &str) -> Result<T, String> {
         let word = self.words.next();
-        word.and_then(parse).ok_or_else(|| match word {
-            Some(word) => self.fault(&format!("expected {what}, and found {}", quoted(word))),
-            None => self.fault(&format!("expected {what}")),
-        })
+        let found = || word.map_or("nothing".into(), quoted);
+        let fault = || self.fault(&format!("expected {what}, and found {}", found()));
+        word.and_then(|word| word.parse().ok()).ok_or_else(fault)
     }
 
     pub fn count(&mut self) -> Result<usize, String> {
-        self.take("a count", |word| word.parse().ok())
-    }
-
-    pub fn weight(&mut self) -> Result<f64, String> {
-        self.take("a weight", |word| number(word).filter(|weight| !weight.is_nan()))
+        self.take("a count")
     }
 
     /// The count of the processes, as a reading that has them all.
-    pub fn processes(&mut self, file: &str) -> Result<Reading, String> {
-        match self.count()? {
-            // It takes more than two bytes to give a process a link.
-            count if count > file.len().max(2000) / 2 => Err(self.fault(&format!(
-                "the file is too short to link {count} processes; the graph must be connected"
-            ))),
-            count => Ok(Reading::numbered(1, count)),
+    pub fn processes(&mut self, file: &str, options: &Reader) -> Result<Reading, String> {
+        let (count, mut reading) = (self.count()?, Reading::new(options));
+        // It takes more than two bytes to give a process a link.
+        if count > file.len().max(2000) / 2 {
+            return Err(self.fault(&format!("the file is too short to link {count} processes")));
         }
+        reading.number(1, count);
+        Ok(reading)
     }
 
     pub fn process(&mut self, reading: &Reading) -> Result<Place, String> {
-        let (id, size) =
-            (self.take("a process", |word| word.parse::<u64>().ok())?, reading.processes());
+        let (id, size): (u64, _) = (self.take("a process")?, reading.processes());
         if id == 0 || id > size as u64 {
             return Err(self.fault(&format!("{id} is not among the processes 1 to {size}")));
         }
@@ -66,7 +62,8 @@ impl Line<'_> {
     }
 }
 
-/// Whether a number in a matrix stands for a link.
-pub fn is_link(weight: f64, no_link: Option<f64>) -> bool {
-    weight != 0.0 && weight.is_finite() && Some(weight) != no_link
+/// Checks a number that the file may declare.
+pub fn require_count(what: &str, declared: Option<usize>, found: usize) -> Result<(), String> {
+    let wrong = |count| Err(format!("the count says {count} {what}, and {found} follow"));
+    declared.filter(|&count| count != found).map_or(Ok(()), wrong)
 }

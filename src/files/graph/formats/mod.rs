@@ -12,21 +12,11 @@ mod pajek;
 
 use super::reading::Reading;
 use crate::error::Error;
-use crate::files::text::USUAL_GROWTH;
+use crate::files::text::{USUAL_GROWTH, require_room};
+use crate::files::{Layout, Reader};
 
-#[derive(Clone, Copy)]
-pub enum Format {
-    Dot,
-    Gml,
-    GraphMl,
-    NodeLink,
-    MatrixMarket,
-    Pajek,
-    Dimacs,
-    /// One that is recognised only so that the refusal can name it.
-    Unread(&'static str),
-}
-
+/// What wordy formats take in place of [`USUAL_GROWTH`].
+const LEAN: u64 = USUAL_GROWTH / 4;
 /// How files that are not read begin, in lower case.
 const UNREAD: [(&str, &str); 9] = [
     ("leda.graph", "LEDA"),
@@ -37,64 +27,34 @@ const UNREAD: [(&str, &str); 9] = [
     ("```mermaid", "Mermaid"),
     ("nodedef>", "GDF"),
     ("pk\x03\x04", "a ZIP archive or a spreadsheet's workbook"),
-    ("\x1f\u{2039}", "compressed with gzip"),
+    ("\x1f\u{fffd}", "compressed with gzip"),
 ];
 
-impl Format {
-    /// `None` for plain text.
-    pub fn of(text: &str) -> Option<Self> {
-        let is_comment = |line: &str| line.is_empty() || line.starts_with(['%', '#']);
-        let top = text.trim_start();
-        let first = top.lines().map(str::trim).find(|line| !is_comment(line)).unwrap_or("");
-        let first = first.chars().take(80).collect::<String>().to_lowercase();
-        let words: Vec<_> =
-            first.split([' ', '\t', ';', ',', '=']).filter(|it| !it.is_empty()).collect();
-        Some(match words[..] {
-            _ if market::begins(top) => Self::MatrixMarket,
-            _ if dot::begins(text) => Self::Dot,
-            _ if gml::begins(text) => Self::Gml,
-            _ if graphml::begins(top) => Self::GraphMl,
-            _ if json::begins(top) => Self::NodeLink,
-            _ if dimacs::begins(text) => Self::Dimacs,
-            ["*vertices" | "*network", ..] => Self::Pajek,
-            ["graph" | "flowchart", "td" | "tb" | "bt" | "lr" | "rl", ..] | ["flowchart"] => {
-                Self::Unread("Mermaid")
-            }
-            ["---"] if top.contains("\nflowchart") || top.contains("\ngraph") => {
-                Self::Unread("Mermaid")
-            }
-            ["dl", ..] if text.lines().take(1000).any(begins_dl_data) => {
-                Self::Unread("UCINET's DL")
-            }
-            _ => Self::Unread(UNREAD.iter().find(|(start, _)| first.starts_with(start))?.1),
-        })
-    }
-
-    /// The most memory that reading takes, for each byte of the text.
-    pub fn growth(self, text: &str) -> u64 {
-        match self {
-            Self::Unread(_) => 0,
-            Self::Gml | Self::GraphMl => USUAL_GROWTH / 4,
-            Self::NodeLink => json::growth(text),
-            Self::Dot | Self::MatrixMarket | Self::Pajek | Self::Dimacs => USUAL_GROWTH,
-        }
-    }
-
-    pub fn read(self, text: &str, no_link: Option<f64>) -> Result<Reading, Error> {
-        match self {
-            Self::Dot => return dot::read(text),
-            Self::Gml => gml::read(text),
-            Self::GraphMl => graphml::read(text),
-            Self::NodeLink => json::read(text),
-            Self::MatrixMarket => market::read(text, no_link),
-            Self::Pajek => pajek::read(text, no_link),
-            Self::Dimacs => dimacs::read(text),
-            Self::Unread(name) => Err(declared::unread(name)),
-        }
-        .map_err(Error::invalid)
-    }
-}
-
-fn begins_dl_data(line: &str) -> bool {
-    line.to_lowercase().replace(' ', "").contains("data:")
+/// `None` for plain text.
+pub fn read(text: &str, options: &Reader) -> Option<Result<Reading, Error>> {
+    // `growth` is the most memory that reading takes, for each byte of the text.
+    let with = |read: fn(&str, &Reader) -> Result<Reading, String>, growth| {
+        require_room(text.len(), growth).and_then(|()| read(text, options).map_err(Error::invalid))
+    };
+    let (top, is_chosen) = (text.trim_start(), |layout| options.layout == Some(layout));
+    let first = lines::lines(text).next().map_or("", |line| line.text);
+    let first = first.chars().take(80).collect::<String>().to_lowercase();
+    let words = Vec::from_iter(first.split([' ', '\t', ';', ',', '=']).filter(|it| !it.is_empty()));
+    let begins_data = |line: &str| line.to_lowercase().replace(' ', "").contains("data:");
+    let unread = match words[..] {
+        _ if is_chosen(Layout::Dot) || dot::begins(text) => return Some(dot::read(text, options)),
+        _ if is_chosen(Layout::Gml) || gml::begins(text) => return Some(with(gml::read, LEAN)),
+        _ if market::begins(top) => return Some(with(market::read, USUAL_GROWTH)),
+        _ if graphml::begins(top) => return Some(with(graphml::read, LEAN)),
+        _ if json::begins(top) => return Some(with(json::read, json::growth(text))),
+        _ if dimacs::begins(text) => return Some(with(dimacs::read, USUAL_GROWTH)),
+        ["*vertices" | "*network", ..] => return Some(with(pajek::read, USUAL_GROWTH)),
+        // A list of links may well begin like Mermaid's `graph TD`.
+        _ if options.layout.is_some() => return None,
+        ["graph" | "flowchart", "td" | "tb" | "bt" | "lr" | "rl", ..] | ["flowchart"] => "Mermaid",
+        ["---"] if top.contains("\nflowchart") || top.contains("\ngraph") => "Mermaid",
+        ["dl", ..] if text.lines().take(1000).any(begins_data) => "UCINET's DL",
+        _ => UNREAD.iter().find(|(start, _)| first.starts_with(start))?.1,
+    };
+    Some(Err(Error::invalid(declared::unread(unread))))
 }

@@ -1,184 +1,142 @@
 //! Which layout a file has, and what to say if it has none or several.
 //!
-//! 1. A layout reads the first cut of which it can account for every line.
-//! 2. If a second layout gives a different graph that is sound, the file is refused, unless the
-//!    first is beyond doubt.
-//! 3. If no layout reads the file, the one that got furthest names the mistake.
-//! 4. A matrix or rows of hosts with a slip in them are not read as a list of links instead.
-
-use std::collections::HashSet;
+//! 1. Each layout is tried on each cut, and must account for every line.
+//! 2. If the soundest of those readings differ, the file is refused with the options for each.
+//! 3. If there is no reading, the layout that got furthest names the mistake.
 
 use super::parts::{Parts, cuts};
 use super::rows::Row;
 use super::{list, matrix, neighbours};
+use crate::files::Layout::{self, *};
+use crate::files::Reader;
 use crate::files::graph::reading::Reading;
-use crate::files::layout::Layout::{self, *};
 
-/// After so many links the layout is plain, and advice is not worth reading the file again.
-const LINKS_OF_A_SURE_LIST: usize = 10_000;
+/// In a longer file, advice is not worth reading it again.
+const MAX_ROWS_FOR_ADVICE: usize = 100_000;
 
-pub struct Choice<'a> {
-    pub text: &'a str,
-    /// There is one at least.
-    pub rows: &'a [Row<'a>],
-    pub no_link: Option<f64>,
-    /// Whether a closing word followed the rows.
-    pub is_closed: bool,
+/// What one layout makes of one cut.
+type Found<'a> = (Layout, Parts<'a>, Reading);
+/// How far an attempt got, and why it failed. First counts whether the file surely has that layout,
+/// then the links that were given from both ends, the processes, and whether each has a row.
+type Miss = ((bool, usize, usize, bool), Layout, String);
+
+/// There is one row at least.
+pub fn read(text: &str, rows: &[Row<'_>], options: &Reader) -> Result<Reading, String> {
+    let chosen = options.layout.or(neighbours::has_colons(rows).then_some(Neighbours));
+    let all = [Matrix, Hosts, Neighbours, CountedEdges, Edges, Positions];
+    let layouts = if chosen.is_some() { chosen.as_slice() } else { &all };
+    let (mut found, mut misses) = attempts(rows, options, layouts, false);
+    if chosen.is_some() && found.iter().all(|it| it.2.soundness() == 0) {
+        (found, misses) = attempts(rows, options, layouts, true);
+    }
+    let has_slip = misses.iter().any(|miss| miss.0.0);
+    if chosen.is_none() && found.is_empty() && !has_slip && list::lacks_some_weights(rows) {
+        found = attempts(rows, options, &[Edges], true).0;
+    }
+    match (&found[..], misses.into_iter().rev().max_by_key(|miss| miss.0)) {
+        ([], Some((_, layout, cause))) if chosen.is_none() => {
+            let advice = advice(text, rows, options);
+            Err(format!("{cause} (read as {}){advice}", layout.description()))
+        }
+        ([], miss) => Err(miss.map_or("its first lines do not fit the options".into(), |it| it.2)),
+        ([_], _) => Ok(found.remove(0).2),
+        _ => Err(format!("this can be read in two ways or more: add {}", choices(&found))),
+    }
 }
 
-/// Why a layout cannot read a cut, and how far it got.
-struct Miss {
-    layout: Layout,
-    cause: String,
-    /// Whether the file surely has this layout, and so has a mistake.
-    is_slip: bool,
-    /// How many links it had from both their ends.
-    mutual: usize,
-    processes: usize,
-    has_a_row_each: bool,
-}
-
-impl Choice<'_> {
-    /// A layout that the user has chosen is lenient, if it can read the file in no other way.
-    pub fn read_as(&self, layout: Layout) -> Result<Reading, String> {
-        let (cuts, mut misses) = (&cuts(self.rows), Vec::new());
-        let strict = self.attempt(cuts, layout, false, &mut Vec::new());
-        strict.or_else(|| self.attempt(cuts, layout, true, &mut misses)).ok_or_else(|| {
-            furthest(misses).map_or("the file does not begin with a count".into(), |it| it.cause)
-        })
-    }
-
-    pub fn read(&self) -> Result<Reading, String> {
-        if neighbours::has_colons(self.rows) {
-            return self.read_as(Neighbours);
+/// The soundest readings that differ, and the misses. A layout that the user chose may be lenient.
+fn attempts<'a>(
+    rows: &'a [Row<'a>],
+    options: &Reader,
+    layouts: &[Layout],
+    is_lenient: bool,
+) -> (Vec<Found<'a>>, Vec<Miss>) {
+    let (mut found, mut misses) = (Vec::<Found<'_>>::new(), Vec::<Miss>::new());
+    let cuts = cuts(rows, options);
+    for &layout in layouts {
+        let is_list = matches!(layout, Edges | CountedEdges);
+        // It is no accident if a matrix is symmetric, or if many rows of neighbours, or a few below
+        // hosts, return each other's links. And a file with a slip is not read as a list instead.
+        let is_sure = |(layout, parts, reading): &Found<'_>| match (layout, reading.processes()) {
+            (Matrix, 3..) => reading.soundness() == 2,
+            (Hosts, size) => is_list && size > if parts.has_hosts() { 3 } else { 5 },
+            _ => false,
+        };
+        let has_slip = is_list && found.is_empty() && misses.iter().any(|miss| miss.0.0);
+        if has_slip || found.iter().any(is_sure) {
+            continue;
         }
-
-        let cuts = &cuts(self.rows);
-        let (mut readings, mut misses) = (Vec::new(), Vec::<Miss>::new());
-        for layout in [Matrix, Hosts, Neighbours, Positions, CountedEdges, Edges] {
-            if layout == CountedEdges && readings.is_empty() && misses.iter().any(|it| it.is_slip) {
-                break;
-            }
-            let Some(reading) = self.attempt(cuts, layout, false, &mut misses) else { continue };
-            if readings.is_empty() && self.is_beyond_doubt(layout, &reading) {
-                return Ok(reading);
-            }
-            readings.push((layout, reading));
-        }
-        // `1 0` above `0 1` is a matrix too, but of no links.
-        readings.sort_by_key(|(_, reading)| reading.links() == 0);
-        let mut readings = readings.into_iter();
-        let Some((layout, first)) = readings.next() else { return Err(self.explain(misses)) };
-        match readings.find(|(_, other)| other.is_sound() && !other.is_same_graph(&first)) {
-            None => Ok(first),
-            Some((other_layout, other)) => Err(format!(
-                "this can be read in two ways: add {} for {first}, or {} for {other}",
-                layout.option(),
-                other_layout.option()
-            )),
-        }
-    }
-
-    /// It is no accident if each link is given twice in just the right places.
-    fn is_beyond_doubt(&self, layout: Layout, reading: &Reading) -> bool {
-        match (layout, reading.processes()) {
-            // `0 1` above `1 0` is too small to show that, unless something closes it.
-            (Matrix, 2) => self.is_closed || self.rows[self.rows.len() - 1].width == 1,
-            (Matrix, _) => !reading.has_clashing_weights(),
-            _ => layout == Hosts,
-        }
-    }
-
-    fn attempt(
-        &self,
-        cuts: &[Parts<'_>],
-        layout: Layout,
-        is_chosen: bool,
-        misses: &mut Vec<Miss>,
-    ) -> Option<Reading> {
-        let (by_id, is_counted) = (layout == Hosts, layout == CountedEdges);
-        for parts in cuts {
-            let mut reading = Reading::default();
+        for &parts in &cuts {
+            let mut reading = Reading::new(options);
             let outcome = match layout {
-                Matrix => matrix::read(parts, &mut reading, self.no_link, is_chosen),
-                Neighbours => neighbours::read_named(parts, &mut reading, is_chosen),
-                Hosts | Positions => {
-                    neighbours::read_in_order(parts, &mut reading, by_id, is_chosen)
-                }
-                _ if parts.counts.is_empty() == is_counted => continue,
-                _ => list::read(parts, &mut reading, is_chosen),
+                Matrix => matrix::read(&parts, &mut reading, is_lenient),
+                Neighbours => neighbours::read_named(&parts, &mut reading, is_lenient),
+                Hosts | Positions => neighbours::read_in_order(&parts, &mut reading, layout),
+                _ if parts.counts.is_empty() == (layout == CountedEdges) => continue,
+                _ => list::read(&parts, &mut reading, is_lenient),
             };
-            let Err(cause) = outcome else { return Some(reading) };
-            let (processes, one_way) = (reading.processes(), reading.one_way_links().count());
+            let Err(cause) = outcome else {
+                found.push((layout, parts, reading));
+                continue;
+            };
+            let (one_way, size) = (reading.one_way_links().count(), reading.processes());
             // Other layouts, when read as neighbours, link processes to themselves.
-            let is_garbled = reading.has_loop() && !is_list(layout);
+            let is_garbled = reading.first_loop.is_some() && !is_list;
             let mutual = if is_garbled { 0 } else { reading.links() - one_way };
-            let is_slip = reading.is_matrix || (by_id && mutual > one_way.max(1));
-            let has_a_row_each = processes == parts.links.len();
-            misses.push(Miss { layout, cause, is_slip, mutual, processes, has_a_row_each });
+            let is_sure = reading.is_evident || (layout == Hosts && mutual > one_way.max(1));
+            if is_sure || mutual > 0 || is_list || layouts.len() == 1 {
+                misses.push(((is_sure, mutual, size, size == parts.links.len()), layout, cause));
+            }
         }
-        None
     }
-
-    /// Where nothing speaks for another layout, the file is taken for a list.
-    fn explain(&self, mut misses: Vec<Miss>) -> String {
-        misses.retain(|miss| miss.is_slip || miss.mutual > 0 || is_list(miss.layout));
-        misses.sort_by_key(|miss| (miss.layout != Edges, miss.layout != CountedEdges));
-        let Some(Miss { layout, cause, mutual, .. }) = furthest(misses) else {
-            return "no layout fits".into();
-        };
-        let read_as = match layout {
-            Edges => "a list of links",
-            CountedEdges => "counts and then a list of links",
-            Matrix => "a matrix",
-            _ => "rows of neighbours",
-        };
-        let mut refusal = format!("{cause} (read as {read_as})");
-        if is_list(layout) && mutual < LINKS_OF_A_SURE_LIST {
-            refusal += &self.advice(layout);
+    misses.sort_by_key(|miss| (miss.1 != Edges, miss.1 != CountedEdges));
+    if found.len() < 2 {
+        return (found, misses);
+    }
+    let best = found.iter().map(|it| it.2.soundness()).max();
+    let mut distinct: Vec<Found<'_>> = Vec::new();
+    for new in found.into_iter().filter(|it| Some(it.2.soundness()) == best) {
+        if !distinct.iter().any(|old| best == Some(0) || old.2.is_same_graph(&new.2)) {
+            distinct.push(new);
         }
-        if matches!(self.rows, [row] if row.width > 1) {
-            refusal += "; give each link a line of its own";
-        }
-        refusal
     }
-
-    /// Offers only layouts that give a sound graph, take no counts or settings for processes, and
-    /// take no row of processes for one link.
-    fn advice(&self, likeliest: Layout) -> String {
-        let (top, below) = (self.rows[0], &self.rows[1..]);
-        let words_below: HashSet<_> = below.iter().flat_map(neighbours::words).collect();
-        let is_top_widest = below.len() > 1 && below.iter().all(|row| row.width < top.width);
-        let offer = |layout, condition: &str| {
-            // The whole file is read again, just as it will be if the advice is taken.
-            let reading = super::read(self.text, Some(layout), self.no_link).ok()?;
-            let is_stray = |cell| reading.find_cell(cell).is_some() && !words_below.contains(cell);
-            let is_counted = top.cell(0) == reading.processes().to_string();
-            let lists_processes = |row: &Row<'_>| {
-                row.width > 3 && row.cells().all(|cell| reading.find_cell(cell).is_some())
-            };
-            let is_offered = reading.is_sound()
-                && !(is_list(layout) && self.rows.iter().any(lists_processes))
-                && !top.cells().skip(1).any(is_stray)
-                && (layout != Edges || !is_top_widest)
-                && (likeliest != CountedEdges || layout == CountedEdges || is_counted);
-            is_offered.then(|| format!("; if {condition}, add {} for {reading}", layout.option()))
-        };
-        let as_list = offer(CountedEdges, "each line below the count begins with one link")
-            .or_else(|| offer(Edges, "each line begins with one link"));
-        let as_rows = offer(Neighbours, "each line is a process and all its neighbours");
-        as_list.into_iter().chain(as_rows).collect()
-    }
+    (distinct, misses)
 }
 
-fn is_list(layout: Layout) -> bool {
-    matches!(layout, Edges | CountedEdges)
+/// The options that give each of these readings.
+fn choices(found: &[Found<'_>]) -> String {
+    let choice = |(layout, parts, reading): &Found<'_>| {
+        let option = |name, has: fn(&Parts<'_>) -> bool| {
+            let is_needed = found.iter().any(|it| it.0 == *layout && has(&it.1) != has(parts));
+            let answer = if has(parts) { "yes" } else { "no" };
+            if is_needed { format!(" `{name}` {answer}") } else { String::new() }
+        };
+        let count = option("count_line", |it| !it.counts.is_empty());
+        format!("{}{count}{} for {reading}", layout.option(), option("id_lines", |it| it.has_ids()))
+    };
+    Vec::from_iter(found.iter().map(choice)).join(", or ")
 }
 
-/// Of those that got equally far, the first.
-fn furthest(misses: Vec<Miss>) -> Option<Miss> {
-    misses
-        .into_iter()
-        .rev()
-        .max_by_key(|miss| (miss.is_slip, miss.mutual, miss.processes, miss.has_a_row_each))
+/// Offers a sound layout, unless it takes a row of processes for a link or a setting for a process.
+fn advice(text: &str, rows: &[Row<'_>], options: &Reader) -> String {
+    let (top, below) = (rows[0], &rows[1..]);
+    if below.is_empty() && top.width > 1 {
+        return "; give each link a line of its own".into();
+    }
+    let is_below = |cell| below.iter().flat_map(neighbours::words).any(|word| word == cell);
+    let is_top_widest = below.len() > 1 && below.iter().all(|row| row.width < top.width);
+    let offer = |layout: Layout| {
+        // The whole file is read again, just as it will be if the advice is taken.
+        let reading = super::read(text, &options.clone().layout(layout)).ok()?;
+        let is_process = |cell: &str| reading.find_cell(cell).is_some();
+        let lists_processes = |row: &Row<'_>| row.width > 3 && row.cells().all(is_process);
+        let is_offered = (reading.soundness() == 2 && reading.links() > 0)
+            && (layout == Neighbours || !rows.iter().any(lists_processes))
+            && (layout != Edges || !is_top_widest)
+            && top.cells().skip(1).take(20).all(|cell| !is_process(cell) || is_below(cell));
+        let (what, option) = (layout.description(), layout.option());
+        is_offered.then(|| format!("; if it is {what}, add {option} for {reading}"))
+    };
+    let layouts = [CountedEdges, Edges, Neighbours].into_iter();
+    layouts.filter(|_| rows.len() <= MAX_ROWS_FOR_ADVICE).filter_map(offer).collect()
 }

@@ -2,7 +2,8 @@
 
 use super::parts::is_process;
 use super::rows::Row;
-use crate::files::text::MAX_TITLE_LINES;
+use crate::files::graph::weights::value;
+use crate::files::text::{MAX_TITLE_LINES, is_letter};
 
 /// What a file may end with, in any letter case.
 const CLOSING_WORDS: [&str; 10] =
@@ -17,25 +18,29 @@ pub fn take_closing_word<'a>(rows: &mut Vec<Row<'a>>) -> Option<Row<'a>> {
     rows.pop_if(|_| is_closing)
 }
 
-/// How many rows of words stand above a graph of numbers, and name neither columns nor processes.
+pub fn is_word(cell: &str) -> bool {
+    cell.starts_with(is_letter) && value(cell).is_none()
+}
+
+/// How many rows of words stand above the graph, and name neither columns nor processes.
 pub fn title_length(rows: &[Row<'_>]) -> usize {
-    let starts_with = |row: &Row<'_>, is: fn(char) -> bool| row.cell(0).starts_with(is);
-    let Some(last) = rows.last().filter(|row| starts_with(row, |c| c.is_ascii_digit())) else {
-        return 0;
-    };
-    let is_title = |(index, pair): &(usize, &[Row<'_>])| {
-        let [row, next] = [pair[0], pair[1]];
-        let heads_matrix = row.width == rows.len() - index - 1 && row.width + 1 == last.width;
-        let heads_columns = !starts_with(&next, char::is_alphabetic)
-            && (row.width == next.width || heads_matrix)
-            && row.width > 1;
-        starts_with(&row, char::is_alphabetic) && !heads_columns
-    };
-    let is_name = |row: &&Row<'_>| starts_with(row, char::is_alphabetic) && is_process(row);
-    let names = rows.iter().take_while(is_name).count();
-    if names > 2 && rows.len() / 2 == names {
-        // They are no title, since a row of links follows for each.
-        return 0;
+    let words = rows.iter().take(MAX_TITLE_LINES).take_while(|row| is_word(row.cell(0))).count();
+    let names = rows[..words].iter().rev().take_while(|row| is_process(row)).count();
+    let below = rows.len() - words;
+    if words == 0 || below == 0 || is_word(rows[rows.len() - 1].cell(0)) {
+        rows[..words].iter().take_while(|row| row.width > 3 && is_sentence(row)).count()
+    } else if (2..=names).contains(&below) {
+        // A row of links follows for each of these names.
+        words - below
+    } else {
+        let (last, next) = (&rows[words - 1], rows[words]);
+        let heads = last.width > 1 && [next.width, below].contains(&last.width);
+        words - usize::from(heads && !is_sentence(last))
     }
-    rows.windows(2).enumerate().take(MAX_TITLE_LINES).take_while(is_title).count()
+}
+
+/// Only its first word has a capital letter, which is unlike a row of names.
+pub fn is_sentence(row: &Row<'_>) -> bool {
+    let is_lower = |word: &str| word.chars().all(|c| c.is_lowercase() || "':.".contains(c));
+    row.cell(0).starts_with(char::is_uppercase) && row.cells().skip(1).all(is_lower)
 }

@@ -1,18 +1,19 @@
 //! An adjacency matrix, perhaps with ids down its side.
 
+use std::collections::HashSet;
+
 use super::parts::{Ids, Parts};
 use super::rows::Row;
-use crate::files::graph::labels::Place;
+use crate::files::graph::entries::{self, MARKS};
 use crate::files::graph::reading::Reading;
-use crate::files::text::{number, quoted, whole_number};
+use crate::files::graph::weights::value;
+use crate::files::text::{number, whole_number};
 
 struct Matrix<'a> {
     rows: &'a [Row<'a>],
     size: usize,
     /// 1 if each row begins with its id.
     side: usize,
-    /// What stands for no link, besides 0 and -1.
-    no_link: Option<f64>,
 }
 
 /// Cuts a matrix that is all on one line into rows. Its count and ids may be on that line too.
@@ -29,25 +30,27 @@ pub fn refold<'a>(rows: &[Row<'a>]) -> Option<Vec<Row<'a>>> {
     })
 }
 
-pub fn read(
-    parts: &Parts<'_>,
-    reading: &mut Reading,
-    no_link: Option<f64>,
-    is_chosen: bool,
-) -> Result<(), String> {
-    let mut matrix = Matrix::new(parts, no_link);
-    let Matrix { rows, size, side, .. } = matrix;
+pub fn read(parts: &Parts<'_>, reading: &mut Reading, is_chosen: bool) -> Result<(), String> {
+    let matrix = Matrix::new(parts, reading.options.id_lines == Some(true));
+    let Matrix { rows, size, side } = matrix;
     let width = matrix.width();
-    if !matrix.is_cut_rightly(parts) || !(is_chosen || matrix.is_evident(parts)) {
+    let may_hide_ids = side == 0 && parts.size().is_none() && reading.options.id_lines.is_none();
+    let hides_ids = zero_corner(&rows[0], &rows[1..]).filter(|_| may_hide_ids);
+    if hides_ids == Some(true)
+        || !matrix.is_cut_rightly(parts)
+        || !(is_chosen || matrix.is_evident(parts))
+    {
         return Err("expected the rows of a matrix".into());
     }
-    reading.is_matrix = true;
+    reading.is_evident = true;
+    reading.doubt = hides_ids.map(|_| "the first row may be ids: add `id_lines` yes or no".into());
+    let column = Vec::from_iter(rows.iter().map(|row| row.part(0, 1)));
     match parts.ids {
         Ids::Line(top) if top.width == width => {
             Parts { ids: Ids::Line(top.part(side, size)), ..*parts }.read_ids(reading)?
         }
         Ids::Absent if side == 1 => {
-            rows.iter().try_for_each(|row| reading.new_cell(row.cell(0), row.line).map(drop))?
+            Parts { ids: Ids::Rows(&column), ..*parts }.read_ids(reading)?
         }
         Ids::Absent => parts.number(reading, 1, size)?,
         _ => parts.read_ids(reading)?,
@@ -65,8 +68,13 @@ pub fn read(
             return Err(format!("line {line}: expected the row of {label}, as in the header"));
         }
     }
-    matrix.infer_no_link(reading);
-    matrix.read_links(reading)?;
+    let entries = rows.iter().enumerate().flat_map(|(index, &row)| {
+        row.cells().skip(side).enumerate().map(move |(at, text)| ((index, at), text, row.line))
+    });
+    entries::read(reading, entries, false, false)?;
+    if let Some((a, b)) = reading.one_way_links().next().filter(|_| reading.doubt.is_none()) {
+        return Err(format!("row {a} has a link to {b}, and row {b} none to {a}"));
+    }
     // Beside a matrix, a lone cell can be no process that it lacks.
     let above = &parts.links[..parts.links.len() - size];
     above.iter().chain(parts.last).for_each(|row| reading.skip(row.line));
@@ -74,7 +82,7 @@ pub fn read(
 }
 
 impl<'a> Matrix<'a> {
-    fn new(parts: &Parts<'a>, no_link: Option<f64>) -> Self {
+    fn new(parts: &Parts<'a>, has_ids: bool) -> Self {
         // The process that starts may stand between the ids and the rows.
         let rows = match (parts.ids, parts.links) {
             (Ids::Line(_), [lone, rows @ ..]) if lone.width == 1 && rows.len() > 1 => rows,
@@ -86,7 +94,9 @@ impl<'a> Matrix<'a> {
         let is_one_wider = width > 3 && width - 1 == parts.count().unwrap_or(rows.len());
         let has_side = match parts.ids {
             Ids::Line(top) => {
-                let corner = usize::from(top.width == width && number(top.cell(0)).is_none());
+                let has_words = top.cells().take(2).any(|cell| number(cell).is_none());
+                let is_corner = has_words || zero_corner(&top, rows).is_some();
+                let corner = usize::from(top.width == width && (has_ids || is_corner));
                 let names_a_row = top.width > 1 && top.cells().any(|id| id == rows[0].cell(0));
                 top.width + 1 == width + corner && (is_one_wider || names_a_row)
             }
@@ -96,7 +106,7 @@ impl<'a> Matrix<'a> {
             }
         };
         let side = usize::from(has_side);
-        Self { rows, size: parts.count().unwrap_or(width - side), side, no_link }
+        Self { rows, size: parts.count().unwrap_or(width - side), side }
     }
 
     fn width(&self) -> usize {
@@ -107,40 +117,12 @@ impl<'a> Matrix<'a> {
         self.rows[row].cell(self.side + column)
     }
 
-    /// The weight of the link, if there is one.
-    fn link(&self, row: usize, column: usize) -> Result<Option<f64>, String> {
-        let (cell, line) = (self.cell(row, column), self.rows[row].line);
-        match number(cell) {
-            Some(weight) if Some(weight) == self.no_link => Ok(None),
-            Some(weight) if weight > 0.0 && weight.is_finite() => Ok(Some(weight)),
-            Some(weight) if weight >= 0.0 || weight == -1.0 => Ok(None),
-            _ if matches!(cell, "-" | "∞") || cell.eq_ignore_ascii_case("false") => Ok(None),
-            _ if cell.eq_ignore_ascii_case("true") => Ok(Some(1.0)),
-            _ => Err(format!(
-                "line {line}: {} is neither a weight above 0 nor the 0 or -1 that means no link",
-                quoted(cell)
-            )),
-        }
-    }
-
-    /// The places above the diagonal.
-    fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let size = self.size;
-        (0..size).flat_map(move |a| (a + 1..size).map(move |b| (a, b)))
-    }
-
-    /// The number that fills the diagonal, if one does.
-    fn diagonal(&self) -> Option<f64> {
-        let first = number(self.cell(0, 0));
-        first.filter(|_| (1..self.size).all(|place| number(self.cell(place, place)) == first))
-    }
-
     /// If the count or the ids are astray, another cut of the file will have them in their place.
     fn is_cut_rightly(&self, parts: &Parts<'_>) -> bool {
         let width = self.width();
         let has_a_top = match parts.ids {
             Ids::Line(top) => top.width == self.size || top.width == width,
-            _ => self.link(0, 0).is_ok() || number(self.cell(0, 0)).is_some(),
+            _ => value(self.cell(0, 0)).is_some(),
         };
         has_a_top
             && (self.rows[0].width > 1 || width == 1)
@@ -157,55 +139,31 @@ impl<'a> Matrix<'a> {
         }
         let mut cells = rows.iter().flat_map(|row| row.cells().skip(self.side));
         let is_bits = cells.all(|cell| matches!(cell, "0" | "1"));
-        let is_hollow = (0..self.size).all(|place| self.link(place, place) == Ok(None));
-        let is_even = self.pairs().all(|(a, b)| self.cell(a, b) == self.cell(b, a));
+        let diagonal = Vec::from_iter((0..self.size).map(|place| value(self.cell(place, place))));
+        let is_even = (0..self.size).all(|a| (0..a).all(|b| self.cell(a, b) == self.cell(b, a)));
+        let is_filled = is_even && diagonal.iter().all(|it| it.is_some() && *it == diagonal[0]);
+        let is_mark = |it: f64| MARKS.contains(&it) || (is_filled && it >= 99.0);
+        let is_hollow = diagonal.iter().all(|it| it.is_some_and(is_mark));
         match self.size {
-            3 => is_hollow || is_bits || (is_even && self.diagonal().is_some()),
+            3 => is_hollow || is_bits || is_filled,
             size => (is_hollow || is_bits) && (parts.count().is_some() || (size == 2 && is_even)),
         }
     }
+}
 
-    fn read_links(&self, reading: &mut Reading) -> Result<(), String> {
-        let is_weighted = |a, b| matches!(self.link(a, b), Ok(Some(weight)) if weight != 1.0);
-        let has_weights = self.pairs().any(|(a, b)| is_weighted(a, b) || is_weighted(b, a));
-        for (a, b) in self.pairs() {
-            let (forward, back) = (self.link(a, b)?, self.link(b, a)?);
-            if forward.is_some() != back.is_some() {
-                let (a, b) = if forward.is_some() { (a, b) } else { (b, a) };
-                let line = self.rows[a].line;
-                let [a, b] = [a, b].map(|place| reading.label(place as Place));
-                return Err(format!(
-                    "line {line}: row {a} has a link to {b}, and row {b} none to {a}"
-                ));
-            }
-            for weight in forward.into_iter().chain(back) {
-                reading.link(a as Place, b as Place, true, has_weights.then_some(weight))?;
-            }
-        }
-        Ok(())
-    }
-
-    /// No process is linked to itself, so the diagonal shows how the file writes "no link", unless
-    /// it has 1s there or uses 0 for that. Where a large weight could mean the same, a note says so.
-    fn infer_no_link(&mut self, reading: &mut Reading) {
-        let numbers = || self.pairs().filter_map(|(a, b)| number(self.cell(a, b)));
-        let (Some(least), Some(most)) = (numbers().reduce(f64::min), numbers().reduce(f64::max))
-        else {
-            return;
-        };
-        if self.no_link.is_some() || least == most {
-            return;
-        }
-        let is_complete = self.pairs().all(|(a, b)| self.link(a, b) != Ok(None));
-        let diagonal =
-            self.diagonal().filter(|&it| it != 1.0 && numbers().any(|other| other == it));
-        if let Some(number) = diagonal.filter(|_| is_complete) {
-            reading.note(&format!("{number} fills the diagonal, so it is taken to mean no link"));
-            self.no_link = Some(number);
-        } else if is_complete || (diagonal == Some(most) && most.is_finite() && most > 0.0) {
-            reading.note(&format!(
-                "{most} is read as a weight; if it means no link, add `no_link` {most}"
-            ));
-        }
-    }
+/// Whether the first row could be ids below a corner of 0, as well as the links of a process.
+/// `Some(true)` if the file shows that by writing its other zeros differently.
+fn zero_corner(top: &Row<'_>, below: &[Row<'_>]) -> Option<bool> {
+    let whole = |cell| number(cell).filter(|it| it.abs().trunc() == *it).map(|it| it as u64);
+    let ids = Vec::from_iter(top.cells().skip(1).map_while(whole));
+    let is_edged = top.cells().skip(1).map(whole).eq(below.iter().map(|row| whole(row.cell(0))));
+    let is_step = |two: &[u64]| [1, ids[0]].iter().any(|it| two[1].wrapping_sub(two[0]) == *it);
+    let is_no_id =
+        |cell: &str| matches!(cell, "0" | "1") || (cell.contains('.') && !top.text.contains('.'));
+    let is_unlike = || below.iter().all(|row| row.cells().skip(1).all(is_no_id));
+    let zero = below.get(1).and(below.first())?.cell(1);
+    let is_shown = top.cell(0) == "0" && zero != "0" && whole(zero) == Some(0);
+    let could_be = is_shown || (ids.len() > 2 && (ids.windows(2).all(is_step) || is_unlike()));
+    let are_distinct = || HashSet::<&u64>::from_iter(&ids).len() == below.len();
+    (whole(top.cell(0))? == 0 && is_edged && could_be && are_distinct()).then_some(is_shown)
 }

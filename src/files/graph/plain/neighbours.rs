@@ -3,10 +3,12 @@
 use indexmap::IndexSet;
 
 use super::list::ARROWS;
-use super::parts::{Parts, ids_or_settings};
+use super::parts::Parts;
 use super::rows::Row;
+use crate::files::Layout;
 use crate::files::graph::labels::Place;
 use crate::files::graph::reading::Reading;
+use crate::files::graph::weights::Stated;
 use crate::files::text::{quoted, whole_number};
 
 /// The delimiter may have cut `4: 9, 6` anywhere, so the cells are split again.
@@ -14,7 +16,7 @@ pub fn words<'a>(row: &Row<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
     let words = row.cells().flat_map(|cell| cell.split([' ', '\t', ':', '[', ']', '{', '}']));
     let words = words.flat_map(|word| word.split_inclusive(['>', '→']));
     let words = words.map(|word| without_arrow(word).unwrap_or(word));
-    words.map(|word| word.trim_matches(['"', '\'', ','])).filter(|word| !word.is_empty())
+    words.map(|word| word.trim_matches(['"', '\'', ',', '(', ')'])).filter(|word| !word.is_empty())
 }
 
 fn without_arrow(word: &str) -> Option<&str> {
@@ -36,8 +38,9 @@ pub fn read_named(parts: &Parts<'_>, reading: &mut Reading, is_chosen: bool) -> 
     // A long list of pairs is not worth reading twice.
     let is_pairs =
         rows.len() > 3 && rows.iter().all(|row| row.width == 2 && words(row).count() == 2);
+    let is_bracketed = rows[rows.len() - 1].text.starts_with('(');
     let is_miscounted = parts.settings().next().is_some() && parts.count() != Some(rows.len());
-    if is_miscounted || (is_pairs && !has_colons && !is_chosen) {
+    if is_miscounted || ((is_pairs || is_bracketed) && !has_colons && !is_chosen) {
         return Err("expected a line of neighbours for each process".into());
     }
     parts.read_ids(reading)?;
@@ -45,7 +48,10 @@ pub fn read_named(parts: &Parts<'_>, reading: &mut Reading, is_chosen: bool) -> 
     for row in rows {
         let line = row.line;
         let has_another = || row.cells().map(|cell| cell.matches(':').count()).sum::<usize>() > 1;
-        if has_colons && (!has_colon(row) || has_another()) {
+        // In `4: 9 2, 6 5` the second word of each pair is a weight, or part of a name.
+        let listed = || row.text.split(['#', '/']).next().unwrap_or("").split([':', ',']).skip(1);
+        let has_pairs = || listed().count() > 1 && listed().any(|it| it.trim().contains(' '));
+        if has_colons && (!has_colon(row) || has_another() || has_pairs()) {
             return Err(format!("line {line}: expected a process, a colon and its neighbours"));
         }
         let owner = reading.cell(words(row).next().unwrap_or(""), line)?;
@@ -56,7 +62,7 @@ pub fn read_named(parts: &Parts<'_>, reading: &mut Reading, is_chosen: bool) -> 
     for (row, owner) in rows.iter().zip(owners) {
         for word in words(row).skip(1) {
             let neighbour = reading.cell(word, row.line)?;
-            reading.link(owner, neighbour, false, None)?;
+            reading.link((owner, neighbour), false, &Stated::default())?;
         }
     }
     if !(has_colons || is_chosen || is_unlike_a_list(rows, reading)) {
@@ -75,29 +81,28 @@ fn is_unlike_a_list(rows: &[Row<'_>], reading: &Reading) -> bool {
     // `4 -> 9, 6` may be two links, as well as one with a weight.
     let has_arrow = |row: &Row<'_>| row.cells().take(2).any(|cell| cell.contains(['>', '→']));
     let follows_arrows = rows.iter().all(|row| has_arrow(row) && words(row).count() == 3);
-    (one_way == 0 || has_empty_row || follows_arrows) && reading.links() > 0 && reading.is_sound()
+    let is_sound = reading.links() > 0 && reading.soundness() == 2;
+    is_sound && (one_way == 0 || has_empty_row || follows_arrows)
 }
 
 /// Rows in the order of the processes. They give neighbours by id, or else by position.
-pub fn read_in_order(
-    parts: &Parts<'_>,
-    reading: &mut Reading,
-    by_id: bool,
-    is_chosen: bool,
-) -> Result<(), String> {
-    let rows = parts.links;
-    // With no ids, the count must at least be that of the rows.
-    let size = parts.size().filter(|&size| parts.has_ids() || (!by_id && size == rows.len()));
+pub fn read_in_order(parts: &Parts<'_>, reading: &mut Reading, how: Layout) -> Result<(), String> {
+    let (rows, by_id) = (parts.links, how == Layout::Hosts);
+    let is_chosen = reading.options.layout.is_some();
+    // With no ids, the count must be that of the rows. With no count, a row must mention the last.
+    let last = [rows.len(), rows.len() - 1].map(|it| it.to_string());
+    let has_last = || rows.iter().any(|row| last.iter().any(|it| row.text.contains(it)));
+    let size = parts.size().or_else(|| has_last().then_some(rows.len()));
+    let fits = |&size: &usize| parts.has_ids() || (!by_id && size == rows.len());
+    let size = size.filter(fits).filter(|_| !rows[0].is_marked_as_link());
     let size = size.ok_or("expected the processes, and then a line of neighbours for each")?;
     let first = usize::from(!rows.iter().take(size).flat_map(words).any(|word| word == "0"));
     if parts.has_ids() { parts.read_ids(reading) } else { parts.number(reading, first, size) }?;
     for (row, place) in rows.iter().zip(0..).take(size) {
         for word in words(row) {
-            let neighbour = match by_id {
-                true => reading.cell(word, row.line)?,
-                false => position(word, first, size, row.line)?,
-            };
-            reading.link(place, neighbour, false, None)?;
+            let by_position = || position(word, first, size, row.line);
+            let neighbour = if by_id { reading.cell(word, row.line) } else { by_position() }?;
+            reading.link((place, neighbour), false, &Stated::default())?;
         }
     }
     if rows.len() != size {
@@ -108,10 +113,11 @@ pub fn read_in_order(
         return Err(format!("{a} lists {b} as a neighbour, and {b} does not list {a}"));
     }
     let could_be_list = !parts.has_hosts() || rows.iter().all(|row| words(row).count() == 2);
-    if reading.has_loop() && could_be_list && !is_chosen {
+    if reading.first_loop.is_some() && could_be_list && !is_chosen {
         return Err("a process lists itself as a neighbour".into());
-    } else if !by_id && let Some(top) = parts.doubtful_ids() {
-        return Err(ids_or_settings(&top));
+    } else if parts.size().is_none() && !is_chosen {
+        let advice = format!("add `layout` positions for {reading}");
+        reading.doubt = Some(format!("if each line has the next process's neighbours, {advice}"));
     } else if !by_id && parts.has_ids() {
         reading.note(&format!("neighbours are read as positions among the ids, from {first}"));
     }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::rows::Row;
+use crate::files::Reader;
 use crate::files::graph::reading::Reading;
 use crate::files::text::{number, whole_number};
 
@@ -29,37 +30,33 @@ pub enum Ids<'a> {
     Rows(&'a [Row<'a>]),
 }
 
-/// Every way to cut the rows, with the more usual first. There are 18 at most.
-pub fn cuts<'a>(rows: &'a [Row<'a>]) -> Vec<Parts<'a>> {
-    let is_counts = |row: &Row<'_>| {
-        whole_number(row.cell(0)).is_some() && row.cells().all(|cell| number(cell).is_some())
+/// Every way to cut the rows that the options allow. There are 18 at most.
+pub fn cuts<'a>(rows: &'a [Row<'a>], options: &Reader) -> Vec<Parts<'a>> {
+    let is_counts = |row: &&Row<'_>| {
+        let are_numbers = row.cells().all(|cell| number(cell).is_some());
+        are_numbers && whole_number(row.cell(0)).is_some() && !row.is_marked_as_link()
     };
-    let is_count = |row: &Row<'_>| row.width == 1 && is_counts(row);
-    let count_rows: &[usize] = match rows {
-        [first, second, ..] if is_count(first) && is_count(second) => &[1, 2, 0],
-        [first, ..] if is_count(first) => &[1, 0],
-        [first, ..] if is_counts(first) => &[0, 1],
-        _ => &[0],
-    };
+    let most = if rows.iter().take(2).all(|row| row.width == 1) { 2 } else { 1 };
+    let most = rows.iter().take(most).take_while(is_counts).count();
     let mut cuts = Vec::new();
     let lone_end = rows.last().filter(|last| last.width == 1);
     for last in [None].into_iter().chain(lone_end.map(Some)) {
         let rows = &rows[..rows.len() - usize::from(last.is_some())];
-        for (counts, links) in count_rows.iter().filter_map(|&it| rows.split_at_checked(it)) {
+        for (counts, links) in (0..=most).filter_map(|it| rows.split_at_checked(it)) {
             cuts.extend(Parts { counts, ids: Ids::Absent, links, last }.with_ids());
         }
     }
     // A graph of one process has no settings and no starter, so there the 1 is an id.
     cuts.retain(|it| it.count() != Some(1) || (it.last.is_none() && it.settings().count() == 0));
+    cuts.retain(|it| options.count_line != Some(it.counts.is_empty()));
+    cuts.retain(|it| options.id_lines != Some(!it.has_ids()));
     cuts
 }
 
 /// An id, and then a word that is no number.
 pub fn is_host(row: &Row<'_>) -> bool {
-    let host = row.cell(1);
-    host.starts_with(char::is_alphanumeric)
-        && number(host).is_none()
-        && whole_number(row.cell(0)).is_some()
+    let is_word = row.cell(1).starts_with(char::is_alphanumeric) && number(row.cell(1)).is_none();
+    is_word && whole_number(row.cell(0)).is_some()
 }
 
 /// A process alone, or with its host. Beside a name, only an address is surely a host.
@@ -69,14 +66,6 @@ pub fn is_process(row: &Row<'_>) -> bool {
     row.width == 1 || is_host(row) || (is_address && number(host).is_none())
 }
 
-pub fn ids_or_settings(top: &Row<'_>) -> String {
-    format!(
-        "line {}: these numbers could be ids or settings; if they are a count and settings, \
-         remove the settings, and otherwise put the count on a line above the ids",
-        top.line
-    )
-}
-
 impl<'a> Parts<'a> {
     /// This cut, and those that take the ids from the top of its links.
     fn with_ids(self) -> Vec<Self> {
@@ -84,20 +73,20 @@ impl<'a> Parts<'a> {
         let Some(&top) = rows.first() else { return Vec::new() };
         let mut cuts = vec![self];
         // Above a matrix, the line may begin with a corner.
-        let corner = usize::from(number(top.cell(0)).is_none());
-        if count.map_or(top.width > 1, |count| (top.width - corner..=top.width).contains(&count)) {
+        let fits = count.map_or(top.width > 1, |it| (top.width - 1..=top.width).contains(&it));
+        if fits && !top.is_marked_as_link() {
             cuts.push(Self { ids: Ids::Line(top), links: &rows[1..], ..self });
         }
         let is_like_top = |row: &&Row<'_>| is_process(row) && (row.width > 1) == (top.width > 1);
         let run = rows.iter().take_while(is_like_top).count();
-        // Lone ids may run on into lone neighbours, and then only the count can part them.
-        let length = count.filter(|_| top.width == 1).unwrap_or(run);
+        // Lone ids may run on into lone neighbours, and then the count parts them, or the middle.
+        let middle = if run == rows.len() { run / 2 } else { run };
+        let length = count.filter(|_| top.width == 1).unwrap_or(middle);
         if (2..=run).contains(&length) || (length == 1 && top.width > 1 && count.is_some()) {
             let (ids, links) = rows.split_at(length);
             // A name, an address and a number could be a link too, but hardly with such a weight.
-            let has_port = whole_number(top.cell(2)) >= Some(FIRST_FREE_PORT);
-            let place = if has_port { 0 } else { cuts.len() };
-            cuts.insert(place, Self { ids: Ids::Rows(ids), links, ..self });
+            cuts.retain(|_| whole_number(top.cell(2)) < Some(FIRST_FREE_PORT) || run == rows.len());
+            cuts.push(Self { ids: Ids::Rows(ids), links, ..self });
         }
         cuts.retain(|cut| !cut.links.is_empty());
         cuts
@@ -131,37 +120,29 @@ impl<'a> Parts<'a> {
 
     /// Adds the processes that the file lists, if it lists them.
     pub fn read_ids(&self, reading: &mut Reading) -> Result<(), String> {
-        let mut add = |id, line| reading.new_cell(id, line).map(drop);
+        let mut add = |id, line| reading.new_cell(id, line);
         match self.ids {
             Ids::Absent => return Ok(()),
             Ids::Line(row) => row.cells().try_for_each(|id| add(id, row.line))?,
             Ids::Rows(rows) => rows.iter().try_for_each(|row| add(row.cell(0), row.line))?,
         }
-        reading.close();
+        reading.is_closed = true;
         if self.has_hosts() {
             reading.note("hosts and ports are ignored");
-        } else if self.doubtful_ids().is_some() {
-            reading.note("the first line is read as the ids, and not as a count and settings");
         }
         Ok(())
-    }
-
-    /// The line of ids, if it could as well be their count and some settings.
-    pub fn doubtful_ids(&self) -> Option<Row<'a>> {
-        let ([], Ids::Line(top)) = (self.counts, self.ids) else { return None };
-        (whole_number(top.cell(0)) == Some(top.width as u64)).then_some(top)
     }
 
     /// Adds the processes that the file counts but does not list, numbered from `first`.
     pub fn number(&self, reading: &mut Reading, first: usize, size: usize) -> Result<(), String> {
         reading.number(first, size);
         reading.note(&format!("the file has no ids, so they are {first} to {}", first + size - 1));
-        // The ids would be the last cells of the line, with or without a count before them.
-        let could_be_ids = |top: &&Row<'_>| {
-            let ids = top.cells().skip(usize::from(top.width > size)).filter_map(whole_number);
-            size > 2 && top.width <= size + 1 && ids.collect::<HashSet<_>>().len() == size
-        };
-        self.counts.iter().find(could_be_ids).map_or(Ok(()), |top| Err(ids_or_settings(top)))
+        let settings = HashSet::<u64>::from_iter(self.settings().filter_map(whole_number));
+        if size > 2 && settings.len() == size && self.settings().count() == size {
+            let advice = "put ids on a line of their own, or remove settings";
+            return Err(format!("the numbers after the count could be ids or settings; {advice}"));
+        }
+        Ok(())
     }
 
     /// Checks the links against the counts, and tells what was not used.
@@ -170,15 +151,13 @@ impl<'a> Parts<'a> {
             let line = self.counts[0].line;
             return Err(format!("line {line}: the count says {count}, and there follow {reading}"));
         }
+        let links = reading.links().to_string();
         match (self.counts, self.ids) {
-            ([row], _) if row.width > 1 => reading.note(&format!(
-                "line {} is read as a count and then settings, which are not used",
-                row.line
-            )),
+            ([row @ Row { line, .. }], _) if row.width > 1 => {
+                reading.note(&format!("line {line} has a count and settings, which are not used"))
+            }
             // Above a column of ids, a second number might be the first of them.
-            ([_, row], Ids::Rows(_))
-                if !self.has_hosts() && row.cell(0) != reading.links().to_string() =>
-            {
+            ([_, row], Ids::Rows([Row { width: 1, .. }, ..])) if row.cell(0) != links => {
                 return Err(format!("line {}: expected the number of links", row.line));
             }
             ([_, row], _) => reading.skip(row.line),

@@ -1,58 +1,74 @@
 //! A table of links, whose header names the columns that hold their two ends.
 
-use super::rows::Row;
-use crate::files::graph::reading::{Reading, weight_rank};
-use crate::files::text::{has_letter, number};
+use super::frame::{is_sentence, is_word};
+use super::parts::is_process;
+use super::rows::{Row, Sheet};
+use crate::files::Reader;
+use crate::files::graph::labels::Label::Name;
+use crate::files::graph::reading::Reading;
+use crate::files::graph::weights::{NAMES, Stated, value};
+use crate::files::text::{MAX_TITLE_LINES, has_letter, id, is_error};
 
-const HEADERS: [(&str, &str); 11] = [
-    ("source", "target"),
-    ("source", "destination"),
-    ("source", "dest"),
-    ("src", "dst"),
-    ("src", "dest"),
-    ("from", "to"),
-    ("node1", "node2"),
-    ("nodea", "nodeb"),
-    ("id1", "id2"),
-    ("start", "end"),
-    ("u", "v"),
-];
+/// What headers call the two ends.
+const STARTS: [&str; 8] = ["source", "src", "from", "node1", "nodea", "id1", "start", "u"];
+const ENDS: [&str; 10] =
+    ["target", "destination", "dest", "dst", "to", "node2", "nodeb", "id2", "end", "v"];
 
-/// The columns that a header names as the ends of a link.
+/// The columns that a header names as the ends of a link, or the two beside its weight.
 fn end_columns(row: &Row<'_>) -> Option<(usize, usize)> {
     let plain = |cell: &str| cell.replace([' ', '_', '-'], "").to_lowercase();
-    let column = |name| row.cells().position(|cell| has_letter(cell) && plain(cell) == name);
-    HEADERS.iter().find_map(|&(from, to)| column(from).zip(column(to)))
+    let column = |name: &&str| row.cells().position(|it| has_letter(it) && plain(it) == *name);
+    let is_three = row.width == 3 && row.cells().all(is_word) && !is_sentence(row);
+    let weight = NAMES.iter().filter(|name| is_three && name.len() > 1).find_map(column);
+    let named = STARTS.iter().find_map(column).zip(ENDS.iter().find_map(column));
+    named.or(weight.map(|column| [(1, 2), (0, 2), (0, 1)][column]))
 }
 
-/// `node1 node2` is a link where other lines mention those two.
-pub fn header(rows: &[Row<'_>], lines: usize) -> Option<usize> {
-    let (index, (from, to)) =
-        rows.iter().take(lines).enumerate().find_map(|(i, row)| Some((i, end_columns(row)?)))?;
+/// Whether a word stands above a column of numbers, to the right of two columns of names.
+fn heads_numbers(top: &Row<'_>, row: &Row<'_>) -> bool {
+    let has_names = row.cells().take(2).all(is_word) && !is_process(row);
+    has_names && top.width == row.width && top.cells().all(is_word)
+}
+
+/// `node1 node2` is no header but a link, where other lines mention one of those two.
+pub fn header(rows: &[Row<'_>]) -> Option<usize> {
+    let top = &rows[..rows.len().min(MAX_TITLE_LINES)];
+    let named = top.iter().enumerate().find_map(|(index, row)| Some((index, end_columns(row)?)));
+    let (index, (from, to)) = named.or_else(|| {
+        let index = top.iter().position(|row| row.cells().skip(2).any(|it| value(it).is_some()))?;
+        heads_numbers(&top[index.checked_sub(1)?], &top[index]).then_some((index - 1, (0, 1)))
+    })?;
     let names = [from, to].map(|column| rows[index].cell(column));
-    let mentions = rows.iter().filter(|row| row.cells().any(|cell| names.contains(&cell)));
+    let mentions = rows.iter().filter(|it| [from, to].iter().any(|&i| names.contains(&it.cell(i))));
     (mentions.count() == 1).then_some(index)
 }
 
-pub fn read(header: &Row<'_>, rows: &[Row<'_>]) -> Result<Reading, String> {
-    let mut reading = Reading::default();
-    let (from, to) = end_columns(header).unwrap_or((0, 1));
-    let ranks =
-        header.cells().zip(0..).filter_map(|(name, column)| Some((weight_rank(name)?, column)));
-    // As in a list with no header, a third and last column holds weights if it holds numbers.
-    let third = Some(2).filter(|_| header.width == 3 && from + to == 1);
-    let weights = ranks.min().map(|(_, column)| column).or(third);
-    let weight = |row: &Row<'_>| number(row.cell(weights?));
-    if header.width > 2 + usize::from(rows.iter().any(|row| weight(row).is_some())) {
-        reading.note("all columns but the two ends of a link and its weight are ignored");
+/// The header is the first of the rows.
+pub fn read(sheet: &Sheet<'_>, rows: &[Row<'_>], options: &Reader) -> Result<Reading, String> {
+    let (header, rows, mut reading) = (&rows[0], &rows[1..], Reading::new(options));
+    let ends = end_columns(header).map_or([0, 1], <[usize; 2]>::from);
+    // Among names, any cell is a name. Among ids, a word is more likely a slip.
+    let cells = rows.iter().flat_map(|row| ends.map(|column| row.cell(column)));
+    let has_names = cells.filter(|cell| id(cell).is_none()).count() >= rows.len();
+    if let Some(line) = sheet.last_tag.filter(|&line| has_names && line > header.line) {
+        let advice = "begin a comment with \"# \", or put the name in quotation marks";
+        return Err(format!("line {line} could be a comment or a link; {advice}"));
     }
     for row in rows {
         let (line, found, named) = (row.line, row.width, header.width);
         if found > named {
             return Err(format!("line {line} has {found} cells, and the header has {named}"));
         }
-        let (from, to) = (reading.cell(row.cell(from), line)?, reading.cell(row.cell(to), line)?);
-        reading.link(from, to, true, weight(row))?;
+        let [from, to] = ends.map(|column| match row.cell(column) {
+            it if has_names && !it.is_empty() && !is_error(it) => {
+                Ok(reading.process(Name(it.into())))
+            }
+            cell => reading.cell(cell, line),
+        });
+        let mut stated = Stated::bare(options, line, &[]);
+        let others = (0..found).filter(|column| !ends.contains(column));
+        others.for_each(|column| stated.add(options, header.cell(column), row.cell(column)));
+        reading.link((from?, to?), true, &stated)?;
     }
     Ok(reading)
 }

@@ -1,14 +1,18 @@
 //! The forms of each layout and format. `tests/cli/graph_files.rs` runs the sample files.
 
 mod formats;
+mod generated;
 mod plain;
+mod tables;
+mod weights;
 
 use crate::error::with_flags;
 use crate::files::{Layout, Network, Reader};
 
 /// The ids and the links, as in "1 2 3: 1-2 2-3", and then the notes. Or else the refusal.
 fn outcome(text: &str, layout: Option<Layout>) -> Result<(String, String), String> {
-    let graph = super::read(text, layout, None).map_err(|it| with_flags(&it.to_string()))?;
+    let graph = super::read(text, &Reader { layout, ..Reader::new() })
+        .map_err(|it| with_flags(&it.to_string()))?;
     let mut links: Vec<_> = graph.links().iter().map(|&(a, b)| (a.min(b), a.max(b))).collect();
     links.sort_unstable();
     let ids: Vec<_> = graph.ids.iter().map(u64::to_string).collect();

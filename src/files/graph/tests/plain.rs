@@ -1,8 +1,9 @@
 //! The layouts of plain text.
 
-use super::{all_are_refused, all_give, network, outcome};
+use super::{all_are_refused, all_give, outcome};
 use crate::error::with_flags;
-use crate::files::{Layout, Reader};
+use crate::files::Layout::{self, CountedEdges, Edges, Matrix, Neighbours, Positions};
+use crate::files::Reader;
 
 #[test]
 fn a_path_of_ids_in_every_form() {
@@ -75,7 +76,6 @@ fn names_become_ids() {
 
 #[test]
 fn two_readings_are_both_named_and_the_flag_settles_it() {
-    use Layout::{CountedEdges, Edges, Matrix, Neighbours};
     for (text, readings) in [
         ("3 2\n1 2\n1 3", [(CountedEdges, "1 2 3: 1-2 1-3"), (Edges, "3 2 1: 1-2 1-3 2-3")]),
         (
@@ -121,7 +121,7 @@ fn a_refusal_names_its_cause() {
         ("4\n0 1 0 0\n1 0 1 0\n0 1 0 1", "4 columns and 3 rows"),
         ("3\n4 9 4\n0 1 0\n1 0 1\n0 1 0", "line 2: 4 is listed twice"),
         (",4E+00,9,6\n4,0,1,0\n9,1,0,1\n6,0,1,0", "line 1: \"4E+00\" has an exponent"),
-        ("2\n0 -3\n-3 0", "line 2: \"-3\" is neither"),
+        ("2\n0 -3\n-3 0", "add --as-weight -3, or --no-link -3"),
         (",a,b,c\na,0,1,0\nc,0,1,0\nb,1,0,1", "line 3: expected the row of \"b\""),
         ("3\n1 a 1\n2 b 1\n3 c 1\n2\n3\n2", "1 lists 2 as a neighbour, and 2 does not list 1"),
         ("graph {\n1 -- 2\n3 }", "no path leads from 1 to 3"),
@@ -179,7 +179,6 @@ fn a_path_of_four_in_the_forms_of_course_files() {
         &[
             ("-9 1 -9 -9\n1 -9 1 -9\n-9 1 -9 1\n-9 -9 1 -9", "-9 fills the diagonal"),
             ("4\n1e9 1 1e9 1e9\n1 1e9 1 1e9\n1e9 1 1e9 1\n1e9 1e9 1 1e9", "fills the diagonal"),
-            ("2 2 0 0\n2 2 1 0\n0 1 2 1\n0 0 1 2", "if it means no link, add `no_link` 2"),
             ("4\n0 1 0 0 1 0 1 0 0 1 0 1 0 0 1 0", "1 to 4"),
             ("4 1 2 3 4 0 1 0 0 1 0 1 0 0 1 0 1 0 0 1 0", ""),
             ("4 0.5 100\n0 1 0 0\n1 0 1 0\n0 1 0 1\n0 0 1 0", "settings"),
@@ -227,7 +226,7 @@ fn a_slip_in_one_layout_is_not_read_as_another() {
         ("3 1 5\n1 2\n2 3", "a count with settings or a link with a weight"),
         ("4 5 1\n1 2 7\n1 3 4\n1 4 2\n2 3 2\n3 4 9", "two ways"),
         ("4 100 0.5\n1 2 7\n2 3 4\n3 4 2", "two ways"),
-        ("4 3 100 50\n2 4\n1 3 4\n2\n1 2", "a count and settings"),
+        ("4 3 100 50\n2 4\n1 3 4\n2\n1 2", "--layout positions --count-line no --id-lines yes for"),
         ("1 2 5 100\n2 3 4 101\n3 1 2 102", "4 columns and 3 rows"),
         ("2\n5 a 3332 8\n8 b 5231 5", "no links follow the processes"),
         ("1 234;5\n5;6", "line 1"),
@@ -260,14 +259,6 @@ fn advice_never_takes_a_row_of_processes_for_one_link() {
     }
 }
 
-#[test]
-fn no_link_says_what_a_large_number_means() {
-    let text = "0 7 999\n7 0 2\n999 2 0";
-    assert!(network(text).notes()[1].contains("999 is read as a weight"));
-    let path = Reader::new().no_link(999.0).graph(text.as_bytes()).unwrap();
-    assert_eq!(path.weighted_links(), [(1, 2, 7.0), (2, 3, 2.0)]);
-}
-
 /// Found by fuzzing: the advice was worked out with the tab as a space, and taken with it as a tab.
 #[test]
 fn advice_describes_the_reading_that_it_leads_to() {
@@ -278,17 +269,51 @@ fn advice_describes_the_reading_that_it_leads_to() {
 }
 
 #[test]
-fn a_matrix_of_two_is_read_if_something_closes_it() {
+fn each_reading_that_a_refusal_offers_is_what_its_flags_give() {
+    for text in [
+        "0 1\n1 0\nEND",
+        "2 1 7\n2 3 5",
+        "3\n1 2 3\n1 3 5\n2 3 4",
+        "4 3 100 50\n2 4\n1 3 4\n2\n1 2",
+        "0,1,2,3\n1,0,6,4\n2,6,0,8\n3,4,8,0",
+        "2 5\n1 3\n2 4\n3 5\n1 4",
+    ] {
+        let refusal = outcome(text, None).unwrap_err();
+        let mut graphs = Vec::new();
+        for offer in refusal.split("--layout ").skip(1) {
+            let is_named =
+                |it: &Layout| with_flags(&it.option())[9..] == offer[..offer.find(' ').unwrap()];
+            let layout =
+                [Edges, CountedEdges, Matrix, Neighbours, Positions].into_iter().find(is_named);
+            let answer = |flag| offer.split_once(flag).map(|it| it.1.starts_with(" yes"));
+            let (count_line, id_lines) = (answer("--count-line"), answer("--id-lines"));
+            let reader = Reader { layout, count_line, id_lines, ..Reader::new() };
+            let graph = reader.graph(text.as_bytes()).unwrap();
+            let size = format!("{} processes with {} link", graph.ids.len(), graph.links().len());
+            assert!(offer.contains(&size) && !graphs.contains(&graph), "{refusal}");
+            graphs.push(graph);
+        }
+        assert!(graphs.len() > 1, "{refusal}");
+    }
+}
+
+#[test]
+fn a_corner_of_zero_is_above_ids_only_where_the_file_shows_it() {
     all_give(
-        "1 2: 1-2",
-        &[
-            ("0 1\n1 0\nEND", "line 3 is not used"),
-            ("0 5\n5 0\n-1", "line 3 is not used"),
-            ("2\n0,8\n8,0\nfin", "line 4 is not used"),
-            ("2\n1\n0 1\n1 0\n1", "line 5 is not used"),
-            ("2\nA B\n0 1\n1 0\n-1", "\"B\" = 2"),
-        ],
+        "4 9 6: 4-9 6-9",
+        &[("0,4,9,6\n4,0.0,2.0,0.0\n9,2.0,0.0,3.0\n6,0.0,3.0,0.0", "weights")],
     );
+    all_give("1 2 3: 1-2 1-3 2-3", &[("0 1 2\n1 0 3\n2 3 0", "1 to 3")]);
+    all_give("1 2 3: 1-2 2-3", &[("0,A,B,C\nA,0,4,0\nB,4,0,6\nC,0,6,0", "\"C\" = 3")]);
+    for text in [
+        "0 4 9 6\n4 0 1 0\n9 1 0 1\n6 0 1 0",
+        "0 4 9 6\n4 0 2.5 0\n9 2.5 0 1.5\n6 0 1.5 0",
+        "0 10 20 30\n10 0 4 5\n20 4 0 6\n30 5 6 0",
+        "0.0 1.0 2.0 3.0\n1.0 0.0 6.5 4.5\n2.0 6.5 0.0 8.5\n3.0 4.5 8.5 0.0",
+    ] {
+        all_are_refused(&[(text, "--id-lines yes for 3 processes")]);
+    }
+    all_are_refused(&[("0 1e+0 2e+0 3e+0\n1e+0 0 6 4\n2e+0 6 0 8\n3e+0 4 8 0", "--id-lines")]);
 }
 
 #[test]
@@ -296,7 +321,6 @@ fn a_small_graph_is_not_taken_for_another_layout() {
     all_give("1 0: 0-1", &[("1 0\n0 1", "")]);
     all_give("1 2: 1-2", &[("1 2\n2\n1\n2", "line 4"), ("1\n2\n2 1\n2", "line 4")]);
     all_give("1 2: 1-2", &[("1\n2\n2 1\n-1", "line 4")]);
-    all_give("2 1 3: 1-2 2-3", &[("2 1 7\n2 3 5", "weights")]);
     all_give("1 2 3: 1-2 2-3", &[("3\n1 2 3\n2 3 3", "weights")]);
     all_give("1 2 3: 1-2 1-3", &[("3\n0 2 9\n2 0 0\n9 0 0", "1 to 3")]);
     all_give("1 2 3: 1-2 1-3 2-3", &[("3\n1 a\n2 b\n3 c\n1 2\n3 1\n2 3", "hosts")]);

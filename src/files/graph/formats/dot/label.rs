@@ -1,5 +1,7 @@
 //! The text that Graphviz would show for a node's label.
 
+use html_escape::decode_html_entities;
+
 /// `\N` is the node's own name, and `\n`, `\l` and `\r` end a line.
 pub fn of_string(label: &str, name: &str) -> String {
     let (mut shown, mut name) = (String::new(), name);
@@ -12,14 +14,10 @@ pub fn of_string(label: &str, name: &str) -> String {
             other => shown.extend(other.map(|(_, c)| c)),
         }
     }
-    unescaped(shown)
+    decode_html_entities(&shown).into()
 }
 
 /// The words between the tags.
 pub fn of_html(label: &str) -> String {
-    unescaped(label.split(['<', '>']).step_by(2).collect::<Vec<_>>().join(" "))
-}
-
-fn unescaped(text: String) -> String {
-    quick_xml::escape::unescape(&text).map(String::from).unwrap_or(text)
+    decode_html_entities(&Vec::from_iter(label.split(['<', '>']).step_by(2)).join(" ")).into()
 }

@@ -10,11 +10,13 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::declared::{ATTRIBUTES_IGNORED, Attributes, MAX_DEPTH, TWO_GRAPHS, line_at};
+use super::declared::{MAX_DEPTH, TWO_GRAPHS, line_at};
 use crate::error::Error;
+use crate::files::Reader;
 use crate::files::graph::labels::{Label, Place};
 use crate::files::graph::reading::{MAX_LINKS, Reading};
-use crate::files::text::{quoted, require_room};
+use crate::files::graph::weights::Stated;
+use crate::files::text::{USUAL_GROWTH, quoted, require_room};
 
 use tokens::Token;
 
@@ -35,9 +37,10 @@ pub fn begins(text: &str) -> bool {
     parser.is_at("{") || before_brace.is_some_and(|(name, _)| !name.contains(['[', ';', '>']))
 }
 
-pub fn read(text: &str) -> Result<Reading, Error> {
-    let mut parser = Parser::new(text);
-    parser.eat("strict");
+pub fn read(text: &str, options: &Reader) -> Result<Reading, Error> {
+    require_room(text.len(), USUAL_GROWTH)?;
+    let mut parser = Parser { reading: Reading::new(options), ..Parser::new(text) };
+    parser.reading.has_no_parallels = parser.eat("strict");
     if !parser.eat("graph") && !parser.eat("digraph") {
         return Err(parser.expected("graph or digraph"));
     }
@@ -57,7 +60,7 @@ struct Subgraph {
     /// The parts of [`Parser::mentions`] that stand inside it.
     mentions: Vec<Range<usize>>,
     /// What `edge [..]` has set for the edges that follow.
-    edge_defaults: Attributes,
+    edge_defaults: Stated,
 }
 
 /// What stands on one side of `--`.
@@ -65,6 +68,9 @@ enum End {
     Nodes(Range<usize>),
     Subgraph(usize),
 }
+
+/// A name and a value, and whether that is HTML.
+type Attribute<'a> = ([Cow<'a, str>; 2], bool);
 
 struct Parser<'a> {
     text: &'a str,
@@ -147,11 +153,9 @@ impl<'a> Parser<'a> {
             if self.token == Token::End {
                 return Err(self.expected("}"));
             } else if self.eat("edge") {
-                let mut defaults = std::mem::take(&mut self.subgraphs[scope].edge_defaults);
-                self.edge_attributes(&mut defaults)?;
-                self.subgraphs[scope].edge_defaults = defaults;
+                self.subgraphs[scope].edge_defaults = self.edge_attributes(scope)?;
             } else if self.eat("node") || self.eat("graph") {
-                self.attributes(|_, _, _| false)?;
+                self.reading.ignores_attributes |= !self.attributes()?.is_empty();
             } else if !self.eat(";") {
                 self.statement(scope, depth)?;
             }
@@ -165,7 +169,7 @@ impl<'a> Parser<'a> {
     /// A setting, some nodes, a subgraph, or a chain of edges such as `a -- b -- {c d}`.
     fn statement(&mut self, scope: usize, depth: usize) -> Result<(), Error> {
         if tokens::skip_spacing(self.rest).starts_with('=') && self.optional_id().is_some() {
-            self.reading.note(ATTRIBUTES_IGNORED);
+            self.reading.ignores_attributes = true;
             return self.require("=").and_then(|()| self.id()).map(drop);
         }
         let first = self.end(scope, depth)?;
@@ -177,18 +181,14 @@ impl<'a> Parser<'a> {
         if chain.is_empty() {
             return self.node_attributes(&first);
         }
-        let mut attributes = self.subgraphs[scope].edge_defaults.clone();
-        self.edge_attributes(&mut attributes)?;
+        let stated = self.edge_attributes(scope)?;
         let mut tails = self.members(&first)?;
         for (is_mutual, end) in chain {
             let heads = self.members(&end)?;
             let pairs = tails.len().saturating_mul(heads.len());
             self.spend(pairs)?;
-            for (&from, &to) in tails.iter().flat_map(|from| heads.iter().map(move |to| (from, to)))
-            {
-                self.reading
-                    .link(from, to, is_mutual, attributes.weight())
-                    .map_err(Error::invalid)?;
+            for (&from, &to) in tails.iter().flat_map(|it| heads.iter().map(move |to| (it, to))) {
+                self.reading.link((from, to), is_mutual, &stated).map_err(Error::invalid)?;
             }
             tails = heads;
         }
@@ -251,41 +251,35 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Any lists such as `[a=1, b=2]`. `take` is told if a value is HTML, and says if it used it.
-    fn attributes(
-        &mut self,
-        mut take: impl FnMut(&str, Cow<'a, str>, bool) -> bool,
-    ) -> Result<(), Error> {
+    /// Any lists such as `[a=1, b=2]`.
+    fn attributes(&mut self) -> Result<Vec<Attribute<'a>>, Error> {
+        let mut attributes = Vec::new();
         while self.eat("[") {
             while !self.eat("]") {
                 let name = self.id()?;
                 self.require("=")?;
                 let is_html = matches!(self.token, Token::Html(_));
-                if !take(&name, self.id()?, is_html) {
-                    self.reading.note(ATTRIBUTES_IGNORED);
-                }
+                attributes.push(([name, self.id()?], is_html));
                 _ = self.eat(",") || self.eat(";");
             }
         }
-        Ok(())
+        Ok(attributes)
     }
 
-    fn edge_attributes(&mut self, attributes: &mut Attributes) -> Result<(), Error> {
-        self.attributes(|name, value, _| {
-            attributes.of_edge(name, &value);
-            !attributes.has_others()
-        })
+    fn edge_attributes(&mut self, scope: usize) -> Result<Stated, Error> {
+        let mut stated = self.subgraphs[scope].edge_defaults.clone();
+        for ([name, text], is_html) in self.attributes()? {
+            let text = if is_html { label::of_html(&text).into() } else { text };
+            stated.add(&self.reading.options, &name, &text);
+        }
+        Ok(stated)
     }
 
     fn node_attributes(&mut self, nodes: &End) -> Result<(), Error> {
-        let mut found = None;
-        self.attributes(|name, value, is_html| {
-            if name == "label" {
-                found = Some((value, is_html));
-            }
-            name == "label"
-        })?;
-        let (Some((text, is_html)), End::Nodes(range)) = (found, nodes) else { return Ok(()) };
+        let attributes = self.attributes()?;
+        self.reading.ignores_attributes |= attributes.iter().any(|it| it.0[0] != "label");
+        let found = attributes.into_iter().rfind(|it| it.0[0] == "label");
+        let (Some(([_, text], is_html)), End::Nodes(range)) = (found, nodes) else { return Ok(()) };
         // Each node gets a copy of the label.
         self.spend((range.len() - 1).saturating_mul(text.len()))?;
         for &place in &self.mentions[range.clone()] {
@@ -294,7 +288,7 @@ impl<'a> Parser<'a> {
                 Label::Id(id) => label::of_string(&text, &id.to_string()),
                 Label::Name(name) => label::of_string(&text, name),
             };
-            self.reading.caption(place, &shown);
+            self.reading.captions.insert(place, shown.into());
         }
         Ok(())
     }
