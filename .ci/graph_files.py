@@ -1,8 +1,10 @@
 """Files that NetworkX and Graphviz write must be read as the graphs they hold.
 
+The ids, the names, the weights and the weight of the minimum tree are compared.
 The argument is the program built from examples/read_graph.rs.
 """
 
+import csv
 import json
 import random
 import subprocess
@@ -27,7 +29,7 @@ def random_graph(seed, names):
     graph.add_edges_from(rng.sample(range(size), 2) for _ in range(rng.randint(0, 40)))
     if seed % 2:
         for _, _, data in graph.edges(data=True):
-            data["weight"] = rng.choice([rng.randint(2, 99), rng.randint(9, 999) / 8])
+            data["weight"] = rng.choice([rng.randint(2, 99), rng.randint(9, 999) / 10])
     if seed % 3:
         nodes = rng.sample(range(1000), size)
     else:
@@ -57,6 +59,18 @@ def write_matrix(graph, path):
     path.write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
 
 
+def write_table(graph, path):
+    with path.open("w", newline="") as file:
+        links = graph.edges(data="weight", default="")
+        csv.writer(file).writerows([("Source", "Target", "Weight"), *links])
+
+
+def write_dimacs(graph, path):
+    links = by_position(graph).edges(data="weight", default="")
+    lines = [f"p sp {len(graph)} {len(links)}", *(f"a {a} {b} {w}" for a, b, w in links)]
+    path.write_text("\n".join(lines))
+
+
 def by_position(graph):
     return nx.convert_node_labels_to_integers(graph, first_label=1)
 
@@ -82,6 +96,8 @@ FORMATS = {
     "sparse.mtx": (write_market(nx.to_scipy_sparse_array), PLAIN_NAMES, by_position),
     "dense.mtx": (write_market(nx.to_numpy_array), PLAIN_NAMES, by_position),
     "csv": (write_matrix, PLAIN_NAMES, unchanged),
+    "table.csv": (write_table, ["Kite [red]", "Mill-(old)", 'a, "b"', *PLAIN_NAMES], unchanged),
+    "gr": (write_dimacs, PLAIN_NAMES, by_position),
     "edgelist": (nx.write_edgelist, PLAIN_NAMES, unchanged),
     "weighted": (nx.write_weighted_edgelist, PLAIN_NAMES, unchanged),
     "adjlist": (nx.write_adjlist, PLAIN_NAMES, without_weights),
@@ -89,19 +105,31 @@ FORMATS = {
 
 
 def of_networkx(graph):
-    """The names of the nodes, and the weight between each two that are linked."""
+    """The ids, the names, the weight between each two that are linked, and the tree's."""
     edges = graph.edges(data="weight", default=1)
-    return set(map(str, graph)), {(frozenset(map(str, e[:2])), e[2]) for e in edges}
+    are_ids = all(isinstance(node, int) for node in graph)
+    tree = nx.minimum_spanning_tree(graph.to_undirected())
+    return {
+        "ids": set(graph) if are_ids else None,
+        "names": set(map(str, graph)),
+        "weights": {(frozenset(map(str, e[:2])), e[2]) for e in edges},
+        "tree": round(tree.size(weight="weight"), 6),
+    }
 
 
 def read(program, path):
-    """The same for a file, or else the refusal."""
+    """The same for a file, or else the refusal. Processes with names have no ids of their own."""
     found = json.loads(subprocess.check_output([program, path]))
-    if "error" in found:
-        return found["error"]
+    if error := found.get("error") or found["weight_error"]:
+        return error
     name = {id: found["names"].get(str(id), str(id)) for id in found["ids"]}
     weights = found["weights"] or [(a, b, 1) for a, b in found["links"]]
-    return set(name.values()), {(frozenset([name[a], name[b]]), w) for a, b, w in weights}
+    return {
+        "ids": None if found["names"] else set(found["ids"]),
+        "names": set(name.values()),
+        "weights": {(frozenset([name[a], name[b]]), w) for a, b, w in weights},
+        "tree": found["tree_weight"],
+    }
 
 
 def networkx_cases(folder):
