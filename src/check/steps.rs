@@ -176,7 +176,7 @@ impl<'a> StepTable<'a> {
 fn too_many_choices(algorithm: &str) -> Error {
     Error::invalid(format!(
         "one step of {algorithm} draws too much for a check, which tries every outcome and takes \
-         {MAX_OUTCOMES} of them, from up to {MAX_DICTATED_CHOICES} draws; draw from a smaller range, or \
-         use a search"
+         {MAX_OUTCOMES} of them, from up to {MAX_DICTATED_CHOICES} draws; draw from a smaller range (the \
+         lengths of a lock's visits are draws too), or use a search"
     ))
 }

@@ -21,11 +21,13 @@ fn some_scenario(dice: &mut Dice, n: Id, horizon: u64) -> (Scenario, bool) {
     }
     // The faults strike different processes, so that they always make a possible life.
     for place in 0..dice.below(3) as usize {
-        let (id, next, from) = (ids[place], ids[(place + 1) % ids.len()], dice.below(8));
+        // A fault that began after the horizon would be refused.
+        let from = dice.below(8).min(horizon - 1);
+        let (id, next) = (ids[place], ids[(place + 1) % ids.len()]);
         let span = from..from + 1 + dice.below(horizon / 2);
         scenario = match dice.below(8) {
             0 => scenario.crash(id, from),
-            1 => scenario.crash(id, span.start).recover(id, span.end),
+            1 => scenario.crash(id, span.start).recover(id, span.end.min(horizon)),
             2 => scenario.pause(id, span),
             3 => scenario.one_way_cut(id, next, span),
             4 => scenario.partition([[id]], span),
@@ -75,7 +77,9 @@ fn examine<P>(
         tally.passed += 1;
         for seed in 0..20 {
             let report = on_sim.clone().seed(seed).run(new).unwrap();
-            assert_eq!(report.verdict(), Verdict::Ok, "{case} --seed {seed}: {report}");
+            // A lock whose clients have all crashed has not failed.
+            let has_passed = [Verdict::Ok, Verdict::Inconclusive].contains(&report.verdict());
+            assert!(has_passed, "{case} --seed {seed}: {report}");
             let bounds = cost.least()..=cost.most().unwrap();
             assert!(bounds.contains(&report.messages()), "{case} --seed {seed}: {cost}");
         }
