@@ -606,6 +606,11 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             return request.has("wins") ? -id : id;
         }
 
+        /** With "starts-everyone": whether it is one of the initiators, or has recovered. */
+        public boolean isInitiator() {
+            return ask("is-initiator").getAsBoolean();
+        }
+
         /** How many rounds to wait for an answer: the run's timeout. */
         public long timeoutRounds() {
             return ask("timeout").getAsLong();

@@ -60,6 +60,7 @@ pub(super) enum Question {
     Now,
     Draw,
     Weight,
+    IsInitiator,
     StartsWithToken,
     Links,
 }

@@ -68,6 +68,7 @@ pub(super) fn answer(
             }
             json!(neighbour.map_or(1.0, |neighbour| world.weight(index, neighbour)))
         }
+        Some(Question::IsInitiator) => json!(cx.has_recovered || world.is_initiator(cx.id())),
         Some(Question::StartsWithToken) => json!(starts_with_token(cx)),
         Some(Question::Links) | None => {
             return Err("asked for the links, which only invariants and results may see".into());

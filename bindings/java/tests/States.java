@@ -200,7 +200,8 @@ public class States implements Ringleader.Complete {
     public static void main(String[] arguments) {
         trial = arguments[0];
         Ringleader.protocol(States::new, "states", "custom")
-                .atEnd("all compared", end -> end.processes().values().stream().allMatch(it -> it.best > 0))
+                .atEnd("all compared",
+                        end -> end.processes().values().stream().allMatch(it -> it.best > 0))
                 .serve();
     }
 }

@@ -110,11 +110,38 @@ public class Trials {
         }
     }
 
+    /** It inherits a stable that returns its base, and must recover as itself. */
+    static class Heir extends Elder {
+        @Override
+        public void start(Ringleader.Context cx) {
+            cx.output("leader", ++lives == 2 && cx.isInitiator() ? cx.id() : 0);
+        }
+    }
+
+    static class Elder implements Ringleader.Complete {
+        int lives;
+
+        @Override
+        public void start(Ringleader.Context cx) {}
+
+        @Override
+        public void receive(Ringleader.Context cx, long from, Object message) {}
+
+        @Override
+        public Elder stable() {
+            Elder kept = new Elder();
+            kept.lives = lives;
+            return kept;
+        }
+    }
+
     public static void main(String[] arguments) {
         switch (arguments[0]) {
             case "central" -> Ringleader.protocol(Central::new, "central", "mutual-exclusion")
+                    .feature("servers", 1)
                     .switchOption("generous", "Grant every request")
                     .serve();
+            case "heir" -> Ringleader.protocol(Heir::new, "heir", "any-leader").serve();
             case "careless" -> Ringleader.protocol(Careless::new, "hs", "highest-leader").serve();
             default -> Ringleader.protocol(Keeper::new, "keeper", "custom")
                     .feature("knows-weights")

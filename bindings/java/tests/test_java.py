@@ -96,6 +96,11 @@ def test_a_subclass_stays_one():
     assert ringleader.run(exec="java Demoted", nodes=2, **SLOW_START).verdict == "multiple-leaders"
 
 
+def test_a_class_that_inherits_its_stable_storage_recovers_as_itself():
+    faults = {"crash": {1: 2}, "recover": {1: 3}}
+    assert ringleader.run(exec="java Trials heir", nodes=1, **faults, **SLOW_START).leader == 1
+
+
 def test_a_message_shows_as_it_prints(tmp_path):
     trace = tmp_path / "run.jsonl"
     assert ringleader.run(exec="java States generated", nodes=9, trace=trace, **SLOW_START)

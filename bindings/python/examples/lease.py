@@ -51,6 +51,10 @@ class Lease:
     GOAL = "exclusive-leader"
     TOPOLOGY = "complete"
     FEATURES = ["reads-clock", "no-timeouts", {"runs-for-timeouts": 4}]
+    ASSUMES = (
+        "a lease assumes that the leader is never paused, that clocks run at nearly the same rate, "
+        "and that the store (the highest id) keeps its record and can be reached"
+    )
     OPTIONS = [
         Number("lease", 30, "How long a lease lasts", least=1, is_length=True),
         Number("renew-deadline", 20, "How long a leader goes unrenewed", least=1, is_length=True),

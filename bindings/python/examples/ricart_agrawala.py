@@ -21,7 +21,7 @@ class RicartAgrawala:
     NAME = "my-ricart-agrawala"
     GOAL = "mutual-exclusion"
     TOPOLOGY = "complete"
-    FEATURES = ["no-timeouts", "always-ends", {"servers": 0}]
+    FEATURES = ["no-timeouts", "always-ends"]
 
     clock: int = 0
     asked: int = 0  # The time of its latest request.

@@ -163,6 +163,10 @@ class Context(_Request):
         """An id's standing in an election, for the feature `"ranked"`: the higher rank wins."""
         return 2**64 - 1 - id if self._request.get("wins") == "lowest" else id
 
+    def is_initiator(self) -> bool:
+        """With `"starts-everyone"`: whether it is one of the `--initiators`, or has recovered."""
+        return bool(self._wire.ask("is-initiator"))
+
     def timeout_rounds(self) -> int:
         """How many rounds to wait for an answer: the run's `--timeout`."""
         return int(self._answer("timeout"))

@@ -204,6 +204,17 @@ def test_a_graph_its_weights_and_a_sleeper():
     assert report.results == {"1": "start", "2": "(Pair(one=1, other='a'), 2.5, 2, 1)"}
 
 
+def test_a_process_knows_whether_it_is_an_initiator():
+    class Roused(Alone):
+        FEATURES = ["starts-everyone"]
+
+        def start(self, cx):
+            assert cx.is_initiator() == (cx.id == 2)
+            cx.output("leader", 2)
+
+    assert ringleader.run(Roused, nodes=3, initiators=2)
+
+
 CELL = """
 import ringleader
 class Faulty:
