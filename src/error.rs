@@ -78,6 +78,14 @@ pub enum Error {
         source: io::Error,
     },
 
+    /// A [`Live`](crate::Live) ring did not do, or no longer can do, what it was asked for.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Unmet {
+        /// What was asked for, and how the ring stood instead.
+        reason: String,
+    },
+
     /// A rank of an MPI job could not go on, for a reason that is not in the input.
     #[error("rank {rank}: {reason}")]
     #[non_exhaustive]

@@ -198,4 +198,6 @@ pub(crate) enum Stop {
     Endless,
     /// Whoever chose the steps went no further.
     Unfinished,
+    TimeLimit,
+    Cancelled,
 }

@@ -159,6 +159,7 @@ mod explore;
 #[cfg(feature = "files")]
 pub mod files;
 mod judge;
+mod live;
 mod memory;
 pub mod mutex;
 mod node;
@@ -181,12 +182,13 @@ pub use cluster::Cluster;
 pub use error::Error;
 pub use execution::{Execution, Move};
 pub use explore::{AllOrders, Chaos, Ends, ExactCost, Failure, Findings, Search};
+pub use live::{Heard, Live, Outputs};
 pub use protocol::{Complete, Graph, Order, Port, Ring, Topology};
 pub use protocol::{
     Context, Features, Goal, Id, Invariant, Mark, Message, Output, Parameter, Protocol, Snapshot,
 };
 pub use report::{Durations, Limit, Phase, Process, Report, Verdict};
-pub use scenario::{Engine, Link, Scenario, Shape, Wins};
+pub use scenario::{Canceller, Engine, LEADER, Link, Scenario, Shape, Wins};
 pub use stepper::{Step, Stepper};
 pub use trace::{Trace, TraceError};
 pub use wire::Exec;

@@ -6,12 +6,11 @@ use std::time::Duration;
 use crate::error::{Error, require};
 use crate::judge::{Judge, Rules};
 use crate::protocol::{
-    Argument, Code, Description, Features, Goal, LinkKind, Links, Parameter, Workload, World,
+    Argument, Code, Description, Features, Goal, Index, LinkKind, Links, Parameter, Workload, World,
 };
 use crate::scenario::script::{self, Script, Starters};
 use crate::scenario::{
-    Clock, Engine, Limits, Network, OutputHook, ProgressHook, Scenario, Settings, Shape, Wins,
-    lay_out, weigh,
+    Clock, Engine, Limits, Network, Scenario, Settings, Shape, Wins, lay_out, weigh,
 };
 
 const FREE_RUN_TIME: Duration = Duration::from_secs(600);
@@ -30,8 +29,8 @@ pub(crate) struct Plan {
     /// `None` when a check chooses the schedule.
     pub(crate) engine: Option<Engine>,
     pub(crate) clock: Clock,
-    /// As they were given, for a trace's header.
-    pub(crate) settings: Settings,
+    /// As it was given.
+    pub(crate) scenario: Scenario,
     pub(crate) world: World,
     /// Whether the scenario gave a shape or links, or the protocol is for graphs.
     pub(crate) is_on_graph: bool,
@@ -45,8 +44,6 @@ pub(crate) struct Plan {
     pub(crate) limits: Limits,
     pub(crate) tick: Duration,
     pub(crate) stack_bytes: usize,
-    pub(crate) on_output: Option<OutputHook>,
-    pub(crate) on_progress: Option<ProgressHook>,
 }
 
 impl Plan {
@@ -56,7 +53,13 @@ impl Plan {
         engine: Option<Engine>,
     ) -> Result<Self, Error> {
         let plan = Self::of_past_run(code, scenario, engine)?;
-        Limits::require_time_for(&scenario.settings)?;
+        let settings = &scenario.settings;
+        Limits::require_time_for(settings)?;
+        // A check brings restarts of its own, and so may the program that holds a live ring.
+        require(
+            !settings.amnesia || settings.has_recovery() || engine.is_none() || scenario.is_live,
+            "`amnesia` strikes a process that recovers, and none does; add `recover`",
+        )?;
         Ok(plan)
     }
 
@@ -86,7 +89,15 @@ impl Plan {
 
         let goal = goal(description, settings.wins)?;
         let is_free = clock == Clock::Ticks;
-        let network = Network::new(settings, &world, u64::from(!is_free))?;
+        settings.check_faults_on_leader(&world, engine.is_some())?;
+        let known = &*settings.as_far_as_known();
+        let mut network = Network::new(known, &world, u64::from(!is_free))?;
+        // A link's random choices go by the number of a message on it, so a link that may be disturbed
+        // later must count from the start.
+        network.varies |= scenario.is_live || settings.next_on_leader().is_some();
+        if let Some(id) = scenario.followed {
+            world.index(id).ok_or(Error::UnknownId { id })?;
+        }
         let ticks_in = |time: Duration| is_free.then(|| time.div_duration_f64(tick).ceil() as u64);
         let round_trips =
             network.delay.end().saturating_mul(2).saturating_mul(features.timeout_round_trips);
@@ -100,7 +111,7 @@ impl Plan {
         world.arguments = settings.options.clone();
         features.servers = servers(description, settings)?;
         world.diameter = features.knows_diameter.then(|| diameter(settings, &world)).transpose()?;
-        world.clocks = script::clocks(settings, &world)?;
+        world.clocks = script::clocks(known, &world)?;
         if description.reads_weights() {
             world.weights = weigh(settings, &world)?;
         }
@@ -116,6 +127,10 @@ impl Plan {
             (_, true) => Starters::EveryoneAlways,
             _ => Starters::Everyone,
         };
+        let mut limits = Limits::new(settings, &features, &world, ticks_in(FREE_RUN_TIME));
+        if scenario.is_live && features.runs_for_timeouts.is_some() {
+            limits = limits.open_ended(settings);
+        }
         Ok(Self {
             algorithm: description.name,
             reads_weights: description.reads_weights(),
@@ -124,20 +139,32 @@ impl Plan {
             has_invariants: description.has_invariants,
             engine,
             clock,
-            settings: settings.clone(),
             is_on_graph: settings.is_graph_for(description.topology),
             tree_diameter,
             network,
-            script: script::write(settings, &world, starters)?,
+            script: script::write(known, &world, starters)?,
             all_start: !description.is_initiated && settings.initiators.is_empty(),
             amnesia: settings.amnesia,
-            limits: Limits::new(settings, &features, &world, ticks_in(FREE_RUN_TIME)),
+            limits,
             world,
             tick,
             stack_bytes,
-            on_output: scenario.on_output.clone(),
-            on_progress: scenario.on_progress.clone(),
+            scenario: Scenario { stopper: scenario.stopper.started(), ..scenario.clone() },
         })
+    }
+
+    /// The plan with which a run under way goes on, now that its faults or its end have been changed.
+    pub(crate) fn changed(&self, code: &dyn Code, settings: Settings) -> Result<Self, Error> {
+        Limits::require_time_for(&settings)?;
+        let mut plan =
+            Self::of_past_run(code, &Scenario { settings, ..self.scenario.clone() }, self.engine)?;
+        plan.network.varies |= self.network.varies;
+        Ok(plan)
+    }
+
+    /// The processes that a fault gives something to do, or another clock.
+    pub(crate) fn struck_processes(&self) -> impl Iterator<Item = Index> {
+        self.script.keys().copied().chain(self.world.clocks.disturbed())
     }
 
     pub(crate) fn rules(&self) -> Rules {
@@ -196,11 +223,6 @@ fn check_honoured(
             .map_err(|why| Error::invalid(format!("{name} {}", why.replace("{}", option))))?;
     }
     (features.check_options)(&settings.options).map_err(Error::invalid)?;
-    // A check brings restarts of its own.
-    require(
-        !settings.amnesia || settings.has_recovery() || clock == Clock::Steps,
-        "`amnesia` strikes a process that recovers, and none does; add `recover`",
-    )?;
     require(
         clock == Clock::Ticks || settings.tick_nanos.is_none(),
         "only the free engine takes a tick",

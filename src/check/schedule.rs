@@ -190,7 +190,7 @@ fn arrival(plan: &Plan, (from, to): (Index, Index), round: u64) -> Option<u64> {
     let receiver = plan.world.id(to);
     let (delay, _) = plan.network.conditions(plan.world.id(from), receiver, round);
     let pause_in = |round| {
-        plan.settings.faults.iter().find_map(|fault| match *fault {
+        plan.scenario.settings.faults.iter().find_map(|fault| match *fault {
             Fault::Pause { id, rounds } if id == receiver && rounds.range().contains(&round) => {
                 Some(rounds)
             }

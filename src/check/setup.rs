@@ -84,7 +84,7 @@ impl<'a> Setups<'a> {
 
     /// A process that the scenario crashes or pauses keeps to that script, and is spared too.
     pub(super) fn is_spared(&self, order: u32, index: Index) -> bool {
-        let Plan { world, settings, .. } = self.plan(order);
+        let Plan { world, scenario: Scenario { settings, .. }, .. } = self.plan(order);
         self.bounds.spared.contains(&world.id(index)) || settings.crashes_or_pauses(world.id(index))
     }
 

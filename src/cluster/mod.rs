@@ -267,8 +267,13 @@ impl Cluster {
         let keeps_events = recorder.is_some() || (self.rank() != 0 && rank_0_wants_events);
 
         let channels = Arc::new(Channels::new(plan.world.links.kind(), arc(self.rank())));
-        let others =
-            Box::new(Ranks { exchange, channels: Arc::clone(&channels), codec, processes });
+        let others = Box::new(Ranks {
+            exchange,
+            channels: Arc::clone(&channels),
+            codec,
+            processes,
+            followed: plan.scenario.followed,
+        });
         let gather = |own: Totals| {
             let mut all = Totals::default();
             for Totals { counts, traffic } in exchange.gather(&own)? {
@@ -281,7 +286,7 @@ impl Cluster {
             let recorder = recorder.map(|it| Box::new(it) as OwnedRecorder<'_>);
             let rank = Some(Rank { channels, others, keeps_events });
             let mut run = Run::assemble(Arc::clone(plan), code, recorder, &scope, rank)?;
-            run.advance(Until::END);
+            run.advance(code, Until::END);
             Ok(Report { ranks: Some(self.ranks()), ..run.finish(&gather)?.0 })
         })
     }

@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::event::Stop;
 use crate::judge::Observation;
 use crate::node::{Batch, log_steps};
-use crate::protocol::{Codec, DropCause, DuePacket, Index, Packet, Port};
+use crate::protocol::{Codec, DropCause, DuePacket, Id, Index, Packet, Port};
 
 /// The processes of one rank: an arc of the ring, which may be empty.
 pub(super) fn arc(processes: Index, rank: usize, ranks: usize) -> Range<Index> {
@@ -28,6 +28,7 @@ pub(super) struct Ranks<'a> {
     pub(super) channels: Arc<Channels>,
     pub(super) codec: Codec,
     pub(super) processes: Index,
+    pub(super) followed: Option<Id>,
 }
 
 /// What a rank has for another besides its counts. Every rank judges the run, so that each has
@@ -117,7 +118,7 @@ impl Ranks<'_> {
             }
             if !events.is_empty() {
                 batch.events = serde_json::from_slice(&events).map_err(cannot_cross)?;
-                log_steps(&batch.events);
+                log_steps(&batch.events, self.followed);
             }
             (batch.observations, batch.panic) = (observations, panic);
             all.stop = all.stop.take().or(stop);

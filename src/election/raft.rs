@@ -99,6 +99,11 @@ impl Raft {
         Self { id, term: 0, voted_for: None, role: UNLED }
     }
 
+    /// Its current term.
+    pub fn term(&self) -> u64 {
+        self.term
+    }
+
     fn restart_election_timer(cx: &mut Context<'_, Self>) {
         let least = cx.timeout_rounds();
         let spread = cx.parameter(Self::SPREAD).unwrap_or(least);

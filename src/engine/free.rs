@@ -10,10 +10,12 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
+use super::scheduler::Replan;
 use super::signal::Signal;
 use super::threads::{PATIENCE, Threaded, Worker};
+use crate::error::Error;
 use crate::memory;
-use crate::node::{Driver, Monitor};
+use crate::node::{Driver, Monitor, Sooner, Until};
 use crate::protocol::DuePacket;
 
 /// A message is an effect, then in the outbox, then on a channel. Each of the lists may be half
@@ -36,8 +38,10 @@ pub(super) struct Free<'a> {
 struct Tally {
     /// Those that have begun, and have not been reported.
     turns: u64,
-    /// By tick: how many packets and alarms are due then. A first turn counts as an alarm at 0.
+    /// By tick: how many packets and alarms are due then. A turn that is owed counts as due at 0.
     to_do: BTreeMap<u64, u64>,
+    /// By process: whether it owes its first turn, or one in which it takes up a new plan.
+    owes_turn: Vec<bool>,
 }
 
 impl Tally {
@@ -64,7 +68,11 @@ impl<'a> Free<'a> {
         let size = plan.world.size();
         Self {
             monitor,
-            tally: Mutex::new(Tally { turns: 0, to_do: [(0, size.into())].into() }),
+            tally: Mutex::new(Tally {
+                turns: 0,
+                to_do: [(0, size.into())].into(),
+                owes_turn: vec![true; size as usize],
+            }),
             signals: (0..size).map(|_| Signal::default()).collect(),
             caller: Signal::default(),
             began: OnceLock::new(),
@@ -85,10 +93,21 @@ impl<'a> Free<'a> {
         self.began().checked_add(Duration::from_nanos(nanos))
     }
 
-    /// The tick of a turn that may begin now, unless the run has been stopped.
-    fn admit(&self) -> Option<u64> {
+    /// A wait for a certain tick lasts until then, even if nothing is due before.
+    fn is_wait_over(&self) -> bool {
+        let (tally, monitor) = (&*self.tally.lock(), &mut *self.monitor.lock());
+        let Until { round, sooner } = monitor.until();
+        let is_early =
+            sooner == Sooner::Nothing && self.now() < round && round < monitor.plan.limits.rounds;
+        !monitor.is_in_time() || !monitor.goes_on() || (tally.is_far_enough(monitor) && !is_early)
+    }
+
+    /// The tick of a turn that may begin now, unless the run has been stopped. If the turn was
+    /// owed, it has `taken` that.
+    fn admit(&self, index: usize, taken: &mut Vec<u64>) -> Option<u64> {
         let (tally, monitor) = (&mut *self.tally.lock(), &mut *self.monitor.lock());
         tally.turns += 1;
+        taken.splice(.., std::mem::take(&mut tally.owes_turn[index]).then_some(0));
         // The OS may take any number of threads off their cores in mid-turn, so there must be room
         // for each of those to send a message on every link.
         if tally.turns.is_multiple_of(TURNS_PER_LOOK) {
@@ -100,7 +119,7 @@ impl<'a> Free<'a> {
             }
         }
         let now = self.now();
-        (monitor.goes_on() && monitor.proceed_to(now)).then_some(now)
+        (monitor.is_in_time() && monitor.goes_on() && monitor.proceed_to(now)).then_some(now)
     }
 
     /// Accounts for a turn that took the packets which were due in the ticks `taken`, and replaced
@@ -126,14 +145,14 @@ impl<'a> Free<'a> {
 
 impl Threaded for Free<'_> {
     fn work(&self, worker: &mut Worker<'_>) {
-        let signal = &self.signals[worker.node.index() as usize];
-        let (mut alarm, mut deadline) = (Some(0), None);
+        let index = worker.node.index() as usize;
+        let (mut alarm, mut deadline) = (None, None);
         let (mut taken, mut receivers) = (Vec::new(), Vec::new());
-        while signal.wait(deadline) {
-            let Some(now) = self.admit() else { return self.close() };
+        while self.signals[index].wait(deadline) {
+            let Some(now) = self.admit(index, &mut taken) else { return self.close() };
             let mut buffers = worker.collect_packets(now);
             buffers.inbox.sort_by_key(|&(due, _)| due);
-            taken.splice(.., buffers.inbox.iter().map(|&(due, _)| due));
+            taken.extend(buffers.inbox.iter().map(|&(due, _)| due));
             worker.play(now, &mut buffers);
             let old_alarm = std::mem::replace(&mut alarm, worker.node.alarm());
             if !self.report(&mut buffers.driver, now, &taken, [old_alarm, alarm]) {
@@ -154,9 +173,25 @@ impl Threaded for Free<'_> {
         if self.began.set(Instant::now()).is_ok() {
             self.signals.iter().for_each(Signal::notify);
         }
-        while !self.tally.lock().is_far_enough(&mut self.monitor.lock())
-            && self.caller.wait(Some(Instant::now() + PATIENCE))
-        {}
+        while !self.is_wait_over() && self.caller.wait(Some(Instant::now() + PATIENCE)) {}
+        if !self.monitor.lock().goes_on() {
+            self.close();
+        }
+    }
+
+    /// No turn is admitted meanwhile, so every turn of the round that it picks has the new plan.
+    fn replan(&self, earliest: u64, replan: Replan<'_>) -> Result<u64, Error> {
+        let tally = &mut *self.tally.lock();
+        let round = earliest.max(self.now() + 1);
+        let plan = replan(round)?;
+        for index in plan.struck_processes() {
+            if !std::mem::replace(&mut tally.owes_turn[index as usize], true) {
+                tally.add(0);
+            }
+            self.signals[index as usize].notify();
+        }
+        self.monitor.lock().plan = plan;
+        Ok(round)
     }
 
     fn close(&self) {

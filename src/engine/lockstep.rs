@@ -11,7 +11,9 @@ use tracing::trace;
 use super::barrier::{Barrier, Schedule};
 use super::calendar::{Calendar, Page};
 use super::remote::{OtherRanks, RoundTally};
+use super::scheduler::Replan;
 use super::threads::{PATIENCE, Processes, Threaded, Worker};
+use crate::error::Error;
 use crate::node::Monitor;
 use crate::os;
 use crate::protocol::Index;
@@ -102,7 +104,27 @@ impl Threaded for Lockstep<'_> {
     /// The caller's thread has nothing else to do, so it stays to watch for handlers that block.
     fn advance(&self) {
         self.barrier.open();
-        while self.barrier.idle.wait(Some(Instant::now() + PATIENCE)) && self.barrier.hurry() {}
+        while self.barrier.idle.wait(Some(Instant::now() + PATIENCE)) && self.barrier.hurry() {
+            if !self.barrier.with_schedule(|rounds| rounds.monitor.lock().is_in_time()) {
+                return self.close();
+            }
+        }
+    }
+
+    fn replan(&self, round: u64, replan: Replan<'_>) -> Result<u64, Error> {
+        let plan = replan(round)?;
+        self.barrier.with_schedule(|rounds| {
+            let here = rounds.processes.indices();
+            for index in plan.struck_processes() {
+                rounds.due = Some(rounds.due.map_or(round, |due| due.min(round)));
+                rounds
+                    .calendar
+                    .page(round)
+                    .extend(here.contains(&index).then(|| index - here.start));
+            }
+            rounds.monitor.lock().plan = plan;
+        });
+        Ok(round)
     }
 
     fn close(&self) {

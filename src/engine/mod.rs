@@ -15,13 +15,14 @@ mod sim;
 mod sync;
 mod threads;
 
-pub(crate) use run::execute;
+pub(crate) use run::{Run, execute};
+pub(crate) use threads::Unscoped;
 #[cfg(feature = "mpi")]
 pub(crate) use {
     budget::{require_threads, reserve},
     mailbox::Channels,
     remote::{OtherRanks, RoundTally},
-    run::{Rank, Run},
+    run::Rank,
 };
 
 use std::sync::Arc;

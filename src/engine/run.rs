@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 
 use super::budget::{self, Reservation};
 use super::free::Free;
@@ -16,16 +16,18 @@ use super::sim::Sim;
 use super::threads::{OnThreads, Processes, Spawner, Threaded};
 use crate::error::Error;
 use crate::memory;
-use crate::node::{Monitor, Node, OwnedRecorder, Recorder, Totals, Until};
+use crate::node::{Monitor, Node, OwnedRecorder, Recorder, Sooner, Totals, Until};
 use crate::plan::Plan;
 use crate::protocol::{Code, States, Traffic};
 use crate::report::{Process, Report};
-use crate::scenario::Engine;
+use crate::scenario::{Engine, Settings};
 
 /// It goes as far as it is told to, and can be looked at in between. Dropping it ends its threads.
 pub(crate) struct Run<'a> {
     scheduler: Box<dyn Scheduler<'a> + 'a>,
     monitor: Arc<Mutex<Monitor<'a>>>,
+    /// The last round that has passed. On `free`, more may have passed since.
+    now: u64,
     began: Instant,
     _threads: Option<Reservation>,
 }
@@ -48,7 +50,7 @@ pub(crate) fn execute(
     thread::scope(|scope| {
         let recorder = recorder.map(|it| Box::new(it) as OwnedRecorder<'_>);
         let mut run = Run::start(Arc::clone(plan), code, recorder, &scope)?;
-        run.advance(Until::END);
+        run.advance(code, Until::END);
         let report = run.finish(&Ok).map(|(report, _)| report);
         code.breakdown().map_or(report, |reason| Err(Error::invalid(reason)))
     })
@@ -114,13 +116,92 @@ impl<'a> Run<'a> {
                 Box::new(OnThreads::start(engine, processes, spawner)?)
             }
         };
-        Ok(Self { scheduler, monitor, began, _threads: None })
+        Ok(Self { scheduler, monitor, now: 0, began, _threads: None })
     }
 
-    /// Goes on as far as `until` says, unless the run terminates or is stopped before.
-    pub(crate) fn advance(&mut self, until: Until) {
-        self.monitor.lock().until = until;
-        self.scheduler.advance();
+    pub(crate) fn now(&self) -> u64 {
+        self.now
+    }
+
+    pub(crate) fn monitor(&self) -> MutexGuard<'_, Monitor<'a>> {
+        self.monitor.lock()
+    }
+
+    pub(crate) fn plan(&self) -> Arc<Plan> {
+        Arc::clone(&self.monitor().plan)
+    }
+
+    pub(crate) fn states(&self) -> &(dyn States + 'a) {
+        self.scheduler.states()
+    }
+
+    /// Goes on as far as `until` says, unless the run terminates or is stopped before. On the way it
+    /// aims the faults that are to strike the leader. Says whether it has seen `until.sooner`.
+    pub(crate) fn advance(&mut self, code: &dyn Code, until: Until) -> bool {
+        while let Some(begins) = self.plan().scenario.settings.next_on_leader()
+            && begins <= until.round
+        {
+            let eve = Until { round: begins.saturating_sub(1), ..until };
+            let next_leader = Until { sooner: until.sooner.max(Sooner::Leader), ..until };
+            if self.go(eve) {
+                return true;
+            }
+            if !self.monitor().has_seen(Sooner::Leader)
+                && self.go(next_leader)
+                && until.sooner != Sooner::Nothing
+            {
+                return true;
+            }
+            let leader = self.monitor().leader();
+            let Some(leader) =
+                leader.filter(|_| self.now < until.round && self.monitor().goes_on())
+            else {
+                return false;
+            };
+            match self.change(code, &|settings, round| settings.aim(Some((leader, round)))) {
+                Ok(round) => _ = self.go(Until::round(round)),
+                Err(_) => self.give_up_aiming(code),
+            }
+            if until.sooner == Sooner::Step {
+                return true;
+            }
+        }
+        self.go(until)
+    }
+
+    /// The next fault on the leader cannot strike the one who leads, as when it cuts a link to itself.
+    fn give_up_aiming(&mut self, code: &dyn Code) {
+        if let Err(error) = self.change(code, &|settings, _| settings.aim(None)) {
+            self.monitor().abort(error);
+        }
+    }
+
+    fn go(&mut self, until: Until) -> bool {
+        let mut monitor = self.monitor.lock();
+        monitor.wait(until);
+        if monitor.is_in_time() && monitor.goes_on() {
+            MutexGuard::unlocked(&mut monitor, || self.scheduler.advance());
+        }
+        let has_seen = monitor.has_seen(until.sooner);
+        // Time passes even if nothing is due.
+        let is_there = !has_seen && monitor.goes_on() && until.round <= monitor.plan.limits.rounds;
+        self.now = self.now.max(monitor.last_round).max(if is_there { until.round } else { 0 });
+        has_seen
+    }
+
+    /// Changes the run's settings for the rounds that have not begun. `change` is told the first of
+    /// those, which is also returned. If the new settings are refused, the run keeps the old ones.
+    pub(crate) fn change(
+        &mut self,
+        code: &dyn Code,
+        change: &dyn Fn(&mut Settings, u64),
+    ) -> Result<u64, Error> {
+        let old = self.plan();
+        self.scheduler.replan(self.now + 1, &mut |round| {
+            let mut settings = old.scenario.settings.clone();
+            change(&mut settings, round);
+            old.changed(code, settings).map(Arc::new)
+        })
     }
 
     /// Ends the run where it is. `gather` adds the totals of any other ranks to those of this one.
@@ -131,6 +212,9 @@ impl<'a> Run<'a> {
         let (own, states) = self.scheduler.end();
         let monitor = &mut *self.monitor.lock();
         monitor.take_error()?;
+        while monitor.plan.scenario.settings.next_on_leader().is_some() {
+            Arc::make_mut(&mut monitor.plan).scenario.settings.aim(None);
+        }
         let processes = monitor.plan.world.ids.len();
         let all_states = (own.traffic.len() == processes).then_some(&*states as &dyn States);
         let totals = gather(own)?;

@@ -1,5 +1,6 @@
 //! The same rounds as `lockstep`, on one thread.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -7,7 +8,8 @@ use parking_lot::Mutex;
 use prefetch_index::prefetch_index;
 
 use super::calendar::{Calendar, Page};
-use super::scheduler::Scheduler;
+use super::scheduler::{Replan, Scheduler};
+use crate::error::Error;
 use crate::node::{Batch, Driver, Group, Monitor, Node, Outbox, Totals};
 use crate::protocol::{Index, LinkKind, Mail, Packet, State, States};
 
@@ -77,7 +79,8 @@ impl Group for Everyone<'_, '_> {
             if is_quick { MOST_WORK_PER_LOOK.min(4 * self.work_per_look) } else { 1 };
         self.monitor.absorb(batch);
         let room = self.monitor.plan.limits.in_flight.saturating_sub(self.monitor.in_flight());
-        self.monitor.has_room(0).then_some(self.work_per_look.min(room) as i64)
+        (self.monitor.has_room(0) && self.monitor.is_in_time())
+            .then_some(self.work_per_look.min(room) as i64)
     }
 }
 
@@ -122,6 +125,22 @@ impl<'a> Scheduler<'a> for Sim<'a> {
             all.monitor.end_round(round, &mut driver.batch, Some(all.states));
             self.due = driver.outbox.next_round();
         }
+    }
+
+    fn states(&self) -> &(dyn States + 'a) {
+        &*self.states
+    }
+
+    fn replan(&mut self, round: u64, replan: Replan<'_>) -> Result<u64, Error> {
+        let (new, calendar) = (replan(round)?, &mut self.driver.outbox);
+        let old = std::mem::replace(&mut self.monitor.lock().plan, Arc::clone(&new));
+        for index in BTreeSet::from_iter(new.struck_processes()) {
+            let node = &mut self.nodes[index as usize];
+            node.replan(&old, &new);
+            calendar.alarms.set(index, node.alarm());
+        }
+        self.due = calendar.next_round();
+        Ok(round)
     }
 
     fn end(self: Box<Self>) -> (Totals, Arc<dyn States + 'a>) {

@@ -8,17 +8,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tracing::{Dispatch, dispatcher, trace};
+use tracing::{Dispatch, Span, dispatcher, trace};
 
 use super::budget;
 use super::mailbox::{Channels, Mailbox};
-use super::scheduler::Scheduler;
+use super::scheduler::{Replan, Scheduler};
 use crate::error::Error;
-use crate::node::{Driver, Group, Node, Totals};
+use crate::node::{Driver, Group, Node, SpanMaker, Totals};
 use crate::plan::Plan;
 use crate::protocol::{Counts, DuePacket, Index, Packet, State, States, Traffic};
-pub(crate) use spawn::Spawner;
 use spawn::{Job, Threads};
+pub(crate) use spawn::{Spawner, Unscoped};
 
 /// How often the caller's thread looks at a run that it is waiting for.
 pub(super) const PATIENCE: Duration = Duration::from_millis(5);
@@ -31,6 +31,9 @@ pub(super) trait Threaded: Send + Sync {
     /// As [`Scheduler::advance`].
     fn advance(&self);
 
+    /// As [`Scheduler::replan`]. Each struck process gets a turn, in which it takes up the new plan.
+    fn replan(&self, earliest: u64, replan: Replan<'_>) -> Result<u64, Error>;
+
     fn close(&self);
 
     /// Called once all threads have ended.
@@ -42,12 +45,18 @@ pub(super) struct Processes<'a> {
     /// Those of the processes that the channels lead to.
     pub(super) states: Arc<dyn States + 'a>,
     channels: Arc<Channels>,
-    plan: Arc<Plan>,
     keeps_events: bool,
-    #[expect(clippy::vec_box, reason = "they change hands often, and are many words long")]
-    spare_buffers: Mutex<Vec<Box<Buffers>>>,
+    spans: SpanMaker,
+    spare: Mutex<Spare>,
     /// Each thread adds its own when it ends.
     totals: Mutex<Totals>,
+}
+
+/// What a thread fetches at the beginning of each turn.
+struct Spare {
+    plan: Arc<Plan>,
+    #[expect(clippy::vec_box, reason = "they change hands often, and are many words long")]
+    buffers: Vec<Box<Buffers>>,
 }
 
 /// What a thread needs only during its turn. Few threads are awake at once, so all of them share a
@@ -66,6 +75,8 @@ pub(super) struct Buffers {
 /// All that one process's thread owns.
 pub(super) struct Worker<'w> {
     pub(super) node: Node,
+    /// The one that the node follows.
+    plan: Arc<Plan>,
     state: &'w Mutex<dyn State + 'w>,
     pub(super) mailbox: Mailbox<'w>,
     pub(super) channels: &'w Channels,
@@ -90,7 +101,8 @@ impl<'a> Processes<'a> {
     ) -> Self {
         let traffic = vec![Traffic::default(); channels.indices().len()];
         let totals = Mutex::new(Totals { counts: Counts::default(), traffic });
-        Self { states, channels, plan, keeps_events, spare_buffers: Mutex::default(), totals }
+        let spare = Mutex::new(Spare { plan, buffers: Vec::new() });
+        Self { states, channels, keeps_events, spans: SpanMaker::on_own_thread(), spare, totals }
     }
 
     pub(super) fn indices(&self) -> Range<Index> {
@@ -101,9 +113,16 @@ impl<'a> Processes<'a> {
 impl Worker<'_> {
     /// Borrows buffers, and moves the packets that are due into their inbox.
     pub(super) fn collect_packets(&mut self, now: u64) -> Box<Buffers> {
-        let spare = self.processes.spare_buffers.lock().pop();
-        let mut buffers = spare.unwrap_or_else(|| {
-            let driver = Driver::new(Vec::new(), self.processes.keeps_events);
+        let mut spare = self.processes.spare.lock();
+        if !Arc::ptr_eq(&self.plan, &spare.plan) {
+            self.node.replan(&self.plan, &spare.plan);
+            self.plan = Arc::clone(&spare.plan);
+        }
+        let buffers = spare.buffers.pop();
+        drop(spare);
+        let mut buffers = buffers.unwrap_or_else(|| {
+            let mut driver = Driver::new(Vec::new(), self.processes.keeps_events);
+            driver.spans = self.processes.spans.clone();
             let (inbox, packets, woken, sent) = Default::default();
             Box::new(Buffers { driver, inbox, packets, woken, sent })
         });
@@ -117,7 +136,7 @@ impl Worker<'_> {
         packets.extend(inbox.drain(..).map(|(_, packet)| packet));
         woken.splice(.., [self.node.index()]);
         let mut alone = Alone(&mut self.node, &mut *self.state.lock());
-        driver.play_round((&self.processes.plan, now), &mut alone, woken, slice::from_mut(packets));
+        driver.play_round((&self.plan, now), &mut alone, woken, slice::from_mut(packets));
     }
 
     /// Puts what the turn has sent on the channels.
@@ -130,7 +149,7 @@ impl Worker<'_> {
     }
 
     pub(super) fn give_back(&self, buffers: Box<Buffers>) {
-        self.processes.spare_buffers.lock().push(buffers);
+        self.processes.spare.lock().buffers.push(buffers);
     }
 }
 
@@ -146,6 +165,9 @@ struct Life<'a> {
     processes: Arc<Processes<'a>>,
     /// A subscriber set with `with_default` does not reach new threads by itself.
     subscriber: Dispatch,
+    /// Nor does the span that the caller is in.
+    span: Span,
+    first_plan: Arc<Plan>,
 }
 
 impl Life<'_> {
@@ -156,16 +178,18 @@ impl Life<'_> {
 
 impl Job for Life<'_> {
     fn name(&self, thread: u32) -> String {
-        format!("process-{}", self.processes.plan.world.id(self.index(thread)))
+        format!("process-{}", self.first_plan.world.id(self.index(thread)))
     }
 
     fn run(&self, thread: u32) {
         let _subscriber = dispatcher::set_default(&self.subscriber);
+        let _span = self.span.enter();
         let (processes, index) = (&*self.processes, self.index(thread));
-        let process = processes.plan.world.id(index);
+        let process = self.first_plan.world.id(index);
         trace!(target: "ringleader", process, "thread started");
         let mut worker = Worker {
-            node: Node::new(&processes.plan, index),
+            node: Node::new(&self.first_plan, index),
+            plan: Arc::clone(&self.first_plan),
             state: processes.states.shared(thread as usize),
             mailbox: processes.channels.mailbox(index),
             channels: &processes.channels,
@@ -189,11 +213,13 @@ impl<'a> OnThreads<'a> {
         processes: Arc<Processes<'a>>,
         spawner: &dyn Spawner<'a>,
     ) -> Result<Self, Error> {
-        let (plan, indices) = (&processes.plan, processes.indices());
+        let (plan, indices) = (Arc::clone(&processes.spare.lock().plan), processes.indices());
         let life = Life {
             engine: Arc::clone(&engine),
             processes: Arc::clone(&processes),
             subscriber: dispatcher::get_default(Dispatch::clone),
+            span: Span::current(),
+            first_plan: Arc::clone(&plan),
         };
         let stacks = (budget::stacks_for(indices.len()), plan.stack_bytes);
         let threads = Threads::start(Arc::new(life), indices.len() as u32, stacks, spawner);
@@ -211,12 +237,24 @@ impl<'a> Scheduler<'a> for OnThreads<'a> {
         self.threads.pass_on_panic();
     }
 
+    fn states(&self) -> &(dyn States + 'a) {
+        &*self.processes.states
+    }
+
+    fn replan(&mut self, earliest: u64, replan: Replan<'_>) -> Result<u64, Error> {
+        self.engine.replan(earliest, &mut |round| {
+            let plan = replan(round)?;
+            self.processes.spare.lock().plan = Arc::clone(&plan);
+            Ok(plan)
+        })
+    }
+
     fn end(self: Box<Self>) -> (Totals, Arc<dyn States + 'a>) {
         let Self { threads, engine, processes } = *self;
         threads.join();
         engine.after_threads();
         let mut totals = std::mem::take(&mut *processes.totals.lock());
-        for buffers in &*processes.spare_buffers.lock() {
+        for buffers in &processes.spare.lock().buffers {
             totals.counts.add(buffers.driver.counts());
         }
         totals.counts.in_flight += processes.channels.unread();

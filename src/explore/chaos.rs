@@ -8,7 +8,7 @@ use crate::plan::Plan;
 use crate::protocol::{Id, Index, World};
 use crate::random::{Purpose, Random, shuffle};
 use crate::report::Report;
-use crate::scenario::{At, Fault, Link, Partition, Span};
+use crate::scenario::{At, Fault, Link, Partition, Scenario, Span};
 
 /// The most faults of one schedule.
 const MOST_FAULTS: u64 = 10;
@@ -66,7 +66,7 @@ impl Window {
     pub(super) fn new(given: Option<u64>, plan: &Plan, calm: &Report) -> Result<Self, Error> {
         let work = calm.rounds().filter(|_| calm.stop == Stop::Finished);
         let wait = plan.world.longest_wait(&plan.features);
-        let healed_by = match (given, plan.settings.run_for) {
+        let healed_by = match (given, plan.scenario.settings.run_for) {
             (Some(rounds), _) => rounds,
             (None, Some(last)) => {
                 let needed = wait.saturating_mul(3 * FEWEST_WAITS);
@@ -91,7 +91,7 @@ impl Window {
 pub(super) fn schedule(
     kinds: &[Chaos],
     Window { healed_by, work }: Window,
-    Plan { settings, world, .. }: &Plan,
+    Plan { scenario: Scenario { settings, .. }, world, .. }: &Plan,
 ) -> Vec<Fault> {
     let mut dice = Dice(Random::new(settings.seed, Purpose::Chaos, [0; 3]));
     // A process cannot crash or pause while it is down or paused.

@@ -303,10 +303,10 @@ impl<'a> Orders<'a> {
 }
 
 /// Whether the seed decides anything besides the handlers' random choices.
-fn has_random_settings(Plan { settings, world, network, features, .. }: &Plan) -> bool {
+fn has_random_settings(Plan { scenario, world, network, features, .. }: &Plan) -> bool {
     let times = [&world.workload.hold, &world.workload.think];
     network.is_random()
         || times.iter().any(|rounds| rounds.start() < rounds.end())
-        || settings.shape == Some(Shape::Random)
+        || scenario.settings.shape == Some(Shape::Random)
         || features.knows_weights
 }

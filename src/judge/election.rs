@@ -110,6 +110,10 @@ impl Referee for Election {
         Ruling::new(Verdict::MultipleLeaders, sentence).about(claimants)
     }
 
+    fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
+        self.0.latest(scene)
+    }
+
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {
         let is_paused = self.0.sole().is_some_and(|(index, _)| scene.is_paused(index));
         let since = self.0.acting(scene).map(|(_, since)| since);

@@ -112,6 +112,10 @@ impl Referee for Fencing {
         Ruling::new(Verdict::StaleWrite, sentence).about([scene.world.id(store)]).at(round)
     }
 
+    fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
+        self.lease.leader(scene)
+    }
+
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {
         self.lease.outcome(scene, end)
     }

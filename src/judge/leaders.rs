@@ -72,6 +72,12 @@ impl Leaders {
         self.sole().filter(|&(index, _)| !scene.is_paused(index))
     }
 
+    /// Of the claimants that are not paused, the one that took the lead last.
+    pub(super) fn latest(&self, scene: &Scene<'_>) -> Option<Index> {
+        let running = self.claimants.iter().filter(|&(&index, _)| !scene.is_paused(index));
+        running.max_by_key(|&(_, since)| since).map(|(&index, _)| index)
+    }
+
     /// The report's fields, given who leads and since when.
     pub(super) fn outcome(&self, leader: Option<Id>, since: Option<u64>, end: u64) -> Outcome {
         let (peak_leaders, overlap_rounds) = (self.peak(), Some(self.overlap.read(end)));
@@ -144,6 +150,7 @@ pub(super) fn fields(report: &Report) -> Fields {
         ("peak_leaders", json!(report.peak_leaders())),
         ("elected_round", json!(report.elected_round())),
         ("overlap_rounds", json!(report.overlap_rounds())),
+        ("outages", json!(report.outages())),
     ];
     fields.extend(report.leaderless_rounds().map(|rounds| ("leaderless_rounds", json!(rounds))));
     fields

@@ -71,6 +71,10 @@ impl Referee for Lease {
         }
     }
 
+    fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
+        self.leaders.latest(scene)
+    }
+
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {
         let (leader, since) = self.leaders.acting(scene).unzip();
         Outcome {

@@ -11,6 +11,7 @@ mod fencing;
 mod leaders;
 mod lease;
 mod lock;
+mod outages;
 mod spec;
 mod terms;
 mod tree;
@@ -18,9 +19,10 @@ mod tree;
 use std::hash::{Hash, Hasher};
 
 use crate::event::Stop;
-use crate::protocol::{Goal, Index, World};
+use crate::protocol::{Goal, Id, Index, World};
 pub(crate) use crate::report::{Limit, Ruling, Verdict};
 use crate::report::{Outcome, Process};
+use outages::Outages;
 pub(crate) use spec::{Observation, Rules, Spec};
 use spec::{Referee, Roster, Scene};
 
@@ -48,6 +50,8 @@ pub(crate) struct Ending {
     pub(crate) panic: Option<(Index, String)>,
     /// Whether no message was delivered, and no timer ran out.
     pub(crate) was_idle: bool,
+    /// A fault on the leader that struck nobody, as a flag.
+    pub(crate) missed: Option<String>,
 }
 
 /// It must be told its observations in an order that puts causes before their effects.
@@ -57,12 +61,13 @@ pub(crate) struct Judge {
     round: u64,
     pub(crate) roster: Roster,
     referee: Box<dyn Referee>,
+    outages: Outages,
 }
 
 impl Judge {
     pub(crate) fn new(rules: Rules, world: &World) -> Self {
         let referee = (rules.goal.spec().referee)(&rules, world);
-        Self { rules, round: 0, roster: Roster::default(), referee }
+        Self { rules, round: 0, roster: Roster::default(), referee, outages: Outages::default() }
     }
 
     fn scene<'a>(&'a self, world: &'a World) -> Scene<'a> {
@@ -70,6 +75,9 @@ impl Judge {
     }
 
     pub(crate) fn observe(&mut self, world: &World, round: u64, index: Index, seen: Observation) {
+        if round > self.round {
+            self.outages.note(self.round, self.leader(world).is_some());
+        }
         // What happens in one round is simultaneous, and its order must not matter.
         if !self.rules.clock.has_rounds() || round != self.round {
             self.end_moment();
@@ -86,6 +94,11 @@ impl Judge {
         self.referee.end_moment();
     }
 
+    /// The running process that leads now.
+    pub(crate) fn leader(&self, world: &World) -> Option<Id> {
+        self.referee.leader(&self.scene(world)).map(|index| world.id(index))
+    }
+
     /// The verdict if nothing more happens.
     pub(crate) fn rule(&self, world: &World) -> Ruling {
         self.referee.rule(&self.scene(world))
@@ -98,7 +111,9 @@ impl Judge {
 
     /// The goal's part of the report of a run whose last round is `end`.
     pub(crate) fn outcome(&self, world: &World, end: u64) -> Outcome {
-        self.referee.outcome(&self.scene(world), end)
+        let mut outages = self.outages.clone();
+        outages.note(self.round, self.leader(world).is_some());
+        Outcome { outages: outages.until(end), ..self.referee.outcome(&self.scene(world), end) }
     }
 
     /// Fills in what the judge knows of one process.
@@ -119,6 +134,11 @@ impl Judge {
         let mut ruling = self.rule(world);
         if ending.was_idle && self.rules.goal.spec().needs_a_step(world) {
             let sentence = "no invariant failed, but no message was delivered and no timer ran out";
+            ruling = Ruling::new(Verdict::Inconclusive, sentence);
+        }
+        if let (Verdict::Ok, Some(fault)) = (ruling.verdict, &ending.missed) {
+            let sentence =
+                format!("nothing failed, but \"{fault}\" found no leader that it could strike");
             ruling = Ruling::new(Verdict::Inconclusive, sentence);
         }
         let limited = |limit, sentence| Ruling {
@@ -153,6 +173,15 @@ impl Judge {
             }
             Stop::MaxInFlight(most) => {
                 stopped(Limit::InFlight, format!("{most} messages in flight"), "max_in_flight")
+            }
+            Stop::TimeLimit => limited(
+                Limit::Time,
+                format!(
+                    "stopped unfinished in {unit} {last_round}, at the limit that `time_limit` sets"
+                ),
+            ),
+            Stop::Cancelled => {
+                limited(Limit::Cancelled, format!("cancelled in {unit} {last_round}"))
             }
             Stop::Endless => {
                 limited(Limit::Endless, format!("after {unit} {last_round} no schedule ends"))

@@ -115,6 +115,12 @@ pub(super) trait Referee: Checkable + Send + Sync {
     /// The verdict if nothing more happens. Give a failure that nothing can mend its [`Ruling::at`].
     fn rule(&self, scene: &Scene<'_>) -> Ruling;
 
+    /// The running process that leads now, if the goal has leaders. It is asked after many rounds, so
+    /// it must not go through all processes.
+    fn leader(&self, _scene: &Scene<'_>) -> Option<Index> {
+        None
+    }
+
     /// Its part of the report of a run whose last round is `end`.
     fn outcome(&self, _scene: &Scene<'_>, _end: u64) -> Outcome {
         Outcome::default()

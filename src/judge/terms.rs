@@ -131,8 +131,12 @@ impl Referee for Terms {
         Ruling::new(Verdict::Ok, sentence)
     }
 
+    fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
+        self.reign(scene).map(|(_, leader)| leader)
+    }
+
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {
-        let leader = self.reign(scene).map(|(_, leader)| leader);
+        let leader = self.leader(scene);
         let since = leader.map(|leader| self.leaders.claimants[&leader]);
         Outcome {
             terms: Some(self.highest),

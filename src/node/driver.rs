@@ -1,6 +1,8 @@
 //! What lasts from one step to the next: the counts, and what the monitor has yet to be told.
 
-use super::{Batch, Node, Turn, log};
+use tracing::Span;
+
+use super::{Batch, Node, SpanMaker, Turn, log, spans};
 use crate::event::Event;
 use crate::plan::Plan;
 use crate::protocol::{Choice, Counts, DuePacket, Effects, Mail, Packet, State};
@@ -12,6 +14,8 @@ pub(crate) struct Driver<O = Vec<DuePacket>> {
     pub(super) makes_events: bool,
     /// Those of the step under way.
     pub(super) step_events: Vec<Event>,
+    pub(super) step_span: Option<Span>,
+    pub(crate) spans: SpanMaker,
     pub(super) effects: Effects,
     /// The random choices that have been made since they were [given](Self::give_choices).
     pub(crate) choices_made: Vec<Choice>,
@@ -39,12 +43,15 @@ impl Outbox for Vec<DuePacket> {
 
 impl<O: Outbox> Driver<O> {
     pub(crate) fn new(outbox: O, keeps_events: bool) -> Self {
-        let makes_events = keeps_events || log::wants_steps();
-        let (step_events, effects, choices_made, batch, work_until_look) = Default::default();
+        let makes_events = keeps_events || log::wants_steps() || spans::are_wanted();
+        let (step_events, step_span, spans, effects, choices_made, batch, work_until_look) =
+            Default::default();
         Self {
             keeps_events,
             makes_events,
             step_events,
+            step_span,
+            spans,
             effects,
             choices_made,
             outbox,

@@ -10,6 +10,7 @@ mod monitor;
 mod quiet;
 mod report;
 mod round;
+mod spans;
 mod turn;
 
 use crate::plan::Plan;
@@ -20,10 +21,11 @@ pub(crate) use batch::Batch;
 pub(crate) use driver::{Driver, Outbox};
 #[cfg(feature = "mpi")]
 pub(crate) use log::{steps as log_steps, wants_steps};
-pub(crate) use monitor::{Monitor, OwnedRecorder, Recorder, Until};
+pub(crate) use monitor::{Monitor, OwnedRecorder, Recorder, Sooner, Until};
 pub(crate) use quiet::quietly;
 pub(crate) use report::Totals;
 pub(crate) use round::Group;
+pub(crate) use spans::SpanMaker;
 pub(crate) use turn::Turn;
 
 /// What makes a node take a step.
@@ -82,6 +84,21 @@ impl Node {
 
     pub(crate) fn all(plan: &Plan) -> Vec<Self> {
         (0..plan.world.size()).map(|index| Self::new(plan, index)).collect()
+    }
+
+    /// Goes over from one plan to another, which differs from it only in what is still to come.
+    pub(crate) fn replan(&mut self, old: &Plan, new: &Plan) {
+        let index = self.index;
+        if let Some(script) = new.script.get(&index) {
+            let followed = old.script.get(&index).map_or(0, Vec::len) - self.script().count();
+            self.agenda().extras().script = script.iter().skip(followed).copied().collect();
+        }
+        if let Some(Agenda { timers, .. }) = self.agenda.as_deref_mut() {
+            timers
+                .iter_mut()
+                .for_each(|it| it.due = new.world.clocks.due(index, it.set_in, it.rounds));
+            timers.sort_by_key(|timer| (timer.due, timer.set_in));
+        }
     }
 
     pub(crate) fn index(&self) -> Index {

@@ -8,11 +8,12 @@ use super::report::compile;
 use super::{Batch, Totals, log};
 use crate::error::Error;
 use crate::event::{Event, Stop};
-use crate::judge::{Ending, Judge};
+use crate::judge::{Ending, Judge, Observation};
 use crate::memory::Watch;
 use crate::plan::Plan;
-use crate::protocol::{States, Traffic};
+use crate::protocol::{Id, Output, States, Traffic};
 use crate::report::Report;
+use crate::scenario::Interruption;
 
 const MESSAGES_PER_PROGRESS: u64 = 4096;
 
@@ -26,21 +27,42 @@ pub(crate) type OwnedRecorder<'a> = Box<dyn FnMut(&Event) -> io::Result<()> + Se
 pub(crate) struct Until {
     /// The last round to run.
     pub(crate) round: u64,
+    pub(crate) sooner: Sooner,
+}
+
+/// What ends the wait before that round. Each ends it no later than those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sooner {
+    Nothing,
+    Leader,
+    /// Any round in which a process takes a step.
+    Step,
 }
 
 impl Until {
-    pub(crate) const END: Self = Self { round: u64::MAX };
+    pub(crate) const END: Self = Self::round(u64::MAX);
+
+    pub(crate) const fn round(round: u64) -> Self {
+        Self { round, sooner: Sooner::Nothing }
+    }
 }
 
+/// Takes each output, with its round and its process.
+pub(crate) type Listener = Box<dyn FnMut(u64, Id, Output) + Send>;
+
 pub(crate) struct Monitor<'a> {
-    pub(crate) until: Until,
+    until: Until,
+    /// Whether a step has been taken since `until` was set.
+    has_stepped: bool,
+    pub(crate) listener: Option<Listener>,
     pub(crate) plan: Arc<Plan>,
     pub(crate) judge: Judge,
     recorder: Option<OwnedRecorder<'a>>,
     error: Option<Error>,
     /// The observations and events are the open round's. The counts are the whole run's.
     batch: Batch,
-    last_round: u64,
+    /// The last in which a step was taken.
+    pub(crate) last_round: u64,
     next_progress: u64,
     stop: Option<Stop>,
     memory: Watch,
@@ -60,7 +82,9 @@ impl<'a> Monitor<'a> {
             next_progress: MESSAGES_PER_PROGRESS,
             stop: None,
             memory: Watch::keeping(totals_bytes as u64),
-            until: Until::END,
+            until: Until::round(0),
+            has_stepped: false,
+            listener: None,
         }
     }
 
@@ -84,7 +108,7 @@ impl<'a> Monitor<'a> {
     #[inline]
     pub(crate) fn settle(&mut self, round: u64) -> bool {
         if std::mem::take(&mut self.batch.steps) > 0 {
-            self.last_round = self.last_round.max(round);
+            (self.last_round, self.has_stepped) = (self.last_round.max(round), true);
         }
         if !self.batch.observations.is_empty() || !self.batch.events.is_empty() {
             self.publish(round);
@@ -92,7 +116,7 @@ impl<'a> Monitor<'a> {
         let (Batch { sent, timeouts, .. }, limits) = (&self.batch, &self.plan.limits);
         if *sent >= self.next_progress {
             self.next_progress = sent + MESSAGES_PER_PROGRESS;
-            if let Some(hook) = &self.plan.on_progress {
+            if let Some(hook) = &self.plan.scenario.on_progress {
                 hook(*sent);
             }
         }
@@ -110,11 +134,44 @@ impl<'a> Monitor<'a> {
         self.stop.is_none() && self.error.is_none()
     }
 
+    pub(crate) fn wait(&mut self, until: Until) {
+        (self.until, self.has_stepped) = (until, false);
+    }
+
+    pub(crate) fn until(&self) -> Until {
+        self.until
+    }
+
+    pub(crate) fn leader(&self) -> Option<Id> {
+        self.judge.leader(&self.plan.world)
+    }
+
+    #[inline]
+    pub(crate) fn has_seen(&self, sooner: Sooner) -> bool {
+        match sooner {
+            Sooner::Nothing => false,
+            Sooner::Leader => self.leader().is_some(),
+            Sooner::Step => self.has_stepped,
+        }
+    }
+
+    /// Goes on unless the time is up or the run has been cancelled, and then stops it and returns false.
+    pub(crate) fn is_in_time(&mut self) -> bool {
+        match self.plan.scenario.stopper.interruption() {
+            None => true,
+            Some(Interruption::Time) => self.halt(Stop::TimeLimit),
+            Some(Interruption::Cancelled) => self.halt(Stop::Cancelled),
+        }
+    }
+
     /// Given the next round in which anything is `due`, the round that the engine is to run now.
     /// With none, it hands the run back to its caller.
     #[inline]
     pub(crate) fn next_round(&mut self, due: Option<u64>) -> Option<u64> {
-        let is_enough = |round: u64| self.until.round < round.min(self.plan.limits.rounds);
+        let is_enough = |round: u64| {
+            self.until.round < round.min(self.plan.limits.rounds)
+                || self.has_seen(self.until.sooner)
+        };
         let round = due.filter(|&round| self.goes_on() && !is_enough(round))?;
         self.proceed_to(round).then_some(round)
     }
@@ -124,6 +181,10 @@ impl<'a> Monitor<'a> {
         self.batch.observations.sort_by_key(|&(index, _)| index);
         for (index, observation) in self.batch.observations.drain(..) {
             self.judge.observe(&self.plan.world, round, index, observation);
+            if let (Some(listener), Observation::Output(output)) = (&mut self.listener, observation)
+            {
+                listener(round, self.plan.world.id(index), output);
+            }
         }
         self.batch.events.sort_by_key(|&(index, _)| index);
         let mut events = self.batch.events.drain(..);
@@ -214,6 +275,16 @@ impl<'a> Monitor<'a> {
         self.report(totals, stop, states, elapsed)
     }
 
+    /// A sentence on why the run has been stopped, or else on how the goal stands.
+    pub(crate) fn standing(&self) -> String {
+        let (stop, world) = (self.stop().unwrap_or(Stop::Finished), &self.plan.world);
+        let (last_round, panic) = (self.last_round, self.batch.panic.clone());
+        let ending = Ending { stop, last_round, panic, was_idle: false, missed: None };
+        self.error
+            .as_ref()
+            .map_or_else(|| self.judge.conclude(world, &ending).explanation, Error::to_string)
+    }
+
     /// The report of a run that ends here, for this reason.
     pub(crate) fn report(
         &self,
@@ -225,8 +296,13 @@ impl<'a> Monitor<'a> {
         let stop = if self.batch.panic.is_some() { Stop::Panic } else { stop };
         let was_idle =
             totals.traffic.iter().all(|it| it.delivered == 0) && self.batch.timeouts == 0;
-        let ending =
-            Ending { stop, last_round: self.last_round, panic: self.batch.panic.clone(), was_idle };
+        let ending = Ending {
+            stop,
+            last_round: self.last_round,
+            panic: self.batch.panic.clone(),
+            was_idle,
+            missed: self.plan.scenario.settings.missed(),
+        };
         let report = compile(&self.plan, &self.judge, totals, ending, states);
         let report = Report { timeouts: self.batch.timeouts, elapsed, ..report };
         log::result(&self.plan, &report);

@@ -74,6 +74,7 @@ pub(super) fn compile(
         },
         ranks: None,
         stop: ending.stop,
+        aimed: plan.scenario.settings.aimed.clone(),
         timeouts: 0,
         rounds: has_rounds.then_some(ending.last_round),
         sent: counts.sent.iter().collect(),

@@ -236,18 +236,28 @@ impl<O: Outbox> Turn<'_, O> {
     #[cold]
     #[inline(never)]
     fn record(&mut self, kind: impl FnOnce(&Plan) -> EventKind) {
-        let (process, kind) = (self.plan.world.id(self.node.index), kind(self.plan));
-        self.driver.step_events.push(Event { round: self.now, process, kind });
+        let process = self.plan.world.id(self.node.index);
+        self.add_event(Event { round: self.now, process, kind: kind(self.plan) });
+    }
+
+    fn add_event(&mut self, event: Event) {
+        if event.kind.begins_step() && log::is_shown(&event, self.plan.scenario.followed) {
+            self.driver.step_span = Some(self.driver.spans.enter(event.process, event.round));
+        }
+        self.driver.step_events.push(event);
     }
 
     /// Logs the step that has just ended, and adds it to the trace.
     #[cold]
     fn finish_events(&mut self) {
+        if let Some(span) = self.driver.step_span.take() {
+            self.driver.spans.leave(span);
+        }
         if self.driver.keeps_events && self.node.life != Life::Panicked {
             self.show();
         }
         let Driver { step_events, batch, keeps_events, .. } = self.driver;
-        log::step(step_events);
+        log::step(step_events, self.plan.scenario.followed);
         let kept = step_events.drain(..).filter(|_| *keeps_events);
         batch.events.extend(kept.map(|event| (self.node.index, event)));
     }

@@ -31,6 +31,11 @@ impl Clocks {
         is_free
     }
 
+    /// The processes whose clocks are not true.
+    pub(crate) fn disturbed(&self) -> impl Iterator<Item = Index> {
+        self.0.keys().copied()
+    }
+
     pub(crate) fn jump(&mut self, index: Index, by: i64, round: u64) {
         self.0.entry(index).or_default().jumps.push((round, by));
     }

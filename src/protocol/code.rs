@@ -4,6 +4,7 @@
 //! they are compiled once. `typed` implements the traits for a [`Protocol`](super::Protocol), and
 //! `wire` for a program in another language.
 
+use std::any::Any;
 #[cfg(feature = "check")]
 use std::hash::Hasher;
 
@@ -92,6 +93,11 @@ pub(crate) trait States: Send + Sync {
 
     /// For a process with a thread of its own, which holds the lock during its turn.
     fn shared(&self, slot: usize) -> &Mutex<dyn State + '_>;
+
+    /// For whoever knows the protocol's type.
+    fn as_any(&self) -> &dyn Any
+    where
+        Self: 'static;
 
     /// Begins to fetch a state into the processor's cache.
     fn prefetch(&self, slot: usize);

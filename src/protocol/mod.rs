@@ -52,7 +52,7 @@ pub use parameter::Parameter;
 pub(crate) use payload::{Payload, TimerName};
 pub use topology::{Complete, Graph, Port, Ring, Topology};
 pub(crate) use topology::{Route, Wiring};
-pub(crate) use typed::{Slot, Typed};
+pub(crate) use typed::{Slot, Slots, Typed};
 pub(crate) use world::{Workload, World};
 
 /// The name of a process. Ids are unique within a run, and 0 is an id like any other.

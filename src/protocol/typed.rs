@@ -1,5 +1,6 @@
 //! Turns a [`Protocol`] into [`Code`]. This is all that is compiled anew for each protocol.
 
+use std::any::Any;
 #[cfg(feature = "check")]
 use std::hash::Hasher;
 use std::sync::Arc;
@@ -174,14 +175,33 @@ impl<P: Protocol> State for Slot<'_, P> {
     }
 }
 
-struct Slots<'a, P> {
+/// The [`States`] of a Rust protocol.
+pub(crate) struct Slots<'a, P> {
     code: Typed<'a, P>,
     slots: Vec<Mutex<Slot<'a, P>>>,
 }
 
 impl<P: Protocol> Slots<'_, P> {
+    /// `None` unless the process is up and has taken a step.
+    pub(crate) fn with_state<T>(&self, slot: usize, see: impl FnOnce(&P) -> T) -> Option<T> {
+        self.slots[slot].lock().running().map(see)
+    }
+
+    /// The same, and the slot gives the state up.
+    pub(crate) fn take_state(&self, slot: usize) -> Option<P> {
+        match std::mem::replace(&mut self.slots[slot].lock().memory, Memory::Blank) {
+            Memory::Running(process) => Some(process),
+            _ => None,
+        }
+    }
+
     /// Locks every process's state, which waits for no one between two rounds.
-    fn look(&self, world: &World, slot_of: SlotOf<'_>, see: &mut dyn FnMut(&Snapshot<'_, P>)) {
+    pub(crate) fn look(
+        &self,
+        world: &World,
+        slot_of: SlotOf<'_>,
+        see: &mut dyn FnMut(&Snapshot<'_, P>),
+    ) {
         let slots: Vec<_> =
             (0..world.size()).map(|index| self.slots[slot_of(index)].lock()).collect();
         let mut processes = Vec::with_capacity(slots.len());
@@ -208,6 +228,13 @@ impl<P: Protocol> States for Slots<'_, P> {
 
     fn shared(&self, slot: usize) -> &Mutex<dyn State + '_> {
         &self.slots[slot]
+    }
+
+    fn as_any(&self) -> &dyn Any
+    where
+        Self: 'static,
+    {
+        self
     }
 
     fn prefetch(&self, slot: usize) {

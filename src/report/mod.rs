@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use crate::event::Stop;
 use crate::protocol::{Case, Goal, Id, Names, Order, Traffic};
-use crate::scenario::{Clock, Engine};
+use crate::scenario::{Aimed, Clock, Engine};
 pub use outcome::Durations;
 pub(crate) use outcome::Outcome;
 pub(crate) use verdict::Ruling;
@@ -37,6 +37,7 @@ pub struct Report {
     pub(crate) dimensions: Dimensions,
     pub(crate) ranks: Option<usize>,
     pub(crate) stop: Stop,
+    pub(crate) aimed: Vec<Aimed>,
     /// How many fired. With the messages, they are the work that the run took.
     pub(crate) timeouts: u64,
     pub(crate) rounds: Option<u64>,
@@ -121,6 +122,13 @@ impl Report {
     /// Where leaders may resign, those at whose end nobody led. A paused process does not lead.
     pub fn leaderless_rounds(&self) -> Option<u64> {
         self.outcome.leaderless_rounds
+    }
+
+    /// The lengths, in rounds, of the spells without a leader after the first election. A spell that
+    /// the run's end cuts short counts for as long as it had lasted. Where there are terms, a leader is
+    /// one that a majority follows, and otherwise any running process that holds itself leader.
+    pub fn outages(&self) -> &[u64] {
+        &self.outcome.outages
     }
 
     /// The verdict as a sentence for people, such as "2 and 4 both lead: 1,2 follow 2; 3,4

@@ -10,6 +10,7 @@ pub(crate) struct Outcome {
     pub(crate) elected_round: Option<u64>,
     pub(crate) overlap_rounds: Option<u64>,
     pub(crate) leaderless_rounds: Option<u64>,
+    pub(crate) outages: Vec<u64>,
     pub(crate) terms: Option<u64>,
     pub(crate) leader_changes: Option<u64>,
     pub(crate) waits: Option<Durations>,

@@ -100,6 +100,10 @@ pub enum Limit {
     Endless,
     /// An [`Execution`](crate::Execution) has moves left to take.
     Unfinished,
+    /// The [`time_limit`](crate::Scenario::time_limit) was reached.
+    Time,
+    /// A [`Canceller`](crate::Canceller), or Ctrl-C, stopped it.
+    Cancelled,
 }
 
 impl fmt::Display for Limit {
@@ -114,6 +118,8 @@ impl fmt::Display for Limit {
             Self::Depth => "depth",
             Self::Endless => "endless",
             Self::Unfinished => "unfinished",
+            Self::Time => "time",
+            Self::Cancelled => "cancelled",
         })
     }
 }

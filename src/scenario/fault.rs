@@ -25,6 +25,30 @@ pub(crate) enum Fault {
     LinkLoss { link: Link, probability: f64, rounds: Span },
 }
 
+/// In place of an id in a fault: whoever leads when the fault begins.
+///
+/// If nobody leads then, the fault waits for the next leader, and lasts as long as it would have. In
+/// [`recover`](super::Scenario::recover) it means the process that the latest such crash has struck.
+/// A run in which the fault never strikes is [`Inconclusive`](crate::Verdict::Inconclusive) at best.
+///
+/// ```
+/// use ringleader::{LEADER, Scenario, election::Raft};
+///
+/// let report = Scenario::new(1..=5).crash(LEADER, 100).recover(LEADER, 200).run(Raft::new)?;
+/// assert_eq!((report.leader_changes(), report.outages().len()), (Some(1), 1));
+/// # Ok::<(), ringleader::Error>(())
+/// ```
+pub const LEADER: Id = u64::MAX - 0x1EAD;
+
+/// What became of a fault on the leader. Traces store it, so the names are a format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Aimed {
+    pub(crate) asked: Fault,
+    /// `None` if nobody led, or if it could not strike the one who did.
+    pub(crate) struck: Option<Fault>,
+}
+
 /// The messages that a [`link_delay`](super::Scenario::link_delay) or a
 /// [`link_loss`](super::Scenario::link_loss) strikes. `Display` gives the command line's spelling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -95,6 +119,11 @@ pub(crate) struct Span {
 impl Fault {
     /// Its flag on the command line, and that flag's value.
     pub(crate) fn flag(&self) -> (&'static str, String) {
+        let (flag, value) = self.flag_with_ids();
+        (flag, value.replace(&LEADER.to_string(), "leader"))
+    }
+
+    fn flag_with_ids(&self) -> (&'static str, String) {
         match self {
             Self::Crash(at) => ("crash", at.to_string()),
             Self::Recover(at) => ("recover", at.to_string()),
@@ -143,9 +172,19 @@ impl Fault {
         self.clone().moments().next().map_or(0, |round| *round)
     }
 
+    /// The round in which it has healed, if it is of a kind that lasts.
+    pub(crate) fn end(&mut self) -> Option<&mut Option<u64>> {
+        self.first_and_last().1
+    }
+
     /// The rounds in which it begins and ends.
     pub(crate) fn moments(&mut self) -> impl Iterator<Item = &mut u64> {
-        let (first, last) = match self {
+        let (first, last) = self.first_and_last();
+        [first].into_iter().chain(last.into_iter().flatten())
+    }
+
+    fn first_and_last(&mut self) -> (&mut u64, Option<&mut Option<u64>>) {
+        match self {
             Self::Crash(at) | Self::Recover(at) => (&mut at.round, None),
             Self::Jump { round, .. } => (round, None),
             Self::Partition(Partition { from, until, .. })
@@ -153,9 +192,8 @@ impl Fault {
             | Self::Drift { rounds: Span { from, until }, .. }
             | Self::LinkDelay { rounds: Span { from, until }, .. }
             | Self::LinkLoss { rounds: Span { from, until }, .. }
-            | Self::Pause { rounds: Span { from, until }, .. } => (from, until.as_mut()),
-        };
-        [first].into_iter().chain(last)
+            | Self::Pause { rounds: Span { from, until }, .. } => (from, Some(until)),
+        }
     }
 }
 

@@ -57,6 +57,16 @@ impl Limits {
         }
     }
 
+    /// The limits of a live ring that never terminates. Each wait for it has an end, so it needs only
+    /// those that were asked for.
+    pub(crate) fn open_ended(self, settings: &Settings) -> Self {
+        let rounds =
+            settings.max_rounds.into_iter().chain(settings.run_for).fold(LAST_ROUND, u64::min);
+        let messages = settings.max_messages.unwrap_or(u64::MAX);
+        let (ends_there, timeouts) = (settings.run_for == Some(rounds), u64::MAX);
+        Self { rounds, ends_there, messages, timeouts, ..self }
+    }
+
     /// A timed check expects a run to have got over a crash in the first half of it, and not over a
     /// later one: no protocol has a new leader in the round after the old one crashed.
     #[cfg(feature = "check")]
@@ -81,7 +91,12 @@ impl Limits {
 
 /// How long a protocol that never terminates must run for its last fault to show: so many of its
 /// longest waits, by the slowest clock, and a round trip on the slowest link.
-fn usual_length(settings: &Settings, features: &Features, world: &World, waits: u64) -> u64 {
+pub(crate) fn usual_length(
+    settings: &Settings,
+    features: &Features,
+    world: &World,
+    waits: u64,
+) -> u64 {
     let (last, wait) = (settings.last_scheduled(), world.longest_wait(features));
     let slowest_link = settings.faults.iter().filter_map(|fault| match fault {
         Fault::LinkDelay { delay, .. } => Some(*delay.end()),

@@ -2,6 +2,7 @@
 
 mod clock;
 mod fault;
+mod leader;
 mod limits;
 mod network;
 mod order;
@@ -9,6 +10,7 @@ mod outages;
 pub(crate) mod script;
 mod settings;
 mod shape;
+mod stopper;
 mod weights;
 
 use std::collections::HashSet;
@@ -22,9 +24,9 @@ use crate::memory;
 use crate::protocol::{Argument, Id, Names, Output, Parameter};
 pub(crate) use clock::Clock;
 pub use clock::Engine;
-pub use fault::Link;
-pub(crate) use fault::{At, Fault, Partition, Span};
-pub(crate) use limits::Limits;
+pub(crate) use fault::{Aimed, At, Fault, Partition, Span};
+pub use fault::{LEADER, Link};
+pub(crate) use limits::{Limits, usual_length};
 pub(crate) use network::{Arrival, LinkMemory, Network};
 pub(crate) use order::{arrange, factorial};
 pub(crate) use script::Scripted;
@@ -32,6 +34,8 @@ pub(crate) use settings::Settings;
 pub use settings::Wins;
 pub use shape::Shape;
 pub(crate) use shape::lay_out;
+pub use stopper::Canceller;
+pub(crate) use stopper::{Interruption, Stopper};
 pub(crate) use weights::{total, weigh};
 
 const MAX_PROCESSES: usize = 20_000_000;
@@ -70,6 +74,10 @@ pub struct Scenario {
     pub(crate) stack_bytes: Option<usize>,
     pub(crate) on_output: Option<OutputHook>,
     pub(crate) on_progress: Option<ProgressHook>,
+    pub(crate) stopper: Stopper,
+    pub(crate) followed: Option<Id>,
+    /// Whether a program holds the run, and may add faults to it or go on with it for ever.
+    pub(crate) is_live: bool,
 }
 
 pub(crate) type OutputHook = Arc<dyn Fn(Id, Output) + Send + Sync>;
@@ -154,8 +162,17 @@ impl Scenario {
     }
 
     pub(crate) fn with(settings: Settings) -> Self {
-        let engine = Engine::default();
-        Self { settings, engine, stack_bytes: None, on_output: None, on_progress: None }
+        let (engine, stack_bytes, on_output, on_progress, stopper, followed) = Default::default();
+        Self {
+            settings,
+            engine,
+            stack_bytes,
+            on_output,
+            on_progress,
+            stopper,
+            followed,
+            is_live: false,
+        }
     }
 
     /// Chooses the engine. The default is [`Engine::Lockstep`].
@@ -350,6 +367,13 @@ impl Scenario {
     /// The stack of each process's thread, at least 64 KiB. The default is 256 KiB.
     pub fn stack_size(mut self, bytes: usize) -> Self {
         self.stack_bytes = Some(bytes);
+        self
+    }
+
+    /// Logs only the steps of this process, and those that take a message whose
+    /// [origin](crate::Message::origin) it is.
+    pub fn follow(mut self, id: Id) -> Self {
+        self.followed = Some(id);
         self
     }
 

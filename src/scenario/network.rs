@@ -157,15 +157,20 @@ impl Network {
             Port::Right => Purpose::RightLink,
         };
         let (sender, receiver) = (world.id(from), world.id(route.peer));
-        let mut random = Random::new(world.seed, purpose, [sender, receiver, link.messages]);
-        link.messages += 1;
-
-        let is_doubled = random.happens(self.duplicate);
         let ((delay, loss), cut) =
             (self.conditions(sender, receiver, now), self.outage(from, route.peer, now));
+        // Seeding a generator costs more than all the rest of a message.
+        let is_random = loss + self.duplicate > 0.0 || delay.start() < delay.end();
+        let key = [sender, receiver, link.messages];
+        let mut random = is_random.then(|| Random::new(world.seed, purpose, key));
+        link.messages += 1;
+
+        let is_doubled = random.as_mut().is_some_and(|it| it.happens(self.duplicate));
         let mut arrival = || {
-            let lost = random.happens(loss).then_some(DropCause::Loss);
-            let mut due = now.saturating_add(random.within(delay));
+            let lost =
+                random.as_mut().is_some_and(|it| it.happens(loss)).then_some(DropCause::Loss);
+            let mut due =
+                now.saturating_add(random.as_mut().map_or(*delay.start(), |it| it.within(delay)));
             if !self.reorder {
                 due = due.max(link.latest_arrival);
                 link.latest_arrival = due;

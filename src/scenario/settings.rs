@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fault::{At, Fault, Partition, commas};
+use super::fault::{Aimed, At, Fault, LEADER, Partition, commas};
 use super::shape::Shape;
 use crate::protocol::{Argument, Id, LinkKind, Names};
 
@@ -70,6 +70,9 @@ pub(crate) struct Settings {
     pub(crate) draws_lengths: bool,
     pub(crate) options: BTreeMap<String, Argument>,
     pub(crate) faults: Vec<Fault>,
+    /// The faults on the leader that a run has settled. Those that struck are among the `faults` too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) aimed: Vec<Aimed>,
     /// Format 1 gave these three kinds a list each. They are empty except in a trace's header.
     pub(crate) crashes: Vec<At>,
     pub(crate) recoveries: Vec<At>,
@@ -127,7 +130,13 @@ impl Settings {
             weights: self.weights.as_ref().map(weights),
             names: Names(Arc::new(names.collect())),
             initiators: self.initiators.iter().filter_map(initiator).collect(),
-            faults: self.faults.iter().filter_map(|fault| fault.renamed(&new_id)).collect(),
+            faults: self
+                .faults
+                .iter()
+                .filter_map(|fault| {
+                    fault.renamed(|id| if id == LEADER { Some(id) } else { new_id(id) })
+                })
+                .collect(),
             ..self.clone()
         }
     }

@@ -62,7 +62,13 @@ impl<'a> Trace<'a> {
         }
         Ok(Reader {
             judge: Judge::new(header.rules(), &world),
-            ending: Ending { stop: Stop::Finished, last_round: 0, panic: None, was_idle: true },
+            ending: Ending {
+                stop: Stop::Finished,
+                last_round: 0,
+                panic: None,
+                was_idle: true,
+                missed: header.scenario.missed(),
+            },
             script,
             step: None,
             processes: vec![Process::default(); world.ids.len()],
@@ -259,7 +265,11 @@ impl Reader<'_> {
             Stop::Violation | Stop::Endless | Stop::Unfinished => {
                 self.header.engine.is_none() && ruling.verdict != Verdict::Ok
             }
-            Stop::MaxTimeouts(_) | Stop::MaxInFlight(_) | Stop::Violated(_) => true,
+            Stop::MaxTimeouts(_)
+            | Stop::MaxInFlight(_)
+            | Stop::Violated(_)
+            | Stop::TimeLimit
+            | Stop::Cancelled => true,
         }
     }
 }

@@ -8,12 +8,13 @@ use serde::Serialize;
 use super::format::{End, FORMAT, Footer, Header, VERSION};
 use crate::engine::execute;
 use crate::error::Error;
+use crate::event::{Event, Stop};
 use crate::execution::Execution;
 use crate::node::Recorder;
 use crate::plan::Plan;
 use crate::protocol::{Code, Id, Protocol, Typed};
 use crate::report::Report;
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Settings};
 
 impl Scenario {
     /// Like [`run`](Self::run), and also writes every event to `writer` as JSON Lines, for
@@ -58,6 +59,47 @@ pub(crate) fn write(
     writer: &mut (dyn Write + Send),
     run: impl FnOnce(Recorder<'_>) -> Result<Report, Error>,
 ) -> Result<Report, Error> {
+    let settings = &plan.scenario.settings;
+    if settings.next_on_leader().is_none() {
+        let run_for = plan.limits.ends_there.then_some(plan.limits.rounds);
+        return write_all(plan, (settings, run_for), writer, Box::new(run));
+    }
+    // The header says whom each fault strikes, and here only the run can tell.
+    let mut events = Vec::new();
+    let report = run(&mut |event| {
+        events.push(event.clone());
+        Ok(())
+    })?;
+    write_held(plan, &settings.after(&report.aimed), &events, report, writer)
+}
+
+/// Writes a run that is over, and has had these settings in the end.
+pub(crate) fn write_held(
+    plan: &Plan,
+    settings: &Settings,
+    events: &[Event],
+    report: Report,
+    writer: &mut (dyn Write + Send),
+) -> Result<Report, Error> {
+    let run_for = if let Stop::RunFor(last) = report.stop { Some(last) } else { settings.run_for };
+    let tell = |recorder: Recorder<'_>| {
+        events
+            .iter()
+            .try_for_each(recorder)
+            .map(|()| report)
+            .map_err(|source| Error::Write { source })
+    };
+    write_all(plan, (settings, run_for), writer, Box::new(tell))
+}
+
+type Recorded<'a> = Box<dyn FnOnce(Recorder<'_>) -> Result<Report, Error> + 'a>;
+
+fn write_all(
+    plan: &Plan,
+    (settings, run_for): (&Settings, Option<u64>),
+    writer: &mut (dyn Write + Send),
+    run: Recorded<'_>,
+) -> Result<Report, Error> {
     let failed = |source| Error::Write { source };
     let mut writer = BufWriter::with_capacity(1 << 16, writer);
     let header = Header {
@@ -68,9 +110,9 @@ pub(crate) fn write(
         goal: plan.goal,
         engine: plan.engine,
         timeout_rounds: plan.world.timeout_rounds,
-        run_for: plan.limits.ends_there.then_some(plan.limits.rounds),
+        run_for,
         servers: plan.features.servers,
-        scenario: plan.settings.stored(),
+        scenario: settings.stored(),
     };
     write_line(&mut writer, &header).map_err(failed)?;
 

@@ -118,6 +118,10 @@ impl States for Processes {
         &self.slots[slot]
     }
 
+    fn as_any(&self) -> &dyn std::any::Any {
+        self
+    }
+
     /// A cache miss is nothing beside a request.
     fn prefetch(&self, _slot: usize) {}
 

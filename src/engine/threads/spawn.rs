@@ -27,6 +27,16 @@ impl<'a> Spawner<'a> for &'a Scope<'a, '_> {
     }
 }
 
+/// For threads that outlive the call that starts them.
+pub(crate) struct Unscoped;
+
+impl Spawner<'static> for Unscoped {
+    fn spawn(&self, builder: Builder, body: Call<'static>) -> io::Result<Call<'static>> {
+        let thread = builder.spawn(body)?;
+        Ok(Box::new(|| _ = thread.join()))
+    }
+}
+
 /// What some threads do. They are numbered from 0.
 pub(super) trait Job: Send + Sync {
     fn name(&self, thread: u32) -> String;

@@ -22,7 +22,7 @@ impl<O: Outbox> Turn<'_, O> {
             Effect::SetTimer(name, rounds, kind) => {
                 self.emit(|_| EventKind::SetTimer { timer: format!("{name:?}"), rounds });
                 let due = self.plan.world.clocks.due(self.node.index, self.now, rounds);
-                self.node.agenda().set(Timer { name, due, kind });
+                self.node.agenda().set(Timer { name, due, kind, set_in: self.now, rounds });
             }
             Effect::CancelTimer(name) => {
                 if self.node.agenda().cancel(&name) {
@@ -47,11 +47,14 @@ impl<O: Outbox> Turn<'_, O> {
     fn output(&mut self, output: Output) {
         self.emit(|_| EventKind::Output { output });
         let Driver { effects, batch, .. } = self.driver;
-        match output {
-            Output::Phase(phase) => effects.counts.phase(phase).candidates += 1,
-            _ => batch.observations.push((self.node.index, Observation::Output(output))),
+        if let Output::Phase(phase) = output {
+            effects.counts.phase(phase).candidates += 1;
         }
-        if let Some(hook) = &self.plan.on_output {
+        // No judge cares about phases, but the program that holds a live ring hears of every output.
+        if self.plan.scenario.is_live || !matches!(output, Output::Phase(_)) {
+            batch.observations.push((self.node.index, Observation::Output(output)));
+        }
+        if let Some(hook) = &self.plan.scenario.on_output {
             hook(self.plan.world.id(self.node.index), output);
         }
     }
