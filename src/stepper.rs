@@ -87,7 +87,7 @@ impl<P: Protocol> Stepper<'_, P> {
             number: 0,
             message: Payload::new(message),
         };
-        self.step(Input::Packet(packet))
+        self.step(Input::Receive(packet))
     }
 
     /// Has one of its timers run out.
@@ -98,7 +98,7 @@ impl<P: Protocol> Stepper<'_, P> {
     #[track_caller]
     pub fn timeout(&mut self, timer: P::Timer) -> Step<P> {
         match self.timers().iter().position(|(running, _)| *running == timer) {
-            Some(place) => self.step(Input::Timeout(place)),
+            Some(place) => self.step(Input::Timeout(place as u32)),
             None => panic!("the timer {timer:?} is not running"),
         }
     }
@@ -106,8 +106,7 @@ impl<P: Protocol> Stepper<'_, P> {
     /// Crashes it, and starts it again with what is [stable](Protocol::stable).
     pub fn restart(&mut self) -> Step<P> {
         self.step(Input::Scripted(Scripted::Crash));
-        self.step(Input::Scripted(Scripted::Recover));
-        self.start()
+        self.step(Input::Restart { is_start_due: false })
     }
 
     /// Its state. Before the first step, that is what the constructor made.

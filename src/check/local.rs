@@ -4,33 +4,15 @@ use std::hash::{Hash, Hasher};
 
 use super::inboxes::Letter;
 use crate::judge::Observation;
+use crate::node::Input;
 use crate::protocol::{Index, TimerKind};
-
-/// What makes a process take a step.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Trigger {
-    /// All that is scripted for round 0.
-    Boot,
-    /// The next line of its script: a start or, in a timed check, also a fault.
-    Script,
-    Receive(Letter),
-    /// The timer at this place in its node runs out.
-    Timeout(u32),
-    Crash,
-    /// It comes back and starts. If its script has a start in the same round, this is that start.
-    Recover {
-        is_start_due: bool,
-    },
-    /// Its timers and its script come this many rounds closer.
-    Wait(u64),
-}
 
 /// All that decides a step, apart from its random choices.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct LocalStep {
     /// The number of the process's state.
     pub(super) local: u32,
-    pub(super) trigger: Trigger,
+    pub(super) input: Input<Letter>,
     pub(super) round: u64,
 }
 
@@ -39,10 +21,10 @@ impl Hash for LocalStep {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
         state.write_u64(self.round << 32 | u64::from(self.local));
-        state.write_u64(match self.trigger {
-            Trigger::Receive(letter) => letter.word(),
-            Trigger::Timeout(place) => !u64::from(place),
-            Trigger::Wait(rounds) => rounds,
+        state.write_u64(match self.input {
+            Input::Receive(letter) => letter.word(),
+            Input::Timeout(place) => !u64::from(place),
+            Input::Wait(rounds) => rounds,
             _ => 0,
         });
     }

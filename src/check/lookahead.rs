@@ -4,14 +4,14 @@
 use super::Check;
 use super::explorer::{Conclusion, Explorer};
 use super::globals::ProcessSet;
-use super::local::Trigger;
-use super::perform::{is_packet_of, timer_of};
-use super::schedule::{Fate, Schedule, ScheduledStep};
+use super::perform::input_of;
+use super::schedule::Schedule;
 use super::setup::Setups;
 use super::space::StateSpace;
 use super::timing::AnyOrder;
 use crate::error::Error;
 use crate::execution::{Execution, Move};
+use crate::node::Input;
 use crate::node::quietly;
 use crate::protocol::{Code, Hashing};
 use crate::report::Report;
@@ -80,8 +80,9 @@ fn follow(
         }
         let Some(step) = step else { break };
         // A start that a process misses because it is down is no move of an execution.
-        if !(step.trigger == Trigger::Script && execution.nodes[step.index as usize].is_down()) {
-            let next = as_move(step, &execution, hashing)
+        if !(step.input == Input::Script && execution.nodes[step.index as usize].is_down()) {
+            let next = input_of(step, &execution, hashing)
+                .and_then(|input| execution.move_of(step.actor(), input))
                 .ok_or_else(|| Error::not_deterministic(execution.plan.algorithm))?;
             take(&mut execution, next, &step.choices)?;
         }
@@ -93,29 +94,6 @@ fn follow(
 fn delivery_to(processes: ProcessSet, execution: &Execution<'_>) -> Option<Move> {
     let is_one = |id| execution.plan.world.index(id).is_some_and(|it| processes.contains(it));
     execution.moves().into_iter().find(|it| matches!(*it, Move::Deliver { to, .. } if is_one(to)))
-}
-
-fn as_move(step: &ScheduledStep, execution: &Execution<'_>, hashing: Hashing) -> Option<Move> {
-    let (world, id) = (&execution.plan.world, execution.plan.world.id(step.index));
-    Some(match step.trigger {
-        Trigger::Receive(letter) => {
-            let link = (letter.from.into(), step.index);
-            let on_link = execution.packets().filter(|it| (it.from, it.to) == link).enumerate();
-            let mut alike = on_link.filter(|(_, it)| is_packet_of(step, it, hashing));
-            let (nth, _) = if step.fate == Fate::Unsent { alike.last() } else { alike.next() }?;
-            let from = world.id(link.0);
-            match step.fate {
-                Fate::Delivered => Move::Deliver { from, to: id, nth },
-                Fate::Lost | Fate::Unsent => Move::Lose { from, to: id, nth },
-                Fate::Copied => Move::Duplicate { from, to: id, nth },
-            }
-        }
-        Trigger::Timeout(_) => Move::Timeout { id, nth: timer_of(step, execution, hashing)? },
-        Trigger::Script => Move::Start { id },
-        Trigger::Crash => Move::Crash { id },
-        Trigger::Recover { .. } => Move::Recover { id },
-        Trigger::Boot | Trigger::Wait(_) => return None,
-    })
 }
 
 #[cfg(test)]

@@ -3,13 +3,14 @@
 use super::assumptions::Seen;
 use super::cost::{self, Figures};
 use super::explorer::{Conclusion, Explorer, Options, has_room_for};
-use super::local::{Reaction, Trigger};
+use super::local::Reaction;
 use super::schedule::Schedule;
 use super::setup::Setups;
 use super::space::StateSpace;
 use super::timing::{AnyOrder, Rounds, Timed, Timing};
 use crate::error::{Error, require};
 use crate::judge::{Limit, Observation};
+use crate::node::Input;
 use crate::protocol::{Code, Hashing, Output, TimerKind};
 
 /// How far the full search goes to find a shortest failure, once a reduced one has not passed.
@@ -95,8 +96,8 @@ impl<'a> Passes<'a> {
         seen.has_instant_visits |= table.reactions.iter().any(is_instant_visit);
         seen.has_cycle |= has_cycle;
         seen.is_bounded |= is_bounded;
-        let (plan, mut triggers) = (setups.plan(0), table.causes.iter().map(|it| it.step.trigger));
-        let is_idle = !triggers.any(|it| matches!(it, Trigger::Receive(_) | Trigger::Timeout(_)));
+        let (plan, mut inputs) = (setups.plan(0), table.causes.iter().map(|it| it.step.input));
+        let is_idle = !inputs.any(|it| matches!(it, Input::Receive(_) | Input::Timeout(_)));
         seen.meets_goal |= !(is_idle && plan.goal.spec().needs_a_step(&plan.world))
             && space.system.judges.has_any_ok(setups);
         let is_randomised = table.causes.iter().any(|cause| !cause.is_first);

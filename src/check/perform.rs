@@ -7,15 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::intern::Key;
-use super::local::Trigger;
-use super::processes::{DriverInputs, packet_key};
+use super::processes::packet_key;
 use super::schedule::{Fate, Schedule, ScheduledStep};
 use crate::error::Error;
 use crate::event::Stop;
 use crate::execution::Execution;
 use crate::node::{Input, Monitor, Recorder};
 use crate::plan::Plan;
-use crate::protocol::{Code, DropCause, Hashing, Index, Packet};
+use crate::protocol::{Code, Hashing, Index, MessageId, Packet};
 use crate::report::Report;
 
 pub(super) fn perform(
@@ -37,29 +36,37 @@ pub(super) fn perform(
 
 /// `None` if the step's message or timer is not there.
 fn take(execution: &mut Execution<'_>, step: &ScheduledStep, hashing: Hashing) -> Option<()> {
-    let (mut trigger, mut packet) = (step.trigger, None);
-    match &mut trigger {
-        Trigger::Receive(_) if step.fate == Fate::Copied => {
-            let copy = execution.packets().find(|it| is_packet_of(step, it, hashing))?.clone();
-            execution.give(step.actor(), step.time, Input::Copy(copy), None);
-            return Some(());
-        }
-        Trigger::Receive(_) => {
-            let &Packet { from, number, .. } = packet_of(step, execution, hashing)?;
-            let (_, found) = execution.take_packet(from, number)?;
-            let dropped =
-                found.dropped.or((step.fate != Fate::Delivered).then_some(DropCause::Loss));
-            packet = Some(Packet { dropped, ..found });
-        }
-        Trigger::Timeout(place) => *place = timer_of(step, execution, hashing)? as u32,
-        _ => {}
-    }
-    let inputs = DriverInputs::new(&mut execution.nodes[step.index as usize], trigger, packet);
-    execution.drive(step.index, step.time, Some(&step.choices), |turn| inputs.feed(turn));
-    while let Some(packet) = take_packet(execution, |it| step.unreachable.contains(it.to)) {
-        execution.give(packet.to, step.time, Input::Packet(packet), None);
+    let input = input_of(step, execution, hashing)?;
+    execution.give(step.actor(), step.time, input, Some(&step.choices))?;
+    let unreachable = |execution: &Execution<'_>| {
+        execution.packets().find(|it| step.unreachable.contains(it.to)).map(|it| (it.to, it.id()))
+    };
+    while let Some((receiver, message)) = unreachable(execution) {
+        execution.give(receiver, step.time, Input::Receive(message), None)?;
     }
     Some(())
+}
+
+/// The step as the execution knows it. A check tells messages and timers apart only by their keys.
+pub(super) fn input_of(
+    step: &ScheduledStep,
+    execution: &Execution<'_>,
+    hashing: Hashing,
+) -> Option<Input<MessageId>> {
+    Some(
+        match (step.input.find(|_| packet_of(step, execution, hashing).map(Packet::id))?, step.fate)
+        {
+            (Input::Receive(message), Fate::Lost | Fate::Unsent) => Input::Lose(message),
+            (Input::Receive(message), Fate::Copied) => Input::Copy(message),
+            (Input::Timeout(_), _) => {
+                let mut timers = execution.nodes[step.index as usize].timers().iter();
+                Input::Timeout(
+                    timers.position(|it| Key::by(hashing.timer, &it.name) == step.key)? as u32
+                )
+            }
+            (other, _) => other,
+        },
+    )
 }
 
 /// The packet that the step receives. Of several that are alike it is the first to be sent, unless
@@ -69,13 +76,13 @@ fn packet_of<'e>(
     execution: &'e Execution<'_>,
     hashing: Hashing,
 ) -> Option<&'e Packet> {
-    let Plan { network, world, .. } = &*execution.plan;
+    let Plan { network, world, clock, .. } = &*execution.plan;
     let packets = execution.in_flight.values().flatten();
     let mut alike = packets.filter(|(_, packet)| is_packet_of(step, packet, hashing));
     if step.fate == Fate::Unsent {
         return alike.next_back().map(|(_, packet)| packet);
     }
-    if !network.reorder {
+    if !network.reorder || !clock.has_rounds() || step.fate == Fate::Copied {
         return alike.next().map(|(_, packet)| packet);
     }
     alike
@@ -86,26 +93,8 @@ fn packet_of<'e>(
 }
 
 /// Whether the step receives this packet, or one just like it.
-pub(super) fn is_packet_of(step: &ScheduledStep, packet: &Packet, hashing: Hashing) -> bool {
-    let Trigger::Receive(letter) = step.trigger else { return false };
+fn is_packet_of(step: &ScheduledStep, packet: &Packet, hashing: Hashing) -> bool {
+    let Input::Receive(letter) = step.input else { return false };
     (packet.to, packet.port, packet.from) == (step.index, letter.port, Index::from(letter.from))
         && packet_key(hashing, packet) == step.key
-}
-
-/// The place of the step's timer among those of its process.
-pub(super) fn timer_of(
-    step: &ScheduledStep,
-    execution: &Execution<'_>,
-    hashing: Hashing,
-) -> Option<usize> {
-    let mut timers = execution.nodes[step.index as usize].timers().iter();
-    timers.position(|it| Key::by(hashing.timer, &it.name) == step.key)
-}
-
-fn take_packet(
-    execution: &mut Execution<'_>,
-    is_meant: impl Fn(&Packet) -> bool,
-) -> Option<Packet> {
-    let &Packet { from, number, .. } = execution.packets().find(|packet| is_meant(packet))?;
-    execution.take_packet(from, number).map(|(_, packet)| packet)
 }

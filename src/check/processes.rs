@@ -4,11 +4,10 @@ use std::hash::Hash;
 
 use super::inboxes::Letter;
 use super::intern::{Interner, Key, SharedInterner};
-use super::local::{Local, LocalStep, Reaction, RunningTimer, Trigger};
-use crate::node::{Driver, Input, Node, Turn};
+use super::local::{Local, LocalStep, Reaction, RunningTimer};
+use crate::node::{Driver, Input, Node};
 use crate::plan::Plan;
 use crate::protocol::{Breach, Choice, Code, Hashing, Index, Packet, States};
-use crate::scenario::Scripted;
 
 /// One example of each distinct process and message. A process's number is its slot in `states`.
 pub(super) struct Processes<'a> {
@@ -103,22 +102,19 @@ impl<'a> Processes<'a> {
     pub(super) fn run(
         &mut self,
         plan: &Plan,
-        LocalStep { local, trigger, round }: LocalStep,
+        LocalStep { local, input, round }: LocalStep,
         given: &[u64],
     ) -> (Reaction, Vec<Choice>) {
         let mut node = self.nodes[local as usize].clone();
         self.states.push(Some(local as usize));
-        let packet = match trigger {
-            Trigger::Receive(Letter { port, from, message }) => {
-                let example = self.packets[message as usize].clone();
-                Some(Packet { from: from.into(), to: node.index(), port, ..example })
-            }
-            _ => None,
+        let packet = |Letter { port, from, message }| {
+            let example = self.packets.get(message as usize)?.clone();
+            Some(Packet { from: from.into(), to: node.index(), port, ..example })
         };
+        let input = input.find(packet).expect("every letter has an example");
         let mut driver = Driver::new(Vec::new(), false);
         driver.give_choices(Some(given));
-        let inputs = DriverInputs::new(&mut node, trigger, packet);
-        inputs.feed(&mut driver.turn(plan, &mut node, self.states.get(self.nodes.len()), round));
+        driver.turn(plan, &mut node, self.states.get(self.nodes.len()), round).step(input);
         let reaction = Reaction {
             sends: driver.outbox.into_iter().map(|(_, it)| self.intern_packet(it)).collect(),
             local: self.intern_node(self.locals[local as usize].order, node),
@@ -129,10 +125,10 @@ impl<'a> Processes<'a> {
     }
 
     /// What tells the step's message or timer from others.
-    pub(super) fn key(&self, LocalStep { local, trigger, .. }: LocalStep) -> Key {
-        match trigger {
-            Trigger::Receive(it) => packet_key(self.hashing, &self.packets[it.message as usize]),
-            Trigger::Timeout(place) => {
+    pub(super) fn key(&self, LocalStep { local, input, .. }: LocalStep) -> Key {
+        match input {
+            Input::Receive(it) => packet_key(self.hashing, &self.packets[it.message as usize]),
+            Input::Timeout(place) => {
                 let timer = &self.nodes[local as usize].timers()[place as usize];
                 Key::by(self.hashing.timer, &timer.name)
             }
@@ -156,41 +152,4 @@ pub(super) fn packet_key(hashing: Hashing, packet: &Packet) -> Key {
     let mut key = Key::by(hashing.message, &packet.message);
     packet.dropped.map(|cause| cause as u8).hash(&mut key);
     key
-}
-
-/// A [`Trigger`], as the driver takes it.
-pub(super) enum DriverInputs {
-    Boot,
-    Steps([Option<Input>; 2]),
-}
-
-impl DriverInputs {
-    /// Also makes the changes to the node that need no step. [`Trigger::Receive`] comes with its packet.
-    pub(super) fn new(node: &mut Node, trigger: Trigger, packet: Option<Packet>) -> Self {
-        let scripted = |it| Some(Input::Scripted(it));
-        Self::Steps(match trigger {
-            Trigger::Boot => return Self::Boot,
-            Trigger::Wait(rounds) => {
-                node.let_pass(rounds);
-                [None, None]
-            }
-            Trigger::Script => [node.next_scripted(u64::MAX).and_then(scripted), None],
-            Trigger::Receive(_) => [packet.map(Input::Packet), None],
-            Trigger::Timeout(place) => [Some(Input::Timeout(place as usize)), None],
-            Trigger::Crash => [scripted(Scripted::Crash), None],
-            Trigger::Recover { is_start_due } => {
-                if is_start_due {
-                    node.next_scripted(u64::MAX);
-                }
-                [Scripted::Recover, Scripted::Start].map(scripted)
-            }
-        })
-    }
-
-    pub(super) fn feed(self, turn: &mut Turn<'_>) {
-        match self {
-            Self::Boot => turn.boot(),
-            Self::Steps(inputs) => inputs.into_iter().flatten().for_each(|input| turn.step(input)),
-        }
-    }
 }

@@ -2,16 +2,19 @@
 
 use super::cut::Cut;
 use super::globals::ProcessSet;
+use super::inboxes::Letter;
 use super::intern::Key;
-use super::local::{LocalStep, Trigger};
+use super::local::LocalStep;
 use super::setup::Setup;
 use super::space::StateSpace;
 use super::system::{Action, Status, Transition};
 use crate::error::Error;
 use crate::event::Stop;
+use crate::node::Input;
 use crate::plan::Plan;
 use crate::protocol::Index;
 use crate::scenario::Fault;
+use crate::scenario::Scripted;
 
 const IS_FOUND: &str = "the search came this way, and steps are remembered";
 
@@ -38,7 +41,7 @@ pub(super) struct Cycle {
 pub(super) struct ScheduledStep {
     pub(super) time: u64,
     pub(super) index: Index,
-    pub(super) trigger: Trigger,
+    pub(super) input: Input<Letter>,
     /// Tells its message or timer from others.
     pub(super) key: Key,
     pub(super) fate: Fate,
@@ -80,7 +83,7 @@ impl Schedule {
         let (setup, boots, cuts, mut state) = found.expect(IS_FOUND);
         let mut steps = Vec::from_iter((0..).zip(&boots).map(|(index, &reaction)| ScheduledStep {
             choices: choices(space, Some(reaction)),
-            ..ScheduledStep::plain(0, index, Trigger::Boot)
+            ..ScheduledStep::plain(0, index, Input::Boot)
         }));
         let mut time = 0;
         for cut in cuts {
@@ -128,9 +131,9 @@ impl Schedule {
 }
 
 impl ScheduledStep {
-    fn plain(time: u64, index: Index, trigger: Trigger) -> Self {
+    fn plain(time: u64, index: Index, input: Input<Letter>) -> Self {
         let (key, choices, unreachable) = Default::default();
-        Self { time, index, trigger, key, fate: Fate::Delivered, choices, unreachable }
+        Self { time, index, input, key, fate: Fate::Delivered, choices, unreachable }
     }
 
     /// `None` if no process sees the move.
@@ -149,13 +152,13 @@ impl ScheduledStep {
         let step = space.system.step(state, Transition { index, action })?;
         let key = space.system.steps.table().processes.key(step);
         let choices = choices(space, reaction);
-        Some(Self { key, fate, choices, ..Self::plain(time, index, step.trigger) })
+        Some(Self { key, fate, choices, ..Self::plain(time, index, step.input) })
     }
 
     /// The process whose step it is in a trace.
     pub(super) fn actor(&self) -> Index {
-        match (self.fate, self.trigger) {
-            (Fate::Copied, Trigger::Receive(letter)) => letter.from.into(),
+        match (self.fate, self.input) {
+            (Fate::Copied, Input::Receive(letter)) => letter.from.into(),
             _ => self.index,
         }
     }
@@ -173,16 +176,19 @@ fn crash(
     let unsent = (0..reaction.sends.len()).filter(|&place| cut.keeps_back(&reaction.sends, place));
     let losses = unsent.filter_map(|place| {
         let (to, letter) = reaction.sends[place];
-        let step = LocalStep { local: reaction.local, trigger: Trigger::Receive(letter), round: 0 };
+        let step = LocalStep { local: reaction.local, input: Input::Receive(letter), round: 0 };
         let key = space.system.steps.table().processes.key(step);
         let time = if plan.clock.has_rounds() { arrival(plan, (from, to), time)? } else { time };
         Some(ScheduledStep {
             key,
             fate: Fate::Unsent,
-            ..ScheduledStep::plain(time, to, step.trigger)
+            ..ScheduledStep::plain(time, to, step.input)
         })
     });
-    [ScheduledStep::plain(time, from, Trigger::Crash)].into_iter().chain(losses).collect()
+    [ScheduledStep::plain(time, from, Input::Scripted(Scripted::Crash))]
+        .into_iter()
+        .chain(losses)
+        .collect()
 }
 
 /// The first round in which a message that is sent in `round` could be taken, if there is one.

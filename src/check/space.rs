@@ -6,7 +6,7 @@ use super::cut::{Cut, TOO_MANY_CUTS};
 use super::globals::{Globals, ProcessSet};
 use super::inboxes::Inboxes;
 use super::judges::Judges;
-use super::local::{LocalStep, Trigger};
+use super::local::LocalStep;
 use super::processes::Processes;
 use super::reduce;
 use super::setup::{Setup, Setups};
@@ -15,6 +15,7 @@ use super::timing::{Successors, Timing, Way};
 use crate::error::{Error, require};
 use crate::event::Stop;
 use crate::execution::Execution;
+use crate::node::Input;
 use crate::protocol::{Code, Hashing};
 
 /// The most ways in which crashes may cut the starts of one setup short.
@@ -104,7 +105,7 @@ impl<'a> StateSpace<'a> {
             let blank = system.blank(&setup.plan, timing.first_globals(system, setup.globals));
             let boot = |index| {
                 let local = blank[local_word(index)];
-                system.steps.take(LocalStep { local, trigger: Trigger::Boot, round: 0 })
+                system.steps.take(LocalStep { local, input: Input::Boot, round: 0 })
             };
             let options = (0..setup.plan.world.size()).map(boot).collect::<Result<Vec<_>, _>>()?;
             let mut boots = Vec::from_iter(options.iter().map(|reactions| reactions.start));

@@ -8,13 +8,15 @@ use super::globals::{Globals, ProcessSet};
 use super::inboxes::Inboxes;
 use super::intern::SharedInterner;
 use super::judges::Judges;
-use super::local::{Local, LocalStep, RunningTimer, Trigger};
+use super::local::{Local, LocalStep, RunningTimer};
 use super::processes::Processes;
 use super::setup::Setups;
 use super::steps::Steps;
 use crate::event::Stop;
+use crate::node::Input;
 use crate::plan::Plan;
 use crate::protocol::{Index, TimerKind};
+use crate::scenario::Scripted;
 
 pub(super) const JUDGE_WORD: usize = 1;
 const GLOBALS_WORD: usize = 0;
@@ -204,25 +206,21 @@ impl<'a> System<'a> {
     #[inline(always)]
     pub(super) fn step(&self, state: &[u32], transition: Transition) -> Option<LocalStep> {
         let Transition { index, action } = transition;
-        let trigger = match action {
+        let input = match action {
             Action::Deliver(place) => {
-                Trigger::Receive(self.inboxes.get(state[inbox_word(index)])[place].letter)
+                Input::Receive(self.inboxes.get(state[inbox_word(index)])[place].letter)
             }
-            Action::Timeout { place, .. } => Trigger::Timeout(place),
-            Action::Script => Trigger::Script,
-            Action::CrashForGood | Action::CrashForNow => Trigger::Crash,
-            Action::Recover { is_start_due } => Trigger::Recover { is_start_due },
+            Action::Timeout { place, .. } => Input::Timeout(place),
+            Action::Script => Input::Script,
+            Action::CrashForGood | Action::CrashForNow => Input::Scripted(Scripted::Crash),
+            Action::Recover { is_start_due } => Input::Restart { is_start_due },
             Action::Lose(_)
             | Action::Duplicate(_)
             | Action::Delay(_)
             | Action::Hold(_)
             | Action::Wait(_) => return None,
         };
-        Some(LocalStep {
-            local: state[local_word(index)],
-            trigger,
-            round: self.globals(state).round,
-        })
+        Some(LocalStep { local: state[local_word(index)], input, round: self.globals(state).round })
     }
 
     /// Does what a move does to the inboxes, and counts it against the bounds.

@@ -9,11 +9,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::error::Error;
-use crate::event::{Event, Stop};
-use crate::node::{Driver, Input, Monitor, Node, Totals, Turn};
+use crate::event::{Event, EventKind, Stop};
+use crate::node::{Driver, Input, Monitor, Node, Totals};
 use crate::plan::Plan;
-use crate::protocol::{Code, Index, Packet, States};
+use crate::protocol::{Code, DropCause, DuePacket, Index, MessageId, Packet, States};
 use crate::report::Report;
+use crate::scenario::Scripted;
 pub use moves::Move;
 
 /// A system in which you choose what happens next: which message arrives or is lost, which timer
@@ -43,9 +44,9 @@ pub struct Execution<'a> {
     pub(crate) plan: Arc<Plan>,
     pub(crate) nodes: Vec<Node>,
     pub(crate) states: Box<dyn States + 'a>,
-    /// By sender and number: the copies of each message, with the round in which each is due, the
+    /// The copies of each message, with the round in which each is due, the
     /// latest first.
-    pub(crate) in_flight: BTreeMap<(Index, u64), Vec<(u64, Packet)>>,
+    pub(crate) in_flight: BTreeMap<MessageId, Vec<DuePacket>>,
     pub(crate) monitor: Monitor<'static>,
     driver: Driver,
     /// The time of the latest step.
@@ -64,26 +65,26 @@ impl<'a> Execution<'a> {
         Self { plan, nodes, states, in_flight, monitor, driver, now, events }
     }
 
-    /// Gives a process one input. Without `choices`, its random choices come from the seed.
-    pub(crate) fn give(&mut self, index: Index, now: u64, input: Input, choices: Option<&[u64]>) {
-        self.drive(index, now, choices, |turn| turn.step(input));
-    }
-
-    /// Has a process take the steps that `act` says, and has them judged.
-    pub(crate) fn drive(
+    /// Gives a process one input, and has the step judged. Without `choices`, its random choices come
+    /// from the seed. `None` if the input's message is not in flight.
+    pub(crate) fn give(
         &mut self,
         index: Index,
         now: u64,
+        input: Input<MessageId>,
         choices: Option<&[u64]>,
-        act: impl FnOnce(&mut Turn<'_>),
-    ) {
+    ) -> Option<()> {
+        let input = match input {
+            Input::Copy(_) => input.find(|id| Some(self.first_copy(id)?.1.clone()))?,
+            _ => input.find(|id| self.take_packet(id))?,
+        };
+        let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
         let driver = &mut self.driver;
         driver.give_choices(choices);
-        let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
-        act(&mut driver.turn(&self.plan, node, state, now));
+        driver.turn(&self.plan, node, state, now).step(input);
 
         for (due, packet) in driver.outbox.drain(..) {
-            let copies = self.in_flight.entry((packet.from, packet.number)).or_default();
+            let copies = self.in_flight.entry(packet.id()).or_default();
             // A copy that someone chose to make may arrive whenever its original may.
             let due = copies.last().filter(|_| self.plan.engine.is_none()).map_or(due, |it| it.0);
             copies.insert(copies.partition_point(|&(other, _)| other > due), (due, packet));
@@ -92,6 +93,7 @@ impl<'a> Execution<'a> {
         self.monitor.absorb(&mut driver.batch);
         self.monitor.settle(now);
         self.now = now;
+        Some(())
     }
 
     /// Each sender's in the order in which they were sent.
@@ -99,14 +101,43 @@ impl<'a> Execution<'a> {
         self.in_flight.values().flatten().map(|(_, packet)| packet)
     }
 
-    /// Takes the copy of a message that is due first out of the network, with the round in which it is due.
-    pub(crate) fn take_packet(&mut self, from: Index, number: u64) -> Option<(u64, Packet)> {
-        let copies = self.in_flight.get_mut(&(from, number))?;
-        let first = copies.pop();
+    /// The copy of a message that is due first, which is the one that arrives next.
+    pub(crate) fn first_copy(&self, message: MessageId) -> Option<&DuePacket> {
+        self.in_flight.get(&message)?.last()
+    }
+
+    fn take_packet(&mut self, message: MessageId) -> Option<Packet> {
+        let copies = self.in_flight.get_mut(&message)?;
+        let (_, first) = copies.pop()?;
         if copies.is_empty() {
-            self.in_flight.remove(&(from, number));
+            self.in_flight.remove(&message);
         }
-        first
+        Some(first)
+    }
+
+    /// The input with which a recorded step begins, and whose it is. `None` if there is no such
+    /// process or timer.
+    pub(crate) fn input_of(&self, event: &Event) -> Option<(Index, Input<MessageId>)> {
+        let (world, index) = (&self.plan.world, self.plan.world.index(event.process)?);
+        let input = match event.kind {
+            EventKind::Start => Input::Scripted(Scripted::Start),
+            EventKind::Crash => Input::Scripted(Scripted::Crash),
+            EventKind::Recover => Input::Scripted(Scripted::Recover),
+            EventKind::Pause => Input::Scripted(Scripted::Pause),
+            EventKind::Resume => Input::Scripted(Scripted::Resume),
+            EventKind::Timeout { ref timer } => {
+                let mut timers = self.nodes[index as usize].timers().iter();
+                Input::Timeout(timers.position(|it| format!("{:?}", it.name) == *timer)? as u32)
+            }
+            EventKind::Deliver { from, number, .. }
+            | EventKind::Drop { from, number, cause: DropCause::Crash, .. } => {
+                Input::Receive((world.index(from)?, number))
+            }
+            EventKind::Drop { from, number, .. } => Input::Lose((world.index(from)?, number)),
+            EventKind::Copy { number, .. } => Input::Copy((index, number)),
+            _ => return None,
+        };
+        Some((index, input))
     }
 
     /// The report of a run that ends here. `was_inspected` says whether its invariants were looked at.

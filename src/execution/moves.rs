@@ -8,7 +8,7 @@ use crate::error::{Error, require};
 use crate::event::Stop;
 use crate::node::{Input, Monitor};
 use crate::plan::Plan;
-use crate::protocol::{Code, DropCause, Id, Index, Packet, Protocol, Typed};
+use crate::protocol::{Code, Id, Index, MessageId, Packet, Protocol, Typed};
 use crate::report::Report;
 use crate::scenario::{Fault, Scenario, Scripted};
 
@@ -87,7 +87,7 @@ impl<'a> Execution<'a> {
         plan.network.make_perfect();
         let mut execution = Self::new(code, Monitor::new(Arc::new(plan), None));
         for index in 0..execution.plan.world.size() {
-            execution.drive(index, 0, choices(index), |turn| turn.boot());
+            execution.give(index, 0, Input::Boot, choices(index));
         }
         execution.monitor.inspect(&*execution.states);
         Ok(execution)
@@ -143,13 +143,8 @@ impl<'a> Execution<'a> {
     fn take_choosing(&mut self, next: Move, choices: Option<&[u64]>) -> Result<(), Error> {
         let impossible = || Error::invalid(format!("{next:?} cannot happen next"));
         let found = self.moves().contains(&next).then(|| self.input(next));
-        let ((index, input), now) = (found.flatten().ok_or_else(impossible)?, self.now + 1);
-        self.drive(index, now, choices, |turn| {
-            turn.step(input);
-            if let Move::Recover { .. } = next {
-                turn.step(Input::Scripted(Scripted::Start));
-            }
-        });
+        let (index, input) = found.flatten().ok_or_else(impossible)?;
+        self.give(index, self.now + 1, input, choices).ok_or_else(impossible)?;
         self.monitor.inspect(&*self.states);
         Ok(())
     }
@@ -160,27 +155,40 @@ impl<'a> Execution<'a> {
         self.packets().filter(|packet| (packet.from, packet.to) == link).nth(nth)
     }
 
-    /// Who takes the move's step, and on what. A message that arrives is taken out of the network.
-    fn input(&mut self, next: Move) -> Option<(Index, Input)> {
+    /// Who takes the move's step, and on what.
+    fn input(&self, next: Move) -> Option<(Index, Input<MessageId>)> {
+        let message = |from, to, nth| self.packet(from, to, nth).map(Packet::id);
         let (id, input) = match next {
-            Move::Deliver { from, to, nth } | Move::Lose { from, to, nth } => {
-                let &Packet { from: sender, number, .. } = self.packet(from, to, nth)?;
-                let (_, packet) = self.take_packet(sender, number)?;
-                let dropped = matches!(next, Move::Lose { .. }).then_some(DropCause::Loss);
-                (to, Input::Packet(Packet { dropped, ..packet }))
-            }
-            Move::Duplicate { from, to, nth } => {
-                (from, Input::Copy(self.packet(from, to, nth)?.clone()))
-            }
-            Move::Timeout { id, nth } => (id, Input::Timeout(nth)),
-            Move::Start { id } => {
-                let node = &mut self.nodes[self.plan.world.index(id)? as usize];
-                (id, Input::Scripted(node.next_scripted(u64::MAX)?))
-            }
+            Move::Deliver { from, to, nth } => (to, Input::Receive(message(from, to, nth)?)),
+            Move::Lose { from, to, nth } => (to, Input::Lose(message(from, to, nth)?)),
+            Move::Duplicate { from, to, nth } => (from, Input::Copy(message(from, to, nth)?)),
+            Move::Timeout { id, nth } => (id, Input::Timeout(nth as u32)),
+            Move::Start { id } => (id, Input::Script),
             Move::Crash { id } => (id, Input::Scripted(Scripted::Crash)),
-            Move::Recover { id } => (id, Input::Scripted(Scripted::Recover)),
+            Move::Recover { id } => (id, Input::Restart { is_start_due: false }),
         };
         Some((self.plan.world.index(id)?, input))
+    }
+
+    /// The move that gives a process this input, if one of the [`moves`](Self::moves) does.
+    #[cfg(feature = "check")]
+    pub(crate) fn move_of(&self, index: Index, input: Input<MessageId>) -> Option<Move> {
+        // A trace has a restart as two steps, and does not say that a start was scripted.
+        let input = match input {
+            Input::Scripted(Scripted::Start) => Input::Script,
+            Input::Scripted(Scripted::Recover) => Input::Restart { is_start_due: false },
+            other => other,
+        };
+        let id = self.plan.world.id(index);
+        let is_its_own = |next: &Move| match *next {
+            Move::Deliver { to, .. } | Move::Lose { to, .. } => to == id,
+            Move::Duplicate { from, .. } => from == id,
+            _ => true,
+        };
+        self.moves()
+            .into_iter()
+            .filter(is_its_own)
+            .find(|&next| self.input(next) == Some((index, input)))
     }
 
     /// The run so far. While nothing has gone wrong and the system has not terminated, its verdict

@@ -3,8 +3,7 @@
 mod agenda;
 mod batch;
 mod driver;
-#[cfg(feature = "check")]
-mod inspect;
+mod input;
 mod log;
 mod monitor;
 mod quiet;
@@ -14,11 +13,12 @@ mod spans;
 mod turn;
 
 use crate::plan::Plan;
-use crate::protocol::{Index, Packet, Traffic};
+use crate::protocol::{Index, Traffic};
 use crate::scenario::Scripted;
 use agenda::{Agenda, Extras};
 pub(crate) use batch::Batch;
 pub(crate) use driver::{Driver, Outbox};
+pub(crate) use input::Input;
 #[cfg(feature = "mpi")]
 pub(crate) use log::{steps as log_steps, wants_steps};
 pub(crate) use monitor::{Monitor, OwnedRecorder, Recorder, Sooner, Until};
@@ -27,16 +27,6 @@ pub(crate) use report::Totals;
 pub(crate) use round::Group;
 pub(crate) use spans::SpanMaker;
 pub(crate) use turn::Turn;
-
-/// What makes a node take a step.
-pub(crate) enum Input {
-    Scripted(Scripted),
-    Packet(Packet),
-    /// The running timer at this place in [`Node::timers`] runs out.
-    Timeout(usize),
-    /// The network copies a packet that this node has sent.
-    Copy(Packet),
-}
 
 /// All that is kept about a process, besides the protocol's own state. It is aligned so that it
 /// never lies across two cache lines.
@@ -141,9 +131,25 @@ impl Node {
     }
 
     /// Takes the next line of its script, if that is due by `round`.
-    pub(crate) fn next_scripted(&mut self, round: u64) -> Option<Scripted> {
+    fn next_scripted(&mut self, round: u64) -> Option<Scripted> {
         let script = &mut self.extras_mut()?.script;
         script.pop_front_if(|&mut (due, _)| due <= round).map(|(_, scripted)| scripted)
+    }
+
+    /// What decides its future besides its state, its timers and its script: no counter, and no time.
+    #[cfg(feature = "check")]
+    pub(crate) fn essence(&self) -> impl std::hash::Hash {
+        (self.index, self.life, self.has_started)
+    }
+
+    /// Brings all that it has to do this many rounds closer, so that now is always round 0.
+    fn let_pass(&mut self, rounds: u64) {
+        let Some(agenda) = &mut self.agenda else { return };
+        let scripted =
+            agenda.extras.iter_mut().flat_map(|it| &mut it.script).map(|(round, _)| round);
+        for due in scripted.chain(agenda.timers.iter_mut().map(|timer| &mut timer.due)) {
+            *due = due.saturating_sub(rounds);
+        }
     }
 
     #[inline]

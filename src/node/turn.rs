@@ -30,7 +30,7 @@ pub(crate) struct Turn<'t, O = Vec<DuePacket>> {
 
 impl<O: Outbox> Turn<'_, O> {
     /// All that happens to a process in round 0, before anything else.
-    pub(crate) fn boot(&mut self) {
+    fn boot(&mut self) {
         self.node.has_booted = true;
         while let Some(scripted) = self.node.next_scripted(0) {
             self.step(Input::Scripted(scripted));
@@ -52,7 +52,7 @@ impl<O: Outbox> Turn<'_, O> {
             self.node.extras_mut().filter(|it| !it.is_paused).and_then(|it| it.held.pop_front())
         {
             self.driver.effects.counts.released += 1;
-            self.step(Input::Packet(packet));
+            self.step(Input::Receive(packet));
         }
     }
 
@@ -68,9 +68,27 @@ impl<O: Outbox> Turn<'_, O> {
     pub(crate) fn step(&mut self, input: Input) {
         let is_wakeable = self.plan.features.is_wakeable;
         match input {
-            Input::Packet(mut packet) => self.deliver(&mut packet, true),
+            Input::Receive(mut packet) => self.deliver(&mut packet, true),
+            Input::Lose(packet) => {
+                let dropped = packet.dropped.or(Some(DropCause::Loss));
+                self.step(Input::Receive(Packet { dropped, ..packet }));
+            }
             _ if self.node.life == Life::Panicked => {}
-            Input::Timeout(place) => self.time_out(place),
+            Input::Boot => self.boot(),
+            Input::Script => {
+                if let Some(scripted) = self.node.next_scripted(u64::MAX) {
+                    self.step(Input::Scripted(scripted));
+                }
+            }
+            Input::Restart { is_start_due } => {
+                if is_start_due {
+                    self.node.next_scripted(u64::MAX);
+                }
+                self.step(Input::Scripted(Scripted::Recover));
+                self.step(Input::Scripted(Scripted::Start));
+            }
+            Input::Wait(rounds) => self.node.let_pass(rounds),
+            Input::Timeout(place) => self.time_out(place as usize),
             Input::Scripted(Scripted::Start) if self.node.is_down() => {}
             Input::Scripted(Scripted::Start) if is_wakeable && self.node.has_started => {}
             Input::Scripted(scripted) => self.undergo(scripted),

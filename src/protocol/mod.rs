@@ -46,7 +46,7 @@ pub(crate) use links::{Adjacency, Forest, Index, LinkKind, Links};
 pub use mark::Mark;
 pub(crate) use names::{MOST_LISTED, Names};
 pub use order::Order;
-pub(crate) use packet::{DropCause, DuePacket, Mail, Packet};
+pub(crate) use packet::{DropCause, DuePacket, Mail, MessageId, Packet};
 pub(crate) use parameter::Argument;
 pub use parameter::Parameter;
 pub(crate) use payload::{Payload, TimerName};

@@ -18,6 +18,15 @@ pub(crate) struct Packet {
     pub(crate) message: Payload,
 }
 
+/// A message as traces know it: by its sender, and its number. Its copies have the same one.
+pub(crate) type MessageId = (Index, u64);
+
+impl Packet {
+    pub(crate) fn id(&self) -> MessageId {
+        (self.from, self.number)
+    }
+}
+
 /// A packet and the round in which it is due.
 pub(crate) type DuePacket = (u64, Packet);
 

@@ -11,7 +11,7 @@ use crate::execution::Execution;
 use crate::judge::{Judge, Limit, Rules, Verdict};
 use crate::node::{Input, Monitor, Node};
 use crate::plan::Plan;
-use crate::protocol::{Breach, Code, DropCause, Id, Index, Packet, Protocol, Typed};
+use crate::protocol::{Breach, Code, DropCause, Id, Index, MessageId, Packet, Protocol, Typed};
 use crate::report::Report;
 use crate::scenario::{Clock, Engine, Scenario, Scripted};
 use crate::story::Narrator;
@@ -141,13 +141,7 @@ impl Replay<'_> {
         reader: &mut Reader<'_>,
         narrator: &mut Narrator,
     ) -> Result<Line, TraceError> {
-        let (round, process) = (first.round, first.process);
-        let input = self
-            .0
-            .plan
-            .world
-            .index(process)
-            .and_then(|index| Some((index, self.input(index, &first)?)));
+        let (round, input) = (first.round, self.input(&first));
         // The whole step is read first, since a check's trace dictates its random choices.
         let mut recorded = vec![(reader.lines.number, first)];
         let mut next = loop {
@@ -213,47 +207,34 @@ impl Replay<'_> {
     }
 
     /// `None` if the code has not brought about what the trace says happens next.
-    fn input(&mut self, index: Index, event: &Event) -> Option<Input> {
+    fn input(&self, event: &Event) -> Option<(Index, Input<MessageId>)> {
+        let ((index, mut input), plan) = (self.0.input_of(event)?, &self.0.plan);
         let (node, round) = (&self.0.nodes[index as usize], event.round);
-        match event.kind {
-            EventKind::Start => {
-                let script = self.0.plan.script.get(&index).into_iter().flatten();
-                let starts = script.filter(|line| line.1 == Scripted::Start).map(|line| line.0);
-                let is_first = self.0.plan.all_start && !node.has_started();
-                let is_due = starts
-                    .chain(is_first.then_some(0))
-                    .any(|due| self.is_on_time(index, due, round));
-                (is_due || self.0.plan.clock == Clock::Steps)
-                    .then_some(Input::Scripted(Scripted::Start))
-            }
-            EventKind::Crash => Some(Input::Scripted(Scripted::Crash)),
-            EventKind::Recover => Some(Input::Scripted(Scripted::Recover)),
-            EventKind::Pause => Some(Input::Scripted(Scripted::Pause)),
-            EventKind::Resume => Some(Input::Scripted(Scripted::Resume)),
-            EventKind::Timeout { ref timer } => {
-                let place =
-                    node.timers().iter().position(|it| format!("{:?}", it.name) == *timer)?;
-                // A long chain of timers of 0 rounds goes on in the next round.
-                let due = node.timers()[place].due;
-                let is_due = self.is_on_time(index, due, round) || due.saturating_add(1) == round;
-                is_due.then_some(Input::Timeout(place))
-            }
-            EventKind::Deliver { from, number, .. } | EventKind::Drop { from, number, .. } => {
-                let taken = self.0.take_packet(self.0.plan.world.index(from)?, number);
-                let (due, mut packet) = taken.filter(|(_, packet)| packet.to == index)?;
-                // A check chooses its losses. An engine draws them from the seed, as we just did.
-                let is_lost = matches!(event.kind, EventKind::Drop { cause: DropCause::Loss, .. });
-                if is_lost && self.0.plan.engine.is_none() {
-                    packet.dropped = Some(DropCause::Loss);
-                }
-                self.may_arrive(&packet, due, round).then_some(Input::Packet(packet))
-            }
-            EventKind::Copy { number, .. } => {
-                let (_, original) = self.0.in_flight.get(&(index, number))?.last()?;
-                Some(Input::Copy(original.clone()))
-            }
-            _ => None,
+        // A check chooses its losses. All other drops follow from the scenario, here as they did then.
+        let is_chosen = plan.engine.is_none()
+            && matches!(event.kind, EventKind::Drop { cause: DropCause::Loss, .. });
+        if let (Input::Lose(message), false) = (input, is_chosen) {
+            input = Input::Receive(message);
         }
+        let is_due = match input {
+            Input::Scripted(Scripted::Start) => {
+                let script = plan.script.get(&index).into_iter().flatten();
+                let starts = script.filter(|line| line.1 == Scripted::Start).map(|line| line.0);
+                let mut starts = starts.chain((plan.all_start && !node.has_started()).then_some(0));
+                plan.clock == Clock::Steps || starts.any(|due| self.is_on_time(index, due, round))
+            }
+            Input::Timeout(place) => {
+                // A long chain of timers of 0 rounds goes on in the next round.
+                let due = node.timers()[place as usize].due;
+                self.is_on_time(index, due, round) || due.saturating_add(1) == round
+            }
+            Input::Receive(message) | Input::Lose(message) => {
+                let (due, packet) = self.0.first_copy(message)?;
+                packet.to == index && self.may_arrive(packet, *due, round)
+            }
+            _ => true,
+        };
+        is_due.then_some((index, input))
     }
 
     /// What only the code can tell of the footer's reason to stop.

@@ -6,9 +6,10 @@
 use super::Timing;
 use crate::check::globals::Globals;
 use crate::check::inboxes::{Inboxes, Letter};
-use crate::check::local::{LocalStep, RunningTimer, Trigger};
+use crate::check::local::{LocalStep, RunningTimer};
 use crate::check::system::{Action, Status, System, Transition, inbox_word, local_word};
 use crate::error::Error;
+use crate::node::Input;
 use crate::protocol::{Index, TimerKind};
 
 pub(in crate::check) struct Rounds;
@@ -73,7 +74,7 @@ fn bring_alarms_closer(
     for index in (0..system.size).filter(|&index| !gone.contains(index)) {
         if system.local(state, index).alarm().is_some() {
             let local = state[local_word(index)];
-            let step = LocalStep { local, trigger: Trigger::Wait(rounds), round: 0 };
+            let step = LocalStep { local, input: Input::Wait(rounds), round: 0 };
             let reaction = system.steps.take(step)?.start;
             state[local_word(index)] = system.steps.reaction(reaction).local;
         }

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::game::{Game, MAX_STEPS, timer_name};
+use super::game::{Game, MAX_STEPS};
 use crate::cli::problem::Problem;
 use crate::error::{Error, require};
 use crate::event::{Event, EventKind};
-use crate::execution::{Execution, Move};
-use crate::protocol::{Code, DropCause, Id};
+use crate::node::Input;
+use crate::protocol::Code;
 use crate::scenario::{At, Fault, Scenario, Settings};
 use crate::trace::{Header, Line, Trace};
 
@@ -44,7 +44,9 @@ impl Game {
     /// Once something has gone wrong for good no move is left, and the rest of a trace is dropped.
     fn follow(&mut self, step: &Recorded) -> Result<(), Error> {
         if !self.system.moves().is_empty() {
-            let next = move_of(&self.system, &step.first).ok_or_else(|| differs(&step.first))?;
+            let found = self.system.input_of(&step.first);
+            let next = found.and_then(|(index, input)| self.system.move_of(index, input));
+            let next = next.ok_or_else(|| differs(&step.first))?;
             self.take((next, Some(step.choices.clone())))?;
         }
         self.copy(step)
@@ -55,9 +57,9 @@ impl Game {
             if self.system.moves().is_empty() {
                 break;
             }
-            let (from, to, nth) =
-                place_of(&self.system, first.process, number).ok_or_else(|| differs(first))?;
-            self.take((Move::Duplicate { from, to, nth }, None))?;
+            let sender = self.system.plan.world.index(first.process);
+            let next = sender.and_then(|it| self.system.move_of(it, Input::Copy((it, number))));
+            self.take((next.ok_or_else(|| differs(first))?, None))?;
         }
         Ok(())
     }
@@ -137,37 +139,4 @@ fn is_done_before_any_move(
         EventKind::Crash => settings.faults.contains(&Fault::Crash(At { id, round: 0 })),
         _ => false,
     }
-}
-
-fn move_of(system: &Execution<'_>, &Event { process: id, ref kind, .. }: &Event) -> Option<Move> {
-    let next = match *kind {
-        EventKind::Deliver { from, number, .. }
-        | EventKind::Drop { from, number, cause: DropCause::Crash, .. } => {
-            place_of(system, from, number).map(|(from, to, nth)| Move::Deliver { from, to, nth })?
-        }
-        EventKind::Drop { from, number, .. } => {
-            place_of(system, from, number).map(|(from, to, nth)| Move::Lose { from, to, nth })?
-        }
-        EventKind::Copy { number, .. } => {
-            place_of(system, id, number).map(|(from, to, nth)| Move::Duplicate { from, to, nth })?
-        }
-        EventKind::Timeout { ref timer } => {
-            let mut names = (0..).map_while(|nth| timer_name(system, id, nth));
-            Move::Timeout { id, nth: names.position(|name| name == *timer)? }
-        }
-        EventKind::Start => Move::Start { id },
-        EventKind::Crash => Move::Crash { id },
-        EventKind::Recover => Move::Recover { id },
-        _ => return None,
-    };
-    system.moves().contains(&next).then_some(next)
-}
-
-/// A message's sender, its receiver, and its place among those in flight between them.
-fn place_of(system: &Execution<'_>, from: Id, number: u64) -> Option<(Id, Id, usize)> {
-    let sender = system.plan.world.index(from)?;
-    let sent = || system.packets().filter(|packet| packet.from == sender);
-    let to = sent().find(|packet| packet.number == number)?.to;
-    let nth = sent().filter(|packet| packet.to == to).position(|packet| packet.number == number)?;
-    Some((from, system.plan.world.id(to), nth))
 }
