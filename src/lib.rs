@@ -143,6 +143,7 @@
 //! | `mpi` | `Cluster`, and `--engine mpi`. It needs an MPI library and libclang |
 
 pub mod agreement;
+mod api;
 mod catalog;
 #[cfg(feature = "check")]
 mod check;

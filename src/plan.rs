@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use crate::error::{Error, require};
-use crate::judge::{Judge, Rules};
+use crate::judge::{Judge, Rules, Spec, reads_weights};
 use crate::protocol::{
     Argument, Code, Description, Features, Goal, Index, LinkKind, Links, Parameter, Workload, World,
 };
@@ -112,7 +112,7 @@ impl Plan {
         features.servers = servers(description, settings)?;
         world.diameter = features.knows_diameter.then(|| diameter(settings, &world)).transpose()?;
         world.clocks = script::clocks(known, &world)?;
-        if description.reads_weights() {
+        if reads_weights(description) {
             world.weights = weigh(settings, &world)?;
         }
         let mut tree_diameter = None;
@@ -133,7 +133,7 @@ impl Plan {
         }
         Ok(Self {
             algorithm: description.name,
-            reads_weights: description.reads_weights(),
+            reads_weights: reads_weights(description),
             goal,
             features,
             has_invariants: description.has_invariants,
@@ -174,7 +174,7 @@ impl Plan {
 
     /// Rotating a ring changes nothing, unless a lock gives the first process its token.
     pub(crate) fn may_rotate(&self) -> bool {
-        self.world.links.kind() == LinkKind::Ring && !self.goal.spec().has_clients
+        self.world.links.kind() == LinkKind::Ring && !Spec::of(self.goal).has_clients
     }
 
     pub(crate) fn judge(&self) -> Judge {
@@ -201,11 +201,11 @@ fn check_honoured(
             "takes no timeout: it waits for ever",
         ),
         (
-            has_workload && !description.goal.spec().has_clients,
+            has_workload && !Spec::of(description.goal).has_clients,
             "is no lock, so it takes no entries, hold or think",
         ),
         (
-            description.goal.spec().needs_invariants && !description.has_invariants,
+            Spec::of(description.goal).needs_invariants && !description.has_invariants,
             "has a goal of its own and states no invariant, so nothing would judge it",
         ),
         (

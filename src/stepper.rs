@@ -13,43 +13,6 @@ use crate::scenario::{Engine, Scenario, Scripted};
 
 type Address<P> = <<P as Protocol>::Topology as Topology>::Address;
 
-impl Scenario {
-    /// The process `id` alone, for a unit test to give it one input at a time. It knows what it
-    /// would in a run, but no time passes and no fault strikes.
-    ///
-    /// ```
-    /// use ringleader::{Message, Output, Port, Scenario, election::Lcr};
-    ///
-    /// let mut seven = Scenario::new([3, 7, 1]).stepper(7, Lcr::new)?;
-    /// let (port, probe) = seven.start().sent()[0].clone();
-    /// assert_eq!((port, probe.kind()), (Port::Right, "probe"));
-    ///
-    /// // Its own probe comes round.
-    /// assert_eq!(seven.receive(Port::Left, probe).outputs(), [Output::Leader(7)]);
-    /// # Ok::<(), ringleader::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If the scenario cannot be run, or has no such process.
-    pub fn stepper<'a, P: Protocol>(
-        &self,
-        id: Id,
-        new: impl Fn(Id) -> P + Send + Sync + 'a,
-    ) -> Result<Stepper<'a, P>, Error> {
-        let code = Typed::new(new);
-        let mut plan = Plan::new(&code, self, Some(Engine::Lockstep))?;
-        plan.network.make_perfect();
-        plan.script.clear();
-        plan.world.clocks = Default::default();
-        let node = Node::new(&plan, plan.world.index(id).ok_or(Error::UnknownId { id })?);
-        let mut state = code.slot();
-        // The state is there to be looked at before the first step.
-        state.come_to_life(id);
-        Ok(Stepper { plan, node, state })
-    }
-}
-
 /// One process under test: see [`Scenario::stepper`]. A handler's panic reaches the caller.
 pub struct Stepper<'a, P: Protocol> {
     plan: Plan,
@@ -64,7 +27,19 @@ pub struct Step<P: Protocol> {
     timers_set: Vec<(P::Timer, u64)>,
 }
 
-impl<P: Protocol> Stepper<'_, P> {
+impl<'a, P: Protocol> Stepper<'a, P> {
+    pub(crate) fn new(scenario: &Scenario, id: Id, code: &Typed<'a, P>) -> Result<Self, Error> {
+        let mut plan = Plan::new(code, scenario, Some(Engine::Lockstep))?;
+        plan.network.make_perfect();
+        plan.script.clear();
+        plan.world.clocks = Default::default();
+        let node = Node::new(&plan, plan.world.index(id).ok_or(Error::UnknownId { id })?);
+        let mut state = code.slot();
+        // The state is there to be looked at before the first step.
+        state.come_to_life(id);
+        Ok(Self { plan, node, state })
+    }
+
     /// Starts the process.
     pub fn start(&mut self) -> Step<P> {
         self.step(Input::Scripted(Scripted::Start))

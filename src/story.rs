@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::error::Error;
 use crate::event::{Event, EventKind};
-use crate::judge::Verdict;
+use crate::judge::{Spec, Verdict};
 use crate::node::Recorder;
 use crate::protocol::{Goal, Id, Mark, Names, Output, Port};
 use crate::report::Report;
@@ -71,7 +71,7 @@ impl Story {
     pub(crate) fn new(goal: Goal, names: &Names) -> Self {
         Self {
             names: names.clone(),
-            routine_outputs: goal.spec().routine_outputs,
+            routine_outputs: Spec::of(goal).routine_outputs,
             ..Self::default()
         }
     }

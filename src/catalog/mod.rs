@@ -123,6 +123,6 @@ impl Entry {
 
     /// How the program treats its goal.
     pub(crate) fn spec(&self) -> &'static Spec {
-        self.description.goal.spec()
+        Spec::of(self.description.goal)
     }
 }

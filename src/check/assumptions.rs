@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::bounds::Bounds;
 use crate::explore::Ends;
+use crate::judge::Spec;
 use crate::plan::Plan;
 use crate::protocol::{Argument, Goal, Id, Parameter};
 use crate::report::words::count;
@@ -76,8 +77,8 @@ fn timed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<
             plan.limits.last_round_to_recover_from()
         ));
     }
-    lines.extend((plan.goal.spec().assumptions)(&plan.rules()));
-    if plan.goal.spec().has_clients {
+    lines.extend((Spec::of(plan.goal).assumptions)(&plan.rules()));
+    if Spec::of(plan.goal).has_clients {
         lines.push(format!("a client {}", visits(plan)));
     }
     lines.push(match plan.limits.ends_there {
@@ -105,7 +106,7 @@ fn rounds(range: &RangeInclusive<u64>) -> String {
 
 fn untimed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<String> {
     let mut lines = crashes(bounds, settings);
-    lines.extend((plan.goal.spec().assumptions)(&plan.rules()));
+    lines.extend((Spec::of(plan.goal).assumptions)(&plan.rules()));
     if seen.has_instant_visits {
         lines
             .push("a visit that begins and ends within one step overlaps none that follows".into());
@@ -119,7 +120,7 @@ fn untimed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Ve
             count(most.into(), "timeout", "timeouts")
         ));
     }
-    if plan.goal.spec().has_clients && seen.longest_delay.is_some() {
+    if Spec::of(plan.goal).has_clients && seen.longest_delay.is_some() {
         lines.push(format!("in rounds, a client {}", visits(plan)));
     }
     lines

@@ -43,6 +43,7 @@ use std::thread;
 
 use crate::error::{Error, require};
 use crate::explore::{ExactCost, Failure, Findings, Outcome, Record, without_hooks};
+use crate::judge::Spec;
 use crate::node::quietly;
 use crate::protocol::{Abilities, Code, Hashing, Id, Invariant, Protocol, Typed};
 use crate::report::Report;
@@ -274,7 +275,7 @@ impl Check {
         let conclusion = quietly(|| passes.run(&setups, self.is_reduced))?;
         let Passes { explored, seen, figures, costliest, .. } = passes;
         let is_inconclusive = matches!(conclusion, Conclusion::Sound { .. }) && !seen.meets_goal;
-        let unreached = is_inconclusive.then_some(description.goal.spec().aim);
+        let unreached = is_inconclusive.then_some(Spec::of(description.goal).aim);
         let outcome = match conclusion {
             Conclusion::Sound { .. } => Outcome::Proved {
                 ends: seen.ends(),
@@ -305,7 +306,7 @@ impl Check {
         require(self.max_states > 0, "`max_states` is at least 1")?;
         let mut bounds = self.bounds.clone();
         bounds.early_timeouts |=
-            description.goal.spec().ignores_timing && description.features.has_timeouts;
+            Spec::of(description.goal).ignores_timing && description.features.has_timeouts;
         Ok((hashing, scenario, bounds))
     }
 

@@ -9,7 +9,7 @@ use super::setup::Setups;
 use super::space::StateSpace;
 use super::timing::{AnyOrder, Rounds, Timed, Timing};
 use crate::error::{Error, require};
-use crate::judge::{Limit, Observation};
+use crate::judge::{Limit, Observation, Spec};
 use crate::node::Input;
 use crate::protocol::{Code, Hashing, Output, TimerKind};
 
@@ -98,7 +98,7 @@ impl<'a> Passes<'a> {
         seen.is_bounded |= is_bounded;
         let (plan, mut inputs) = (setups.plan(0), table.causes.iter().map(|it| it.step.input));
         let is_idle = !inputs.any(|it| matches!(it, Input::Receive(_) | Input::Timeout(_)));
-        seen.meets_goal |= !(is_idle && plan.goal.spec().needs_a_step(&plan.world))
+        seen.meets_goal |= !(is_idle && Spec::of(plan.goal).needs_a_step(&plan.world))
             && space.system.judges.has_any_ok(setups);
         let is_randomised = table.causes.iter().any(|cause| !cause.is_first);
         drop(table);

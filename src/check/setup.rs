@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::bounds::Bounds;
 use super::globals::{Globals, ProcessSet};
 use crate::error::Error;
+use crate::judge::Spec;
 use crate::memory;
 use crate::plan::Plan;
 use crate::protocol::{Code, Id, Index, LinkKind};
@@ -52,7 +53,7 @@ impl<'a> Setups<'a> {
             senders: (0..plan.world.size()).map(|index| senders(&plan, index)).collect(),
             longest_delay: *plan.network.delay.end(),
             timeout_rounds: plan.world.timeout_rounds,
-            draws_lengths: has_rounds && plan.goal.spec().has_clients,
+            draws_lengths: has_rounds && Spec::of(plan.goal).has_clients,
         };
         let movable = plan.world.ids.len() - usize::from(plan.may_rotate());
         let orders = factorial(if bounds.all_orders { movable } else { 0 });

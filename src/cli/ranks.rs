@@ -12,7 +12,9 @@ use super::terminal;
 use crate::catalog::Entry;
 #[cfg(feature = "mpi")]
 use crate::cluster::Cluster;
+use crate::engine;
 use crate::explore::on_all_cores;
+use crate::trace;
 use crate::{Error, Findings, Report, Scenario, Search, Verdict};
 
 #[derive(Default)]
@@ -109,8 +111,8 @@ impl Ranks {
             return cluster.perform(scenario, &*entry.code, trace);
         }
         match trace {
-            Some(writer) => scenario.record_code(&*entry.code, writer),
-            None => scenario.run_code(&*entry.code),
+            Some(writer) => trace::record(scenario, &*entry.code, writer),
+            None => engine::run(scenario, &*entry.code),
         }
     }
 

@@ -20,7 +20,7 @@ use crate::node::{Monitor, Node, OwnedRecorder, Recorder, Sooner, Totals, Until}
 use crate::plan::Plan;
 use crate::protocol::{Code, States, Traffic};
 use crate::report::{Process, Report};
-use crate::scenario::{Engine, Settings};
+use crate::scenario::{Engine, Scenario, Settings};
 
 /// It goes as far as it is told to, and can be looked at in between. Dropping it ends its threads.
 pub(crate) struct Run<'a> {
@@ -39,6 +39,11 @@ pub(crate) struct Rank<'a> {
     pub(crate) others: Box<dyn OtherRanks + 'a>,
     /// Whether it makes events, for its own trace or for that of rank 0.
     pub(crate) keeps_events: bool,
+}
+
+/// Runs a scenario to its end, on its engine.
+pub(crate) fn run(scenario: &Scenario, code: &dyn Code) -> Result<Report, Error> {
+    execute(&Arc::new(Plan::new(code, scenario, Some(scenario.engine))?), code, None)
 }
 
 /// Runs a plan to its end.

@@ -8,7 +8,7 @@ use crate::error::{Error, require};
 use crate::event::Stop;
 use crate::node::{Input, Monitor};
 use crate::plan::Plan;
-use crate::protocol::{Code, Id, Index, MessageId, Packet, Protocol, Typed};
+use crate::protocol::{Code, Id, Index, MessageId, Packet};
 use crate::report::Report;
 use crate::scenario::{Fault, Scenario, Scripted};
 
@@ -40,21 +40,6 @@ impl Move {
     /// Whether it need never happen. A system in which only such moves are left has terminated.
     pub fn is_optional(self) -> bool {
         !matches!(self, Self::Deliver { .. } | Self::Timeout { .. } | Self::Start { .. })
-    }
-}
-
-impl Scenario {
-    /// The system just after round 0's starts, for you to choose each further step.
-    ///
-    /// # Errors
-    ///
-    /// If the scenario cannot be run, has a fault other than a crash in round 0, or limits its rounds. Also if the
-    /// protocol [reads its clock](crate::Features::reads_clock), since an execution has none.
-    pub fn execution<'a, P: Protocol + 'a>(
-        &self,
-        new: impl Fn(Id) -> P + Send + Sync + 'a,
-    ) -> Result<Execution<'a>, Error> {
-        Execution::begin(&Typed::new(new), self, &|_| None)
     }
 }
 

@@ -16,11 +16,9 @@ use crate::judge::{Limit, Verdict};
 use crate::report::Report;
 use crate::scenario::Scenario;
 pub use chaos::Chaos;
-#[cfg(feature = "cli")]
 pub(crate) use cores::on_all_cores;
 pub use cost::ExactCost;
 pub use orders::AllOrders;
-#[cfg(feature = "cli")]
 pub(crate) use orders::Orders;
 #[cfg(feature = "mpi")]
 pub(crate) use search::Attempts;

@@ -5,13 +5,12 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
-use super::cores::on_all_cores;
 use super::without_hooks;
 use crate::engine::execute;
 use crate::error::{Error, require};
 use crate::node::quietly;
 use crate::plan::Plan;
-use crate::protocol::{Code, Id, Protocol, Typed};
+use crate::protocol::{Code, Id};
 use crate::report::words::thousands;
 use crate::report::{Process, Report, Verdict};
 use crate::scenario::{Engine, ProgressHook, Scenario, Shape, arrange, factorial};
@@ -23,40 +22,6 @@ const MAX_STEPS: u64 = 10_000_000_000;
 /// The arrangements are split into at most this many parts, and only a tally of each is kept. The
 /// number is fixed so that no result depends on the number of cores.
 const MAX_PARTS: u64 = 1024;
-
-impl Scenario {
-    /// Runs a protocol once for every arrangement of the ids, on [`Engine::Sim`] and on all cores.
-    ///
-    /// Turning a ring changes nothing, so an election on a [`Ring`](crate::Ring) has (n - 1)!
-    /// arrangements. All else has n!, since there it can matter who is listed first. Faults and
-    /// initiators name ids, and so they move with their processes. Each arrangement has a seed of
-    /// its own, counting up from the scenario's.
-    ///
-    /// ```
-    /// use ringleader::{Scenario, election::Lcr};
-    ///
-    /// let all = Scenario::new(1..=5).run_all_orders(Lcr::new)?;
-    /// assert!(all.is_exact());
-    /// assert_eq!((all.count(), all.least(), all.most()), (24, 14, 20));
-    /// assert_eq!(all.mean(), 394.0 / 24.0);
-    /// assert_eq!(all.most_ids(), [1, 5, 4, 3, 2]);
-    /// # Ok::<(), ringleader::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// [`Error::TooLarge`], at once, if there are more than 50,000,000 arrangements, or if the first
-    /// suggests more than 10¹⁰ messages and timeouts in all. Also if the scenario has
-    /// [`links`](Self::links), or if it cannot be run in some arrangement.
-    pub fn run_all_orders<P: Protocol>(
-        &self,
-        new: impl Fn(Id) -> P + Sync,
-    ) -> Result<AllOrders, Error> {
-        let code = Typed::new(&new);
-        let orders = Orders::new(&code, self)?;
-        orders.conclude(on_all_cores(orders.parts(), |part| orders.run_part(part, |_| {}))?)
-    }
-}
 
 /// What a protocol costs over all the arrangements of its ids: see [`Scenario::run_all_orders`].
 ///

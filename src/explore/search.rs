@@ -8,7 +8,7 @@ use super::cores::on_each_core;
 use super::{Chaos, Failure, Findings, Record, chaos, shrink, without_hooks};
 use crate::engine::execute;
 use crate::error::{Error, require};
-use crate::judge::Verdict;
+use crate::judge::{Spec, Verdict};
 use crate::node::{Recorder, quietly};
 use crate::plan::Plan;
 use crate::protocol::{Code, Id, Invariant, Protocol, Typed};
@@ -215,7 +215,7 @@ impl Search {
                 _ => return Err(Error::not_deterministic(code.description().name)),
             }
         }
-        Ok(Some(code.description().goal.spec().aim))
+        Ok(Some(Spec::of(code.description().goal).aim))
     }
 
     /// An attempt before its faults are drawn.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::error::Error;
 use crate::event::Stop;
-use crate::judge::{Limit, Verdict};
+use crate::judge::{Limit, Spec, Verdict};
 use crate::protocol::Id;
 use crate::report::Report;
 use crate::scenario::{Fault, Scenario, Settings, Shape};
@@ -42,7 +42,7 @@ impl Reason {
         let names =
             |is_down| live().filter_map(|it| it.leader()).any(|id| down.contains(&id) == is_down);
         let is_about_the_end = report.ruling.moment.is_none() && verdict != Verdict::Limit;
-        let needed = (report.goal().spec().survivors_needed)(all.len());
+        let needed = (Spec::of(report.goal()).survivors_needed)(all.len());
         Self {
             verdict,
             limit: report.limit(),

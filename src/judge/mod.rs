@@ -19,26 +19,31 @@ mod tree;
 use std::hash::{Hash, Hasher};
 
 use crate::event::Stop;
-use crate::protocol::{Goal, Id, Index, World};
+use crate::protocol::{Description, Goal, Id, Index, World};
 pub(crate) use crate::report::{Limit, Ruling, Verdict};
 use crate::report::{Outcome, Process};
 use outages::Outages;
 pub(crate) use spec::{Observation, Rules, Spec};
 use spec::{Referee, Roster, Scene};
 
-impl Goal {
-    pub(crate) fn spec(self) -> &'static Spec {
-        match self {
-            Self::AnyLeader | Self::HighestLeader | Self::LowestLeader => &election::SPEC,
-            Self::LeaderByTerm => &terms::SPEC,
-            Self::ExclusiveLeader => &lease::SPEC,
-            Self::FencedWrites => &fencing::SPEC,
-            Self::MutualExclusion => &lock::SPEC,
-            Self::Agreement => &agreement::SPEC,
-            Self::MinimumSpanningTree => &tree::SPEC,
-            Self::Custom => &custom::SPEC,
+impl Spec {
+    pub(crate) fn of(goal: Goal) -> &'static Self {
+        match goal {
+            Goal::AnyLeader | Goal::HighestLeader | Goal::LowestLeader => &election::SPEC,
+            Goal::LeaderByTerm => &terms::SPEC,
+            Goal::ExclusiveLeader => &lease::SPEC,
+            Goal::FencedWrites => &fencing::SPEC,
+            Goal::MutualExclusion => &lock::SPEC,
+            Goal::Agreement => &agreement::SPEC,
+            Goal::MinimumSpanningTree => &tree::SPEC,
+            Goal::Custom => &custom::SPEC,
         }
     }
+}
+
+/// Whether a protocol's processes, or the judge of its goal, ask what a link weighs.
+pub(crate) fn reads_weights(description: &Description) -> bool {
+    description.features.knows_weights || Spec::of(description.goal).needs_weights
 }
 
 /// How a run came to its end.
@@ -66,7 +71,7 @@ pub(crate) struct Judge {
 
 impl Judge {
     pub(crate) fn new(rules: Rules, world: &World) -> Self {
-        let referee = (rules.goal.spec().referee)(&rules, world);
+        let referee = (Spec::of(rules.goal).referee)(&rules, world);
         Self { rules, round: 0, roster: Roster::default(), referee, outages: Outages::default() }
     }
 
@@ -132,7 +137,7 @@ impl Judge {
                 .at(last_round);
         }
         let mut ruling = self.rule(world);
-        if ending.was_idle && self.rules.goal.spec().needs_a_step(world) {
+        if ending.was_idle && Spec::of(self.rules.goal).needs_a_step(world) {
             let sentence = "no invariant failed, but no message was delivered and no timer ran out";
             ruling = Ruling::new(Verdict::Inconclusive, sentence);
         }

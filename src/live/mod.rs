@@ -70,35 +70,6 @@ impl Log {
 /// The states of the processes that are up at the end of a run, and have taken a step.
 type FinalStates<P> = BTreeMap<Id, P>;
 
-impl Scenario {
-    /// Starts a protocol, and returns a handle on it once round 0 is over. It takes every engine but MPI.
-    ///
-    /// A protocol that [never terminates](crate::Features::runs_for_timeouts) has no default limit on
-    /// its rounds or messages here, since it goes only as far as you have it go.
-    ///
-    /// # Errors
-    ///
-    /// If the run cannot start.
-    pub fn spawn<P: Protocol + 'static>(
-        &self,
-        new: impl Fn(Id) -> P + Send + Sync + 'static,
-    ) -> Result<Live<P>, Error> {
-        Live::spawn(self, Typed::new(new), false)
-    }
-
-    /// Like [`spawn`](Self::spawn), and keeps every event in memory for [`Live::finish_into`].
-    ///
-    /// # Errors
-    ///
-    /// As for `spawn`.
-    pub fn spawn_recording<P: Protocol + 'static>(
-        &self,
-        new: impl Fn(Id) -> P + Send + Sync + 'static,
-    ) -> Result<Live<P>, Error> {
-        Live::spawn(self, Typed::new(new), true)
-    }
-}
-
 impl<P: Protocol + 'static> Live<P> {
     pub(crate) fn spawn(
         scenario: &Scenario,

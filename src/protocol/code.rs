@@ -29,13 +29,6 @@ pub(crate) struct Description {
     pub(crate) has_invariants: bool,
 }
 
-impl Description {
-    /// Whether its processes, or the judge of its goal, ask what a link weighs.
-    pub(crate) fn reads_weights(&self) -> bool {
-        self.features.knows_weights || self.goal.spec().needs_weights
-    }
-}
-
 /// A protocol's code.
 pub(crate) trait Code: Send + Sync {
     fn description(&self) -> Description;
@@ -54,7 +47,7 @@ pub(crate) trait Code: Send + Sync {
     fn state_bytes(&self) -> usize;
 
     /// Why it can no longer be run, as when a program has exited. Its handlers then all fail, which
-    /// says nothing about the algorithm.
+    /// says nothing about the algorithm. It may test the program first, so ask before each verdict and no oftener.
     fn breakdown(&self) -> Option<String> {
         None
     }

@@ -28,7 +28,7 @@ pub(crate) use fault::{Aimed, At, Fault, Partition, Span};
 pub use fault::{LEADER, Link};
 pub(crate) use limits::{Limits, usual_length};
 pub(crate) use network::{Arrival, LinkMemory, Network};
-pub(crate) use order::{arrange, factorial};
+pub(crate) use order::{arrange, factorial, ids_in_order};
 pub(crate) use script::Scripted;
 pub(crate) use settings::Settings;
 pub use settings::Wins;

@@ -13,7 +13,7 @@ use std::io::{self, Read};
 pub(crate) use format::{Footer, Header};
 pub(crate) use lines::{Line, Lines};
 pub(crate) use reader::Reader;
-pub(crate) use record::{write, write_held};
+pub(crate) use record::{record, write, write_held};
 
 /// A recorded run, open for reading: replay it, or draw it.
 ///

@@ -8,7 +8,7 @@ use super::format::{Footer, Header};
 use super::lines::{Line, Lines};
 use super::{Trace, TraceError, corrections};
 use crate::event::{Event, EventKind, Stop};
-use crate::judge::{Ending, Judge, Observation, Ruling, Verdict};
+use crate::judge::{Ending, Judge, Observation, Ruling, Spec, Verdict};
 use crate::protocol::{DropCause, Id, Index, World};
 use crate::scenario::script::{self, Script, Starters};
 use crate::scenario::{Clock, Scripted, lay_out, weigh};
@@ -50,7 +50,7 @@ impl<'a> Trace<'a> {
         let Self { header, lines } = self;
         let name = header.algorithm.escape_debug().to_string();
         let laid_out = lay_out(&header.scenario, header.topology, &name).and_then(|mut world| {
-            if header.goal.spec().needs_weights {
+            if Spec::of(header.goal).needs_weights {
                 world.weights = weigh(&header.scenario, &world)?;
             }
             Ok((script::write(&header.scenario, &world, Starters::Everyone)?, world))

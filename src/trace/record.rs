@@ -9,48 +9,20 @@ use super::format::{End, FORMAT, Footer, Header, VERSION};
 use crate::engine::execute;
 use crate::error::Error;
 use crate::event::{Event, Stop};
-use crate::execution::Execution;
 use crate::node::Recorder;
 use crate::plan::Plan;
-use crate::protocol::{Code, Id, Protocol, Typed};
+use crate::protocol::Code;
 use crate::report::Report;
 use crate::scenario::{Scenario, Settings};
 
-impl Scenario {
-    /// Like [`run`](Self::run), and also writes every event to `writer` as JSON Lines, for
-    /// [`Trace`](crate::Trace) to read. It streams, and does its own buffering.
-    ///
-    /// # Errors
-    ///
-    /// If the run cannot start, or the writer fails.
-    pub fn record<P: Protocol>(
-        &self,
-        new: impl Fn(Id) -> P + Sync,
-        mut writer: impl Write + Send,
-    ) -> Result<Report, Error> {
-        self.record_code(&Typed::new(&new), &mut writer)
-    }
-
-    pub(crate) fn record_code(
-        &self,
-        code: &dyn Code,
-        writer: &mut (dyn Write + Send),
-    ) -> Result<Report, Error> {
-        let plan = Arc::new(Plan::new(code, self, Some(self.engine))?);
-        write(&plan, writer, |recorder| execute(&plan, code, Some(recorder)))
-    }
-}
-
-impl Execution<'_> {
-    /// Writes the steps so far as a trace, for [`Trace`](crate::Trace) to replay or draw.
-    ///
-    /// # Errors
-    ///
-    /// If the writer fails.
-    pub fn record(&self, mut writer: impl Write + Send) -> Result<(), Error> {
-        write(&self.plan, &mut writer, |recorder| self.tell(recorder).map(|()| self.report()))
-            .map(drop)
-    }
+/// Runs a scenario to its end, into a trace.
+pub(crate) fn record(
+    scenario: &Scenario,
+    code: &dyn Code,
+    writer: &mut (dyn Write + Send),
+) -> Result<Report, Error> {
+    let plan = Arc::new(Plan::new(code, scenario, Some(scenario.engine))?);
+    write(&plan, writer, |recorder| execute(&plan, code, Some(recorder)))
 }
 
 /// Writes the header, the events that `run` produces, and the footer.

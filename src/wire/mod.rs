@@ -32,12 +32,13 @@ use std::time::Duration;
 use crate::catalog::Entry;
 #[cfg(feature = "check")]
 use crate::check::Check;
+use crate::engine;
 use crate::error::{Error, require};
 use crate::execution::Execution;
 use crate::explore::{Findings, Search};
 use crate::report::Report;
 use crate::scenario::Scenario;
-use crate::trace::{Trace, TraceError};
+use crate::trace::{self, Trace, TraceError};
 use audit::Audited;
 use hello::Extra;
 use program::Program;
@@ -102,7 +103,7 @@ impl Exec {
     ///
     /// If the run cannot start, or the program breaks down.
     pub fn run(&self, scenario: &Scenario) -> Result<Report, Error> {
-        scenario.run_code(&*self.entry.code)
+        engine::run(scenario, &*self.entry.code)
     }
 
     /// As [`Scenario::record`].
@@ -115,7 +116,7 @@ impl Exec {
         scenario: &Scenario,
         mut writer: impl Write + Send,
     ) -> Result<Report, Error> {
-        scenario.record_code(&*self.entry.code, &mut writer)
+        trace::record(scenario, &*self.entry.code, &mut writer)
     }
 
     /// As [`Search::run`].

@@ -14,6 +14,7 @@ use super::lines::{Line, Named};
 use super::program::{Program, Request, Wanted, no_questions};
 use super::values::{Json, Letter, excerpt};
 use super::{effects, questions};
+use crate::judge::Spec;
 use crate::mutex::Client;
 use crate::protocol::{AnyContext, Id, LinkKind, Message, Payload, Route, State, TimerName, World};
 
@@ -46,7 +47,7 @@ impl Memory {
     /// The fields `id`, `state` and, in a lock, `client`.
     fn fields(&self, id: Id, program: &Program, world: &World) -> String {
         let mut fields = format!("\"id\":{id},\"state\":{}", self.text());
-        if program.hello.description.goal.spec().has_clients {
+        if Spec::of(program.hello.description.goal).has_clients {
             let (place, visits_left) = self.client.status(world);
             fields += &format!(",\"client\":{{\"is\":\"{place}\",\"visits_left\":{visits_left}}}");
         }

@@ -20,6 +20,7 @@ mod graph_algorithms;
 mod graphs;
 mod hs;
 mod leases;
+mod live;
 mod locks;
 mod orders;
 mod own_goal;

@@ -9,6 +9,7 @@ use crate::check::inboxes::{Inboxes, Letter};
 use crate::check::local::{LocalStep, RunningTimer};
 use crate::check::system::{Action, Status, System, Transition, inbox_word, local_word};
 use crate::error::Error;
+use crate::judge::Spec;
 use crate::node::Input;
 use crate::protocol::{Index, TimerKind};
 
@@ -88,7 +89,7 @@ fn add_due_steps(system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>
     let Some(first) = due.clone().min() else { return add_next_round(system, state, moves) };
     // No process can affect another within a round, so one order of their steps is enough. But two
     // that enter a lock in one round overlap, and that shows only in an order in which neither has left.
-    let tries_all = system.setups.plan(0).goal.spec().counts_brief_moments;
+    let tries_all = Spec::of(system.setups.plan(0).goal).counts_brief_moments;
     let (globals, bounds, mut status) = (system.globals(state), system.bounds, Status::Running);
     for (due, index) in due.filter(|&it| tries_all || it == first) {
         let mut add = |action| moves.push(Transition { index, action });

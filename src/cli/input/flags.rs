@@ -10,6 +10,7 @@ use super::values::{self, Answer, LayoutName, OrderName, ShapeName, WinsName};
 use crate::cli::files::read_network;
 use crate::cli::problem::Problem;
 use crate::files::Reader;
+use crate::judge::reads_weights;
 use crate::protocol::Description;
 use crate::{Id, Order, Scenario};
 
@@ -136,7 +137,7 @@ pub struct Output {
 
 impl Network {
     pub fn scenario(&self, algorithm: &Description) -> Result<Scenario, Problem> {
-        let reads_weights = algorithm.reads_weights();
+        let reads_weights = reads_weights(algorithm);
         let links = self.links.iter().map(|&(a, b, _)| (a, b));
         let scenario = match (&self.graph, &self.file, self.nodes) {
             (Some(path), ..) => {

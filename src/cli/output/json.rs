@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::summary::{engine_name, explanation, notes, verdict_rows};
 use crate::catalog::Entry;
+use crate::judge::Spec;
 use crate::{Goal, Id, Report};
 
 #[derive(Serialize)]
@@ -78,7 +79,7 @@ pub fn run(entry: &Entry, report: &Report, story: Option<&str>) -> String {
         limit: report.limit().map(|limit| limit.to_string()),
         explanation: explanation(report),
         notes: notes(&verdict_rows(entry, report)),
-        outcome: (report.goal().spec().fields)(report).into_iter().collect(),
+        outcome: (Spec::of(report.goal()).fields)(report).into_iter().collect(),
         results: report.results().iter().map(|(name, value)| (&**name, &**value)).collect(),
         names: &report.names.0,
         rounds: report.rounds(),

@@ -150,7 +150,7 @@ impl Builder {
             kind => {
                 // The timers of a lock's client only say when it asks and leaves, so the log omits them.
                 if let EventKind::Output { output } = kind
-                    && self.goal.spec().routine_outputs.contains(&output)
+                    && Spec::of(self.goal).routine_outputs.contains(&output)
                     && follows_timeout
                 {
                     step.deeds.clear();
@@ -171,7 +171,7 @@ impl Builder {
 
     fn follow(&mut self, world: &World, index: usize, kind: &EventKind) {
         let (time, life) = (self.time.now, &mut self.lives[index]);
-        let Spec { starts_as_candidate, has_clients, .. } = *self.goal.spec();
+        let Spec { starts_as_candidate, has_clients, .. } = *Spec::of(self.goal);
         let mut dot = |dot, label| self.dots.add(time, index, dot, label, kind.to_string());
         match *kind {
             EventKind::Start if starts_as_candidate && life.status() == Status::Idle => {

@@ -16,6 +16,7 @@ use crate::cli::output::{csv, table};
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
+use crate::engine;
 use crate::explore::Orders;
 use crate::{Error, Verdict};
 pub use args::Args;
@@ -68,7 +69,7 @@ fn run_seeds(
     for first in (0..runs).step_by(RUNS_A_BATCH as usize) {
         let samples = ranks.map(RUNS_A_BATCH.min(runs - first), |offset| {
             progress.set_position(earlier + first + offset);
-            let report = setup.scenario(first + offset)?.run_code(&*setup.entry.code)?;
+            let report = engine::run(&setup.scenario(first + offset)?, &*setup.entry.code)?;
             setup.entry.unless_broken(Ok(setup.sample(&report)))
         })?;
         row.runs.add(&samples);
