@@ -159,6 +159,7 @@ mod execution;
 mod explore;
 #[cfg(feature = "files")]
 pub mod files;
+mod json;
 mod judge;
 mod live;
 mod memory;

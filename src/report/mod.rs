@@ -78,6 +78,10 @@ impl Report {
         self.engine
     }
 
+    pub(crate) fn engine_name(&self) -> String {
+        self.engine.map_or("check".into(), |engine| engine.to_string())
+    }
+
     /// What its times count. A timed check has rounds, but no engine.
     pub(crate) fn clock(&self) -> Clock {
         if self.rounds.is_some() { Clock::Rounds } else { Clock::of(self.engine) }

@@ -150,6 +150,13 @@ fn another_thread_cancels_a_wait_that_would_never_end() {
 }
 
 #[test]
+fn a_report_can_be_serialised() {
+    let report = serde_json::json!(Scenario::new([3, 7, 1, 5, 2]).run(Hs::new).unwrap());
+    assert_eq!((&report["verdict"], &report["leader"]), (&"ok".into(), &7.into()));
+    assert_eq!(report["sent"]["probe"], 36);
+}
+
+#[test]
 fn a_run_stops_at_its_time_limit_or_when_it_is_cancelled() {
     for engine in ENGINES {
         let endless = Scenario::new(1..=3).engine(engine).run_for(1 << 60);

@@ -11,7 +11,7 @@ use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Election, Limits, Network, Output, Timeouts, Workload, given};
 use crate::cli::input::values::{self, EngineName};
-use crate::cli::output::{json, summary};
+use crate::cli::output::summary;
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
@@ -153,7 +153,7 @@ pub fn show(
     as_json: bool,
 ) -> Result<Verdict, Problem> {
     terminal::print(&match story {
-        _ if as_json => json::run(entry, report, story),
+        _ if as_json => summary::run_as_json(entry, report, story),
         None => summary::run(entry, report),
         Some(story) => format!("{}\n\n{story}", summary::run(entry, report).trim_end()),
     })?;

@@ -3,7 +3,6 @@
 pub mod comparison;
 pub mod csv;
 pub mod exploration;
-pub mod json;
 pub mod plot;
 mod statistics;
 pub mod summary;

@@ -4,6 +4,7 @@ use crate::catalog::Entry;
 use crate::cli::terminal;
 use crate::error::with_flags;
 use crate::event::Stop;
+use crate::json::Fields;
 use crate::report::words::thousands;
 pub(crate) use crate::report::words::{Rows, count};
 use crate::{Engine, Goal, Report, Verdict};
@@ -11,10 +12,6 @@ use crate::{Engine, Goal, Report, Verdict};
 pub fn layout(title: &str, rows: &Rows, rest: &str) -> String {
     let rows: String = rows.iter().map(|(label, text)| format!("{label:<10}{text}\n")).collect();
     format!("{title}\n\n{rows}\n{rest}")
-}
-
-pub fn engine_name(report: &Report) -> String {
-    report.engine().map_or("check".into(), |engine| engine.to_string())
 }
 
 pub fn explanation(report: &Report) -> String {
@@ -50,6 +47,15 @@ fn may_yet_succeed(report: &Report) -> bool {
     matches!(report.stop, Stop::RunFor(_)) && report.verdict() != Verdict::Ok && !is_for_good
 }
 
+/// The same as one JSON object.
+pub fn run_as_json(entry: &Entry, report: &Report, story: Option<&str>) -> String {
+    let mut fields = Fields::of(report);
+    fields.explanation = explanation(report);
+    fields.notes = Some(notes(&verdict_rows(entry, report)));
+    fields.story = story.map(|story| story.lines().map(str::trim).collect());
+    serde_json::to_string(&fields).expect("plain data with text or integer keys always serialises")
+}
+
 pub fn run(entry: &Entry, report: &Report) -> String {
     let nodes = report.processes().len();
     let threads = match report.engine() {
@@ -64,7 +70,7 @@ pub fn run(entry: &Entry, report: &Report) -> String {
             .links()
             .map(|links| format!(" and {}", count(links, "link", "links")))
             .unwrap_or_default(),
-        engine_name(report),
+        report.engine_name(),
         count(threads, "thread", "threads"),
         report
             .ranks()
@@ -73,6 +79,13 @@ pub fn run(entry: &Entry, report: &Report) -> String {
         report.elapsed().as_secs_f64(),
     );
     let mut rows = verdict_rows(entry, report);
+    let struck =
+        report.aimed.iter().filter_map(|it| Some((it.asked.flag().1, it.struck.as_ref()?.flag())));
+    rows.extend(
+        struck.map(|(asked, (flag, value))| {
+            ("fault", format!("--{flag} {asked} was --{flag} {value}"))
+        }),
+    );
     rows.extend((entry.spec().rows)(report));
     let result = |(name, value): &(String, String)| ("result", format!("{name}: {value}"));
     rows.extend(report.results().iter().map(result));
