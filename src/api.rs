@@ -5,16 +5,16 @@
 
 use std::io::Write;
 
-use crate::engine;
-use crate::error::Error;
-use crate::execution::Execution;
-use crate::explore::{AllOrders, Orders, on_all_cores};
-use crate::live::Live;
+use crate::base::error::Error;
+use crate::front::live::Live;
+use crate::many::explore::{AllOrders, Orders, on_all_cores};
+use crate::model::report::Report;
+use crate::model::scenario::{Scenario, ids_in_order};
 use crate::protocol::{Id, Invariant, Order, Protocol, Typed};
-use crate::report::Report;
-use crate::scenario::{Scenario, ids_in_order};
-use crate::stepper::Stepper;
-use crate::trace;
+use crate::record::trace;
+use crate::running::engine;
+use crate::running::execution::Execution;
+use crate::running::stepper::Stepper;
 
 impl Scenario {
     /// Runs a protocol until nothing is in flight or pending, or until a limit. Every thread has

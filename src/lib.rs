@@ -142,58 +142,39 @@
 //! | `cli` (default) | `check`, `files`, the `cli` module, and the `ringleader` program |
 //! | `mpi` | `Cluster`, and `--engine mpi`. It needs an MPI library and libclang |
 
-pub mod agreement;
+mod algorithms;
 mod api;
-mod catalog;
-#[cfg(feature = "check")]
-mod check;
+mod base;
 #[cfg(feature = "cli")]
 pub mod cli;
-#[cfg(feature = "mpi")]
-mod cluster;
-pub mod election;
-mod engine;
-mod error;
-mod event;
-mod execution;
-mod explore;
-#[cfg(feature = "files")]
-pub mod files;
-mod json;
-mod judge;
-mod live;
-mod memory;
-pub mod mutex;
-mod node;
-mod os;
-mod plan;
+mod driver;
+mod front;
+mod many;
+mod model;
 mod protocol;
-mod random;
-mod report;
-mod scenario;
-mod stepper;
-mod story;
-mod trace;
-mod view;
-mod wire;
+mod record;
+mod running;
 
+pub use algorithms::{agreement, election, mutex};
+pub use base::error::Error;
+#[cfg(feature = "files")]
+pub use front::files;
+pub use front::live::{Heard, Live, Outputs};
+pub use front::wire::Exec;
 #[cfg(feature = "check")]
-pub use check::Check;
+pub use many::check::Check;
 #[cfg(feature = "mpi")]
-pub use cluster::Cluster;
-pub use error::Error;
-pub use execution::{Execution, Move};
-pub use explore::{AllOrders, Chaos, Ends, ExactCost, Failure, Findings, Search};
-pub use live::{Heard, Live, Outputs};
+pub use many::cluster::Cluster;
+pub use many::explore::{AllOrders, Chaos, Ends, ExactCost, Failure, Findings, Search};
+pub use model::report::{Durations, Limit, Phase, Process, Report, Verdict};
+pub use model::scenario::{Canceller, Engine, LEADER, Link, Scenario, Shape, Wins};
 pub use protocol::{Complete, Graph, Order, Port, Ring, Topology};
 pub use protocol::{
     Context, Features, Goal, Id, Invariant, Mark, Message, Output, Parameter, Protocol, Snapshot,
 };
-pub use report::{Durations, Limit, Phase, Process, Report, Verdict};
-pub use scenario::{Canceller, Engine, LEADER, Link, Scenario, Shape, Wins};
-pub use stepper::{Step, Stepper};
-pub use trace::{Trace, TraceError};
-pub use wire::Exec;
+pub use record::trace::{Trace, TraceError};
+pub use running::execution::{Execution, Move};
+pub use running::stepper::{Step, Stepper};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -1,10 +1,10 @@
 //! The engine's own barrier and signal, compiled against loom, which tries their interleavings.
 //! A lost wake-up shows as a deadlock.
 
-#[path = "../src/engine/barrier.rs"]
+#[path = "../src/running/engine/barrier.rs"]
 #[allow(dead_code, reason = "only the engine looks at the schedule")]
 mod barrier;
-#[path = "../src/engine/signal.rs"]
+#[path = "../src/running/engine/signal.rs"]
 mod signal;
 
 /// loom's types in the shape of parking_lot's and std's.

@@ -1,4 +1,4 @@
-//! No modules import each other in a circle.
+//! No modules import each other in a circle, and none calls a method that a higher one has added.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -77,12 +77,53 @@ fn the_modules_of_each_folder_can_be_put_in_layers() {
             imports.entry(from[..=fork].join("::")).or_default().insert(to[..=fork].join("::"));
         }
     }
-    assert!(imports["engine"].contains("node") && imports["cli::commands"].contains("cli::input"));
-    assert!(imports["cli"].contains("report"), "it names a report only by its export");
+    assert!(
+        imports["running"].contains("driver") && imports["cli::commands"].contains("cli::input")
+    );
+    assert!(imports["cli"].contains("model"), "it names a report only by its export");
     while let Some(lowest) =
         imports.iter().find(|(_, needs)| needs.iter().all(|it| !imports.contains_key(it)))
     {
         imports.remove(&lowest.0.clone());
     }
     assert!(imports.is_empty(), "these are in a circle, or import one: {imports:#?}");
+}
+
+/// Every line of Rust in `src`, with the folder or the file at the top of `src` that it is in.
+fn lines(path: &Path, top: &str, found: &mut Vec<(String, String)>) {
+    if path.is_dir() {
+        for child in fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()) {
+            let name = child.file_stem().unwrap().to_str().unwrap();
+            lines(&child, if top.is_empty() { name } else { top }, found);
+        }
+    } else if path.extension().is_some_and(|it| it == "rs") {
+        found.extend(fs::read_to_string(path).unwrap().lines().map(|it| (top.into(), it.into())));
+    }
+}
+
+/// A method needs no import, so one that is added from above could be called from below unseen.
+#[test]
+fn only_the_api_adds_methods_to_a_type_of_another_folder() {
+    let mut all = Vec::new();
+    lines(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut all);
+    let name_in = |text: &str| text.split(|c: char| !c.is_alphanumeric()).next().map(String::from);
+    let declared = |(top, line): &(String, String)| {
+        let (_, rest) = line.split_once("struct ").or(line.split_once("enum "))?;
+        Some((top.clone(), name_in(rest)?))
+    };
+    let declared = BTreeSet::from_iter(all.iter().filter_map(declared));
+    let extended = |(top, line): &(String, String)| {
+        let head =
+            line.strip_prefix("impl")?.strip_suffix(" {").filter(|it| !it.contains(" for "))?;
+        let mut depth = 0;
+        let after_generics = head.trim_start_matches(|c| {
+            depth += i32::from(c == '<') - i32::from(c == '>');
+            depth > 0 || c == '>'
+        });
+        Some((top.clone(), name_in(after_generics.trim())?))
+    };
+    let strays = all.iter().filter_map(extended).filter(|it| !declared.contains(it));
+    let (in_api, elsewhere): (Vec<_>, Vec<_>) = strays.partition(|(top, _)| top == "api");
+    assert!(in_api.iter().any(|(_, name)| name == "Scenario"), "{in_api:?}");
+    assert!(elsewhere.is_empty(), "{elsewhere:?}");
 }

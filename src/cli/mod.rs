@@ -30,9 +30,9 @@ mod terminal;
 use std::fmt;
 use std::process::ExitCode;
 
-pub use crate::catalog::Algorithm;
-use crate::catalog::{Entry, built_in};
-use crate::os;
+use crate::base::os;
+pub use crate::front::catalog::Algorithm;
+use crate::front::catalog::{Entry, built_in};
 use crate::protocol::Protocol;
 pub use crate::protocol::{Case, Cost};
 
@@ -86,7 +86,7 @@ impl fmt::Debug for Program {
 #[cfg(test)]
 mod tests {
     use super::{Algorithm, Program};
-    use crate::election::Hs;
+    use crate::algorithms::election::Hs;
 
     #[test]
     fn an_algorithm_of_one_s_own_replaces_its_namesake() {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use crate::error::with_flags;
+use crate::base::error::with_flags;
 use crate::{Error, TraceError};
 
 #[derive(Debug)]

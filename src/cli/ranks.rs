@@ -9,12 +9,12 @@ use serde::de::DeserializeOwned;
 
 use super::problem::Problem;
 use super::terminal;
-use crate::catalog::Entry;
+use crate::front::catalog::Entry;
 #[cfg(feature = "mpi")]
-use crate::cluster::Cluster;
-use crate::engine;
-use crate::explore::on_all_cores;
-use crate::trace;
+use crate::many::cluster::Cluster;
+use crate::many::explore::on_all_cores;
+use crate::record::trace;
+use crate::running::engine;
 use crate::{Error, Findings, Report, Scenario, Search, Verdict};
 
 #[derive(Default)]

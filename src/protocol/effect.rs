@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use super::{
     Counts, Id, Index, Mail, Mark, Message, Output, Packet, Payload, Route, TimerName, World,
 };
-use crate::random::{Purpose, Random};
+use crate::base::random::{Purpose, Random};
 
 /// Later random choices of one step come from the seed. Otherwise a handler that chooses again
 /// until it likes the number would never return.

@@ -55,8 +55,7 @@ pub(crate) use topology::{Route, Wiring};
 pub(crate) use typed::{Slot, Slots, Typed};
 pub(crate) use world::{Workload, World};
 
-/// The name of a process. Ids are unique within a run, and 0 is an id like any other.
-pub type Id = u64;
+pub use crate::base::Id;
 
 /// One process of a distributed algorithm, as a pure state machine.
 ///

@@ -3,7 +3,7 @@
 /** @import { Label, Point, Viewer } from "./viewer.js" */
 import assert from "node:assert/strict";
 
-import { distance, overlaps } from "../../src/view/page/geometry.js";
+import { distance, overlaps } from "../../src/record/view/page/geometry.js";
 import { draw, PHONE, viewerTest } from "./viewer.js";
 
 /** @param {Label[]} labels */

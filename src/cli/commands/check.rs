@@ -5,7 +5,7 @@ use std::cell::Cell;
 use serde_json::json;
 
 use super::explore::SystemFlags;
-use crate::catalog::Entry;
+use crate::base::error::with_flags;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
@@ -16,7 +16,7 @@ use crate::cli::output::summary::count;
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
-use crate::error::with_flags;
+use crate::front::catalog::Entry;
 use crate::{Check, ExactCost, Findings, Id, Scenario, Verdict};
 
 const TIMED: &str = "Checks with a clock";

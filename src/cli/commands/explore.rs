@@ -4,7 +4,6 @@ use std::time::Instant;
 
 use clap::Args;
 
-use crate::catalog::Entry;
 use crate::cli::files::Recording;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::flags::{Election, Network, Output, Timeouts, Workload};
@@ -12,8 +11,10 @@ use crate::cli::output::exploration::{Account, Exploration};
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
-use crate::scenario::lay_out;
-use crate::{Findings, Scenario, Verdict, plan};
+use crate::front::catalog::Entry;
+use crate::model::plan;
+use crate::model::scenario::lay_out;
+use crate::{Findings, Scenario, Verdict};
 
 /// What is looked at.
 #[derive(Args)]

@@ -17,8 +17,8 @@ use super::input::choice;
 use super::problem::Problem;
 use super::ranks::{self, Ranks};
 use super::terminal;
-use crate::catalog::Entry;
-use crate::judge::Verdict;
+use crate::front::catalog::Entry;
+use crate::model::judge::Verdict;
 
 /// Runs distributed election and mutual-exclusion algorithms on real threads, counts what they
 /// cost, and shows why they work or fail.

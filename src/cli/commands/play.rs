@@ -4,13 +4,13 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::catalog::Entry;
 use crate::cli::files;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::flags::{Election, Network, Timeouts, Workload};
 use crate::cli::play::{Game, serve};
 use crate::cli::problem::Problem;
+use crate::front::catalog::Entry;
 use crate::{Scenario, Trace, Verdict};
 
 /// Choose each step of a small system in your browser, and try to break it

@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args};
 
-use crate::catalog::Entry;
 use crate::cli::files::Recording;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
@@ -15,7 +14,8 @@ use crate::cli::output::summary;
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
-use crate::view::MAX_PROCESSES;
+use crate::front::catalog::Entry;
+use crate::record::view::MAX_PROCESSES;
 use crate::{Report, Scenario, Verdict};
 
 /// Elect a leader

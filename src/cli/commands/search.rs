@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::explore::SystemFlags;
-use crate::catalog::Entry;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
@@ -14,6 +13,7 @@ use crate::cli::output::summary::{Rows, count};
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
+use crate::front::catalog::Entry;
 use crate::{Chaos, Findings, Scenario, Search, Verdict};
 
 /// Try many seeds, and shrink the first that fails

@@ -4,10 +4,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::base::error::{Error, with_flags};
 use crate::cli::problem::Problem;
 use crate::cli::terminal;
-use crate::error::{Error, with_flags};
-use crate::files::Network;
+use crate::front::files::Network;
 
 /// `-` is standard input.
 pub fn open(path: &Path) -> Result<Box<dyn Read>, Problem> {

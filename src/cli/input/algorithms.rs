@@ -6,10 +6,10 @@ use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::values;
-use crate::catalog::Entry;
 use crate::cli::problem::Problem;
+use crate::front::catalog::Entry;
+use crate::model::scenario::Scenario;
 use crate::protocol::{Argument, Parameter};
-use crate::scenario::Scenario;
 
 /// The flags that no option can hide, since they are needed to find out which options there are.
 const RESERVED: [&str; 5] = ["algorithm", "algorithms", "exec", "step-limit", "help"];
@@ -223,8 +223,8 @@ mod tests {
     use clap::{CommandFactory, FromArgMatches, Parser};
 
     use super::*;
-    use crate::catalog::{Algorithm, built_in};
-    use crate::election::Lcr;
+    use crate::algorithms::election::Lcr;
+    use crate::front::catalog::{Algorithm, built_in};
 
     /// A command as a later release might have it.
     #[derive(Parser)]

@@ -6,9 +6,9 @@ use std::time::Duration;
 use clap::Args;
 
 use super::algorithms::Algorithms;
-use crate::catalog::Entry;
 use crate::cli::problem::Problem;
-use crate::wire::Exec;
+use crate::front::catalog::Entry;
+use crate::front::wire::Exec;
 
 #[derive(Args)]
 pub struct Choice {

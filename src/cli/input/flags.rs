@@ -9,8 +9,8 @@ use super::processes::Processes;
 use super::values::{self, Answer, LayoutName, OrderName, ShapeName, WinsName};
 use crate::cli::files::read_network;
 use crate::cli::problem::Problem;
-use crate::files::Reader;
-use crate::judge::reads_weights;
+use crate::front::files::Reader;
+use crate::model::judge::reads_weights;
 use crate::protocol::Description;
 use crate::{Id, Order, Scenario};
 

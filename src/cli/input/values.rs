@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use crate::files::Layout;
+use crate::front::files::Layout;
 use crate::{Chaos, Engine, Id, Order, Shape, Wins};
 
 /// An enum for clap beside one of the library's, whose public traits must not include clap's.

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::summary::{Rows, count, explanation, layout, notes, verdict_rows};
-use crate::catalog::Entry;
+use crate::front::catalog::Entry;
 use crate::{Findings, Goal};
 
 pub struct Exploration<'a> {

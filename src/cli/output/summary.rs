@@ -1,12 +1,12 @@
 //! A run's report, for people.
 
-use crate::catalog::Entry;
+use crate::base::error::with_flags;
 use crate::cli::terminal;
-use crate::error::with_flags;
-use crate::event::Stop;
-use crate::json::Fields;
-use crate::report::words::thousands;
-pub(crate) use crate::report::words::{Rows, count};
+use crate::front::catalog::Entry;
+use crate::model::event::Stop;
+use crate::model::report::words::thousands;
+pub(crate) use crate::model::report::words::{Rows, count};
+use crate::record::json::Fields;
 use crate::{Engine, Goal, Report, Verdict};
 
 pub fn layout(title: &str, rows: &Rows, rest: &str) -> String {

@@ -6,7 +6,7 @@ use super::comparison::Figure::{
 };
 use super::comparison::{Row, ids, joined};
 use crate::cli::terminal;
-use crate::report::words::{decimal, thousands};
+use crate::model::report::words::{decimal, thousands};
 use crate::{AllOrders, Report};
 
 /// A heading, and how to fill a cell.

@@ -8,11 +8,11 @@ use serde_json::value::RawValue;
 
 use super::game::{Game, RandomChoice, timer_name};
 use super::search::Search;
+use crate::base::error::{Error, with_flags};
 use crate::cli::problem::Problem;
-use crate::error::{Error, with_flags};
-use crate::execution::{Execution, Move};
-use crate::trace::Trace;
-use crate::view::in_words;
+use crate::record::trace::Trace;
+use crate::record::view::in_words;
+use crate::running::execution::{Execution, Move};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

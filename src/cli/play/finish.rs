@@ -4,10 +4,10 @@
 use std::collections::HashMap;
 
 use super::game::{Game, timer_name};
-use crate::error::Error;
-use crate::event::EventKind;
-use crate::execution::{Execution, Move};
-use crate::judge::Verdict;
+use crate::base::error::Error;
+use crate::model::event::EventKind;
+use crate::model::judge::Verdict;
+use crate::running::execution::{Execution, Move};
 
 /// Some systems never terminate, so one press takes no more steps than this.
 const MOST_STEPS: usize = 1000;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use crate::error::{Error, require};
-use crate::event::{Event, EventKind};
-use crate::execution::{Execution, Move};
+use crate::base::error::{Error, require};
+use crate::model::event::{Event, EventKind};
+use crate::model::scenario::Scenario;
 use crate::protocol::{Code, Id};
-use crate::scenario::Scenario;
+use crate::running::execution::{Execution, Move};
 
 /// The page lists every message in flight, and is drawn afresh after each step.
 const MAX_PROCESSES: usize = 32;

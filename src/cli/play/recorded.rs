@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::game::{Game, MAX_STEPS};
+use crate::base::error::{Error, require};
 use crate::cli::problem::Problem;
-use crate::error::{Error, require};
-use crate::event::{Event, EventKind};
-use crate::node::Input;
+use crate::driver::Input;
+use crate::model::event::{Event, EventKind};
+use crate::model::scenario::{At, Fault, Scenario, Settings};
 use crate::protocol::Code;
-use crate::scenario::{At, Fault, Scenario, Settings};
-use crate::trace::{Header, Line, Trace};
+use crate::record::trace::{Header, Line, Trace};
 
 /// A step of a trace, as far as it decides a move.
 struct Recorded {

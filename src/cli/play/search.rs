@@ -3,10 +3,10 @@
 use serde::Deserialize;
 
 use super::game::Game;
-use crate::check::{Check, Lookahead};
-use crate::error::Error;
-use crate::judge::Verdict;
-use crate::report::words::count;
+use crate::base::error::Error;
+use crate::many::check::{Check, Lookahead};
+use crate::model::judge::Verdict;
+use crate::model::report::words::count;
 
 /// The page waits for the answer, so a search must be over in seconds.
 const MAX_STATES: u64 = 200_000;

@@ -16,7 +16,7 @@ use super::exchange::{Question, Table};
 use super::game::Game;
 use crate::cli::problem::Problem;
 use crate::cli::terminal;
-use crate::trace::Trace;
+use crate::record::trace::Trace;
 
 const MAX_BODY_BYTES: u64 = 1024;
 const MAX_CONNECTIONS: usize = 64;

@@ -56,7 +56,7 @@ pub(super) fn find(graph: &Adjacency) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::{Purpose, Random};
+    use crate::base::random::{Purpose, Random};
 
     /// A cycle through `cycle` processes, trees that hang from it, and `chords` more links.
     fn graph(seed: u64, size: Index, cycle: Index, chords: Index) -> Adjacency {

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::Order;
-use crate::catalog::Entry;
 use crate::cli::files;
 use crate::cli::input::choice::Programs;
 use crate::cli::input::faults::Faults;
@@ -13,6 +12,7 @@ use crate::cli::input::flags::{Limits, Workload};
 use crate::cli::input::values::{self, ShapeName};
 use crate::cli::output::comparison::Figure;
 use crate::cli::problem::Problem;
+use crate::front::catalog::Entry;
 
 /// Measure algorithms over sizes, orders and faults, beside their textbook formulas
 #[derive(clap::Args)]

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use super::args::{Args, Arrangement};
 use super::lists;
-use crate::catalog::Entry;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::given;
@@ -12,8 +11,9 @@ use crate::cli::input::processes::Processes;
 use crate::cli::input::values::{self, ShapeName};
 use crate::cli::output::comparison::{Row, Runs, Sample, Setting};
 use crate::cli::problem::Problem;
-use crate::explore::Orders;
-use crate::plan::Plan;
+use crate::front::catalog::Entry;
+use crate::many::explore::Orders;
+use crate::model::plan::Plan;
 use crate::protocol::{Argument, LinkKind};
 use crate::{Engine, Error, Order, Report, Scenario};
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
 
-use crate::report::words::thousands;
+use crate::model::report::words::thousands;
 
 /// No two labels are closer than this share of the axis.
 const LEAST_GAP: f64 = 0.075;

@@ -5,7 +5,7 @@ mod picture;
 
 use super::comparison::{Figure, Row, Setting};
 use crate::cli::problem::Problem;
-use crate::report::words::count;
+use crate::model::report::words::count;
 use picture::{Picture, Point, Series};
 
 pub struct Plot {

@@ -1,0 +1,6 @@
+//! The built-in algorithms, one to a file. They see only what a user's protocol sees.
+
+pub mod agreement;
+pub mod election;
+pub mod mutex;
+mod tree;

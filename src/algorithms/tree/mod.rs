@@ -1,0 +1,5 @@
+//! Spanning trees.
+
+mod ghs;
+
+pub use ghs::Ghs;

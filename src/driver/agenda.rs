@@ -1,0 +1,73 @@
+//! What a node keeps only if it has timers, random choices or faults.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use crate::model::scenario::{LinkMemory, Scripted};
+use crate::protocol::{Index, LinkKind, Packet, Route, TimerKind, TimerName};
+
+#[derive(Clone, Default)]
+pub(super) struct Agenda {
+    /// Soonest first; those due together, in the order in which they were set.
+    pub(super) timers: Vec<Timer>,
+    /// These belong to the network, so they outlive a crash. On a ring, by port; else by receiver.
+    ring_links: [LinkMemory; 2],
+    other_links: BTreeMap<Index, LinkMemory>,
+    /// How many random choices its handlers have made, before and after any crash.
+    pub(super) choices: u64,
+    /// Boxed in turn, since on a faulty network every node has an agenda, and few have this.
+    pub(super) extras: Option<Box<Extras>>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Extras {
+    pub(super) script: VecDeque<(u64, Scripted)>,
+    pub(super) is_paused: bool,
+    /// What has come during a pause.
+    pub(super) held: VecDeque<Packet>,
+    /// The values last written to the trace.
+    pub(super) shown: Vec<(&'static str, String)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Timer {
+    pub(crate) name: TimerName,
+    pub(crate) due: u64,
+    /// When it was set, and for how long, in case its clock is made to drift.
+    pub(super) set_in: u64,
+    pub(super) rounds: u64,
+    #[cfg_attr(not(feature = "check"), expect(dead_code, reason = "only a check reads it"))]
+    pub(crate) kind: TimerKind,
+}
+
+impl Agenda {
+    pub(super) fn extras(&mut self) -> &mut Extras {
+        self.extras.get_or_insert_default()
+    }
+
+    pub(super) fn link(&mut self, topology: LinkKind, route: Route) -> &mut LinkMemory {
+        match topology {
+            LinkKind::Ring => &mut self.ring_links[route.port as usize],
+            _ => self.other_links.entry(route.peer).or_default(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn alarm(&self) -> Option<u64> {
+        let timer = self.timers.first().map(|timer| timer.due);
+        let Some(extras) = &self.extras else { return timer };
+        let scripted = extras.script.front().map(|&(round, _)| round);
+        scripted.into_iter().chain(timer.filter(|_| !extras.is_paused)).min()
+    }
+
+    pub(super) fn set(&mut self, timer: Timer) {
+        self.cancel(&timer.name);
+        let place = self.timers.partition_point(|other| other.due <= timer.due);
+        self.timers.insert(place, timer);
+    }
+
+    /// Says whether the timer was running.
+    pub(super) fn cancel(&mut self, name: &TimerName) -> bool {
+        let place = self.timers.iter().position(|timer| timer.name == *name);
+        place.map(|place| self.timers.remove(place)).is_some()
+    }
+}

@@ -1,0 +1,311 @@
+//! Where the batches of all nodes meet: it feeds the judge and the trace, and watches the limits.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::report::compile;
+use super::{Batch, Totals, log};
+use crate::base::error::Error;
+use crate::base::memory::Watch;
+use crate::model::event::{Event, Stop};
+use crate::model::judge::{Ending, Judge, Observation};
+use crate::model::plan::Plan;
+use crate::model::report::Report;
+use crate::model::scenario::Interruption;
+use crate::protocol::{Id, Output, States, Traffic};
+
+const MESSAGES_PER_PROGRESS: u64 = 4096;
+
+/// Takes each event, in the order of the trace.
+pub(crate) type Recorder<'a> = &'a mut (dyn FnMut(&Event) -> io::Result<()> + Send);
+
+pub(crate) type OwnedRecorder<'a> = Box<dyn FnMut(&Event) -> io::Result<()> + Send + 'a>;
+
+/// How far an engine is to go before it hands the run back to its caller.
+#[derive(Clone, Copy)]
+pub(crate) struct Until {
+    /// The last round to run.
+    pub(crate) round: u64,
+    pub(crate) sooner: Sooner,
+}
+
+/// What ends the wait before that round. Each ends it no later than those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Sooner {
+    Nothing,
+    Leader,
+    /// Any round in which a process takes a step.
+    Step,
+}
+
+impl Until {
+    pub(crate) const END: Self = Self::round(u64::MAX);
+
+    pub(crate) const fn round(round: u64) -> Self {
+        Self { round, sooner: Sooner::Nothing }
+    }
+}
+
+/// Takes each output, with its round and its process.
+pub(crate) type Listener = Box<dyn FnMut(u64, Id, Output) + Send>;
+
+pub(crate) struct Monitor<'a> {
+    until: Until,
+    /// Whether a step has been taken since `until` was set.
+    has_stepped: bool,
+    pub(crate) listener: Option<Listener>,
+    pub(crate) plan: Arc<Plan>,
+    pub(crate) judge: Judge,
+    recorder: Option<OwnedRecorder<'a>>,
+    error: Option<Error>,
+    /// The observations and events are the open round's. The counts are the whole run's.
+    batch: Batch,
+    /// The last in which a step was taken.
+    pub(crate) last_round: u64,
+    next_progress: u64,
+    stop: Option<Stop>,
+    memory: Watch,
+}
+
+impl<'a> Monitor<'a> {
+    pub(crate) fn new(plan: Arc<Plan>, recorder: Option<OwnedRecorder<'a>>) -> Self {
+        // An engine gathers its totals even when it has been stopped.
+        let totals_bytes = plan.world.ids.len() * size_of::<Traffic>();
+        Self {
+            judge: plan.judge(),
+            plan,
+            recorder,
+            error: None,
+            batch: Batch::default(),
+            last_round: 0,
+            next_progress: MESSAGES_PER_PROGRESS,
+            stop: None,
+            memory: Watch::keeping(totals_bytes as u64),
+            until: Until::round(0),
+            has_stepped: false,
+            listener: None,
+        }
+    }
+
+    /// Ends a round in which `batch` has happened, also if it was cut short. There are no `states`
+    /// if they are spread over several machines.
+    #[inline]
+    pub(crate) fn end_round(&mut self, round: u64, batch: &mut Batch, states: Option<&dyn States>) {
+        self.absorb(batch);
+        if let Some(states) = states {
+            self.inspect(states);
+        }
+        self.settle(round);
+    }
+
+    #[inline]
+    pub(crate) fn absorb(&mut self, batch: &mut Batch) {
+        self.batch.absorb(batch);
+    }
+
+    /// Judges and records what has been absorbed, and says whether the run may go on.
+    #[inline]
+    pub(crate) fn settle(&mut self, round: u64) -> bool {
+        if std::mem::take(&mut self.batch.steps) > 0 {
+            (self.last_round, self.has_stepped) = (self.last_round.max(round), true);
+        }
+        if !self.batch.observations.is_empty() || !self.batch.events.is_empty() {
+            self.publish(round);
+        }
+        let (Batch { sent, timeouts, .. }, limits) = (&self.batch, &self.plan.limits);
+        if *sent >= self.next_progress {
+            self.next_progress = sent + MESSAGES_PER_PROGRESS;
+            if let Some(hook) = &self.plan.scenario.on_progress {
+                hook(*sent);
+            }
+        }
+        if self.batch.panic.is_some() {
+            self.halt(Stop::Panic);
+        } else if *sent > limits.messages {
+            self.halt(Stop::MaxMessages(limits.messages));
+        } else if *timeouts > limits.timeouts {
+            self.halt(Stop::MaxTimeouts(limits.timeouts));
+        }
+        self.goes_on()
+    }
+
+    pub(crate) fn goes_on(&self) -> bool {
+        self.stop.is_none() && self.error.is_none()
+    }
+
+    pub(crate) fn wait(&mut self, until: Until) {
+        (self.until, self.has_stepped) = (until, false);
+    }
+
+    pub(crate) fn until(&self) -> Until {
+        self.until
+    }
+
+    pub(crate) fn leader(&self) -> Option<Id> {
+        self.judge.leader(&self.plan.world)
+    }
+
+    #[inline]
+    pub(crate) fn has_seen(&self, sooner: Sooner) -> bool {
+        match sooner {
+            Sooner::Nothing => false,
+            Sooner::Leader => self.leader().is_some(),
+            Sooner::Step => self.has_stepped,
+        }
+    }
+
+    /// Goes on unless the time is up or the run has been cancelled, and then stops it and returns false.
+    pub(crate) fn is_in_time(&mut self) -> bool {
+        match self.plan.scenario.stopper.interruption() {
+            None => true,
+            Some(Interruption::Time) => self.halt(Stop::TimeLimit),
+            Some(Interruption::Cancelled) => self.halt(Stop::Cancelled),
+        }
+    }
+
+    /// Given the next round in which anything is `due`, the round that the engine is to run now.
+    /// With none, it hands the run back to its caller.
+    #[inline]
+    pub(crate) fn next_round(&mut self, due: Option<u64>) -> Option<u64> {
+        let is_enough = |round: u64| {
+            self.until.round < round.min(self.plan.limits.rounds)
+                || self.has_seen(self.until.sooner)
+        };
+        let round = due.filter(|&round| self.goes_on() && !is_enough(round))?;
+        self.proceed_to(round).then_some(round)
+    }
+
+    /// In ring order, so that it does not matter which thread finished first.
+    fn publish(&mut self, round: u64) {
+        self.batch.observations.sort_by_key(|&(index, _)| index);
+        for (index, observation) in self.batch.observations.drain(..) {
+            self.judge.observe(&self.plan.world, round, index, observation);
+            if let (Some(listener), Observation::Output(output)) = (&mut self.listener, observation)
+            {
+                listener(round, self.plan.world.id(index), output);
+            }
+        }
+        self.batch.events.sort_by_key(|&(index, _)| index);
+        let mut events = self.batch.events.drain(..);
+        if let (Some(record), None) = (&mut self.recorder, &self.error) {
+            let written = events.try_for_each(|(_, event)| record(&event));
+            self.error = written.err().map(|source| Error::Write { source });
+        }
+    }
+
+    /// Goes on to this round, or stops the run and returns false.
+    #[inline]
+    pub(crate) fn proceed_to(&mut self, round: u64) -> bool {
+        let limits = &self.plan.limits;
+        let stop = if limits.ends_there { Stop::RunFor } else { Stop::MaxRounds };
+        round <= limits.rounds || self.halt(stop(limits.rounds))
+    }
+
+    /// The packets that have been sent, and have not reached their receiver's node.
+    pub(crate) fn in_flight(&self) -> u64 {
+        self.batch.in_flight as u64
+    }
+
+    /// Goes on if the packets in flight and the memory allow, or stops the run and returns false.
+    /// There are `more` packets than it has been told of.
+    pub(crate) fn has_room(&mut self, more: i64) -> bool {
+        let most = self.plan.limits.in_flight;
+        if self.in_flight().saturating_add_signed(more) > most {
+            return self.halt(Stop::MaxInFlight(most));
+        }
+        self.memory.look().map_or_else(|error| self.abort(error), |()| true)
+    }
+
+    /// Keeps the first reason to stop. Like the other methods it says whether the run may go on,
+    /// so it returns false.
+    #[cold]
+    pub(crate) fn halt(&mut self, stop: Stop) -> bool {
+        self.stop.get_or_insert(stop);
+        false
+    }
+
+    /// Stops the run with an error in place of its report. Like the other methods it says whether the run may go on,
+    /// so it returns false.
+    #[cold]
+    pub(crate) fn abort(&mut self, error: Error) -> bool {
+        self.error.get_or_insert(error);
+        false
+    }
+
+    /// Why the run has been stopped.
+    pub(crate) fn stop(&self) -> Option<Stop> {
+        self.stop.clone()
+    }
+
+    /// Gives up the error that the run was stopped with.
+    pub(crate) fn take_error(&mut self) -> Result<(), Error> {
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Stops the run if an invariant fails in these states. Call it between rounds.
+    #[inline]
+    pub(crate) fn inspect(&mut self, states: &dyn States) {
+        if self.plan.has_invariants
+            && self.batch.panic.is_none()
+            && let Some(breach) = states.first_breach(&self.plan.world, &|it| it as usize, false)
+        {
+            self.halt(Stop::Violated(breach));
+        }
+    }
+
+    /// Why a run ends that would end for `stop`, now that the claims about its end are looked at too.
+    pub(crate) fn at_end(&self, stop: Stop, states: &dyn States) -> Stop {
+        let has_claims =
+            self.plan.has_invariants && matches!(stop, Stop::Finished | Stop::RunFor(_));
+        let breach =
+            has_claims.then(|| states.first_breach(&self.plan.world, &|it| it as usize, true));
+        breach.flatten().map_or(stop, Stop::Violated)
+    }
+
+    /// Ends an engine's run. There are no `states` if they are spread over several machines.
+    pub(crate) fn close(
+        &self,
+        totals: Totals,
+        states: Option<&dyn States>,
+        elapsed: Duration,
+    ) -> Report {
+        let stop = self.stop().unwrap_or(Stop::Finished);
+        let stop = states.iter().fold(stop, |stop, &states| self.at_end(stop, states));
+        self.report(totals, stop, states, elapsed)
+    }
+
+    /// A sentence on why the run has been stopped, or else on how the goal stands.
+    pub(crate) fn standing(&self) -> String {
+        let (stop, world) = (self.stop().unwrap_or(Stop::Finished), &self.plan.world);
+        let (last_round, panic) = (self.last_round, self.batch.panic.clone());
+        let ending = Ending { stop, last_round, panic, was_idle: false, missed: None };
+        self.error
+            .as_ref()
+            .map_or_else(|| self.judge.conclude(world, &ending).explanation, Error::to_string)
+    }
+
+    /// The report of a run that ends here, for this reason.
+    pub(crate) fn report(
+        &self,
+        totals: Totals,
+        stop: Stop,
+        states: Option<&dyn States>,
+        elapsed: Duration,
+    ) -> Report {
+        let stop = if self.batch.panic.is_some() { Stop::Panic } else { stop };
+        let was_idle =
+            totals.traffic.iter().all(|it| it.delivered == 0) && self.batch.timeouts == 0;
+        let ending = Ending {
+            stop,
+            last_round: self.last_round,
+            panic: self.batch.panic.clone(),
+            was_idle,
+            missed: self.plan.scenario.settings.missed(),
+        };
+        let report = compile(&self.plan, &self.judge, totals, ending, states);
+        let report = Report { timeouts: self.batch.timeouts, elapsed, ..report };
+        log::result(&self.plan, &report);
+        report
+    }
+}

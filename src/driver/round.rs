@@ -1,0 +1,113 @@
+//! The order of things within a round, which is the same on every engine.
+
+use super::{Batch, Driver, Node, Outbox, Turn};
+use crate::model::plan::Plan;
+use crate::protocol::{Index, Packet, State};
+
+/// In a large run nearly every packet's receiver is out of the processor's cache. This many
+/// deliveries take longer than fetching one.
+const READ_AHEAD: usize = 16;
+
+/// The processes that one thread steps: all of them on `sim`, and otherwise its own.
+pub(crate) trait Group {
+    fn get(&mut self, index: Index) -> (&mut Node, &mut dyn State);
+
+    /// Begins to fetch a process into the processor's cache.
+    fn prefetch(&self, _index: Index) {}
+
+    /// Looks at the limits in mid-round. Says after how many more steps and messages it wants to
+    /// look again, unless the run must stop.
+    fn look(&mut self, _batch: &mut Batch) -> Option<i64> {
+        Some(i64::MAX)
+    }
+}
+
+impl<O: Outbox> Driver<O> {
+    /// Plays one round for a group. Each process follows its script, takes its packets, and then
+    /// fires its timers, so that an answer that comes in the last round of a timeout is still in time.
+    /// No process can affect another within a round, so the group takes these three steps together.
+    ///
+    /// `woken` lists those whose alarm is due, or who have not yet had a turn. All others whose alarm
+    /// may have changed are added to it. The `inboxes` are delivered in order, and emptied.
+    pub(crate) fn play_round(
+        &mut self,
+        (plan, now): (&Plan, u64),
+        group: &mut impl Group,
+        woken: &mut Vec<Index>,
+        inboxes: &mut [Vec<Packet>],
+    ) {
+        let has_outage = plan.network.has_outage_in(now);
+        self.effects.sends_directly = !(self.makes_events || plan.network.varies || has_outage);
+        // It is cut short if a limit is reached.
+        let _ = woken.iter().all(|&index| {
+            self.visit((plan, now), group, index, |turn| {
+                turn.node.is_woken = true;
+                turn.follow_script();
+            })
+        }) && inboxes
+            .iter_mut()
+            .all(|packets| self.deliver_all((plan, now), group, woken, packets, has_outage))
+            && woken.iter().all(|&index| {
+                self.visit((plan, now), group, index, |turn| {
+                    turn.node.is_woken = false;
+                    turn.fire_timers();
+                })
+            });
+        let due = now.saturating_add(*plan.network.delay.start());
+        self.outbox.post_all(due, &mut self.effects.mail);
+        // The next round's packets go into the memory that has just been read.
+        for (inbox, mail) in inboxes.iter_mut().zip(&mut self.effects.mail) {
+            inbox.clear();
+            std::mem::swap(inbox, mail);
+        }
+    }
+
+    #[inline(always)]
+    fn deliver_all(
+        &mut self,
+        (plan, now): (&Plan, u64),
+        group: &mut impl Group,
+        woken: &mut Vec<Index>,
+        packets: &mut Vec<Packet>,
+        has_outage: bool,
+    ) -> bool {
+        let mut left = &mut packets[..];
+        while let Some(packet) = left.split_off_first_mut() {
+            left.get(READ_AHEAD).inspect(|coming| group.prefetch(coming.to));
+            self.batch.in_flight -= 1;
+            let goes_on = self.visit(
+                (plan, now),
+                group,
+                packet.to,
+                #[inline(always)]
+                |turn| {
+                    turn.deliver(packet, has_outage);
+                    if turn.node.agenda.is_some()
+                        && !std::mem::replace(&mut turn.node.is_woken, true)
+                    {
+                        woken.push(turn.node.index);
+                    }
+                },
+            );
+            if !goes_on {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Lets one process act, and says whether the run may go on.
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        (plan, now): (&Plan, u64),
+        group: &mut impl Group,
+        index: Index,
+        act: impl FnOnce(&mut Turn<'_, O>),
+    ) -> bool {
+        let (node, state) = group.get(index);
+        act(&mut self.turn(plan, node, state, now));
+        self.work_until_look > 0
+            || group.look(&mut self.batch).map(|work| self.work_until_look = work).is_some()
+    }
+}

@@ -1,0 +1,90 @@
+//! Carrying out what a handler has asked for.
+
+use super::{Turn, label};
+use crate::driver::agenda::Timer;
+use crate::driver::{Driver, Outbox};
+use crate::model::event::EventKind;
+use crate::model::judge::Observation;
+use crate::model::plan::Plan;
+use crate::model::scenario::Arrival;
+use crate::protocol::{Choice, Effect, Output, Packet, Route};
+
+impl<O: Outbox> Turn<'_, O> {
+    pub(super) fn apply_effects(&mut self) {
+        while let Some(effect) = self.driver.effects.queue.pop_front() {
+            self.apply(effect);
+        }
+    }
+
+    fn apply(&mut self, effect: Effect) {
+        match effect {
+            Effect::Send(packet) => self.send(packet),
+            Effect::SetTimer(name, rounds, kind) => {
+                self.emit(|_| EventKind::SetTimer { timer: format!("{name:?}"), rounds });
+                let due = self.plan.world.clocks.due(self.node.index, self.now, rounds);
+                self.node.agenda().set(Timer { name, due, kind, set_in: self.now, rounds });
+            }
+            Effect::CancelTimer(name) => {
+                if self.node.agenda().cancel(&name) {
+                    self.emit(|_| EventKind::CancelTimer { timer: format!("{name:?}") });
+                }
+            }
+            Effect::Note(text) => self.emit(|_| EventKind::Note { text: text.into() }),
+            Effect::Mark(mark) => self.emit(|_| EventKind::Mark { mark }),
+            Effect::Choice(choice) => self.count_choice(choice),
+            Effect::Output(output) => self.output(output),
+        }
+    }
+
+    fn count_choice(&mut self, choice @ Choice { least, most, value }: Choice) {
+        self.emit(|_| EventKind::Draw { least, most, value });
+        match self.driver.effects.given_choices {
+            Some(_) => self.driver.choices_made.push(choice),
+            None => self.node.agenda().choices += 1,
+        }
+    }
+
+    fn output(&mut self, output: Output) {
+        self.emit(|_| EventKind::Output { output });
+        let Driver { effects, batch, .. } = self.driver;
+        if let Output::Phase(phase) = output {
+            effects.counts.phase(phase).candidates += 1;
+        }
+        // No judge cares about phases, but the program that holds a live ring hears of every output.
+        if self.plan.scenario.is_live || !matches!(output, Output::Phase(_)) {
+            batch.observations.push((self.node.index, Observation::Output(output)));
+        }
+        if let Some(hook) = &self.plan.scenario.on_output {
+            hook(self.plan.world.id(self.node.index), output);
+        }
+    }
+
+    /// Puts a packet on its link, which may delay, lose or copy it.
+    fn send(&mut self, packet: Packet) {
+        let Plan { world, network, .. } = self.plan;
+        let Packet { from, to, port, number, .. } = packet;
+        self.emit(|plan| {
+            let message = label(plan, &packet.message, port.opposite());
+            EventKind::Send { to: world.id(to), number, message }
+        });
+        if !network.varies {
+            let due = self.now.saturating_add(*network.delay.start());
+            return self.post(Arrival { due, dropped: network.outage(from, to, self.now) }, packet);
+        }
+        let route = Route { peer: to, port };
+        let link = self.node.agenda().link(world.links.kind(), route);
+        let (arrival, duplicate) = network.carry(world, (from, route), link, self.now);
+        let copy = duplicate.map(|arrival| (arrival, packet.clone()));
+        self.post(arrival, packet);
+        if let Some((arrival, copy)) = copy {
+            self.post(arrival, copy);
+            self.emit(|_| EventKind::Duplicate { number });
+            self.driver.effects.counts.duplicated += 1;
+            self.driver.batch.in_flight += 1;
+        }
+    }
+
+    fn post(&mut self, Arrival { due, dropped }: Arrival, packet: Packet) {
+        self.driver.outbox.post(due, Packet { dropped, ..packet });
+    }
+}

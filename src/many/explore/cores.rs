@@ -1,0 +1,47 @@
+//! Sharing work among the cores.
+
+use std::num::NonZero;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{panic, thread};
+
+use crate::base::error::Error;
+
+/// The results of `work` for each of `0..count`, in that order, or the first error in that order.
+pub(crate) fn on_all_cores<T: Send>(
+    count: u64,
+    work: impl Fn(u64) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    let next = AtomicU64::new(0);
+    let take_turns = || {
+        let mut done = Vec::new();
+        loop {
+            let number = next.fetch_add(1, Relaxed);
+            if number >= count {
+                return done;
+            }
+            let result = work(number);
+            if result.is_err() {
+                next.store(count, Relaxed);
+            }
+            done.push((number, result));
+        }
+    };
+    let mut done = Vec::from_iter(on_each_core(take_turns).into_iter().flatten());
+    done.sort_by_key(|&(number, _)| number);
+    done.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Calls `work` on a thread for each core. This thread is one of them, so a helper that cannot be
+/// spawned only costs time.
+pub(super) fn on_each_core<T: Send>(work: impl Fn() -> T + Sync) -> Vec<T> {
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    thread::scope(|scope| {
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, &work).ok();
+        let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
+        let own = work();
+        let join = |helper: thread::ScopedJoinHandle<'_, T>| {
+            helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+        };
+        helpers.into_iter().map(join).chain([own]).collect()
+    })
+}

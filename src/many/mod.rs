@@ -1,0 +1,7 @@
+//! Many runs, or many machines: searches, checks, and MPI.
+
+#[cfg(feature = "check")]
+pub(crate) mod check;
+#[cfg(feature = "mpi")]
+pub(crate) mod cluster;
+pub(crate) mod explore;

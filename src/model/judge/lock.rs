@@ -1,0 +1,247 @@
+//! Mutual exclusion: never two inside, and every request is served.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use serde_json::{Value, json};
+
+use super::spec::{Fields, Observation, Referee, Rules, Scene, Spec};
+use crate::model::report::words::{Rows, count, decimal, thousands};
+use crate::model::report::{Durations, Outcome, Process, Report, Ruling, Verdict};
+use crate::protocol::{Cost, Index, MOST_LISTED, Output};
+
+pub(super) static SPEC: Spec = Spec {
+    command: "mutex",
+    fields,
+    rows,
+    against_textbook,
+    aim: "let anyone in",
+    has_clients: true,
+    routine_outputs: &[Output::Request, Output::Exit],
+    // Two who enter in one round overlap, even if one has also left in it.
+    counts_brief_moments: true,
+    assumptions,
+    ..Spec::new(|rules, _| Box::new(Lock { entries_owed: rules.entries, ..Lock::default() }))
+};
+
+/// The entries of more processes than this are summed up, not listed.
+const MOST_PRINTED: usize = 12;
+
+#[derive(Clone, Default)]
+struct Lock {
+    entries_owed: u64,
+    /// With the round of the request.
+    waiting: BTreeMap<Index, u64>,
+    /// With the round of the entry.
+    inside: BTreeMap<Index, u64>,
+    /// Who entered in this very moment, even if it has left again. An exit in round r and an
+    /// entry in round r do not overlap, in whichever order they are told.
+    entering: Vec<(Index, u64)>,
+    /// The round of the latest exit, if someone was waiting then.
+    vacated: Option<u64>,
+    first_overlap: Option<Overlap>,
+    entries: BTreeMap<Index, u64>,
+    waits: Option<Durations>,
+    handoffs: Option<Durations>,
+}
+
+#[derive(Clone, Copy)]
+struct Overlap {
+    holder: (Index, u64),
+    intruder: (Index, u64),
+}
+
+impl Lock {
+    fn overlap(&self) -> Option<Overlap> {
+        self.first_overlap.or_else(|| {
+            let &intruder = self.entering.last()?;
+            let inside = self.inside.iter().map(|(&index, &since)| (index, since));
+            let holder =
+                inside.chain(self.entering.iter().copied()).find(|other| other.0 != intruder.0)?;
+            Some(Overlap { holder, intruder })
+        })
+    }
+
+    fn entries_of(&self, index: Index) -> u64 {
+        self.entries.get(&index).copied().unwrap_or(0)
+    }
+
+    /// Says who is stuck, and after how many entries.
+    fn stuck(&self, scene: &Scene<'_>) -> String {
+        let mut by_entries = BTreeMap::<u64, Vec<Index>>::new();
+        for &index in self.waiting.keys() {
+            by_entries.entry(self.entries_of(index)).or_default().push(index);
+        }
+        let more = if by_entries.len() > MOST_LISTED { "; and so on" } else { "" };
+        let describe = |(entries, group): (u64, Vec<Index>)| {
+            let (verb, group) =
+                (if group.len() == 1 { "is" } else { "are" }, scene.world.list(group));
+            match entries {
+                0 => format!("{group} asked and never got in"),
+                _ => format!(
+                    "{group} {verb} stuck waiting after {}",
+                    count(entries, "entry", "entries")
+                ),
+            }
+        };
+        Vec::from_iter(by_entries.into_iter().take(MOST_LISTED).map(describe)).join("; ") + more
+    }
+}
+
+impl Referee for Lock {
+    fn observe(&mut self, &Scene { round, .. }: &Scene<'_>, index: Index, seen: Observation) {
+        match seen {
+            Observation::Output(Output::Request) => _ = self.waiting.entry(index).or_insert(round),
+            Observation::Output(Output::Enter) => {
+                self.entering.push((index, round));
+                self.inside.insert(index, round);
+                let asked = self.waiting.remove(&index).unwrap_or(round);
+                Durations::include(&mut self.waits, round - asked);
+                if let Some(vacated) = self.vacated.take() {
+                    Durations::include(&mut self.handoffs, round - vacated);
+                }
+            }
+            Observation::Output(Output::Exit) if self.inside.remove(&index).is_some() => {
+                *self.entries.entry(index).or_default() += 1;
+                self.vacated = (!self.waiting.is_empty()).then_some(round);
+            }
+            Observation::Crash => _ = (self.waiting.remove(&index), self.inside.remove(&index)),
+            _ => {}
+        }
+    }
+
+    fn end_moment(&mut self) {
+        self.first_overlap = self.overlap();
+        self.entering.clear();
+    }
+
+    fn has_broken_safety(&self) -> bool {
+        self.overlap().is_some()
+    }
+
+    fn rule(&self, scene: &Scene<'_>) -> Ruling {
+        let world = scene.world;
+        if let Some(Overlap { holder: (holder, since), intruder: (intruder, round) }) =
+            self.overlap()
+        {
+            let (one, other) = (world.name(holder), world.name(intruder));
+            let sentence = format!(
+                "{one} and {other} were both inside in {}: {other} entered while {one} was there from {}",
+                scene.time(round),
+                scene.time(since)
+            );
+            let ruling = Ruling::new(Verdict::Overlap, sentence);
+            return ruling.about([world.id(holder), world.id(intruder)]).at(round);
+        }
+        if !self.waiting.is_empty() {
+            let stuck = self.waiting.keys().map(|&index| world.id(index));
+            return Ruling::new(Verdict::Starved, self.stuck(scene)).about(stuck);
+        }
+        // A lone process may be a coordinator, and a crashed one may have been the only client.
+        if self.waits.is_none() && world.ids.len() > 1 && scene.roster.down.is_empty() {
+            return Ruling::new(
+                Verdict::Starved,
+                "nobody ever asked: a lock must start its client",
+            );
+        }
+        let owing = scene.live().filter(|&index| self.entries_of(index) < self.entries_owed);
+        let (unfinished, idle): (Vec<Index>, Vec<Index>) = owing
+            .partition(|index| self.entries.contains_key(index) || self.inside.contains_key(index));
+        let starved = |group: Vec<Index>, how: &str| {
+            let sentence = format!("{} {how}", world.list(group.iter().copied()));
+            Ruling::new(Verdict::Starved, sentence).about(group.into_iter().map(|it| world.id(it)))
+        };
+        if idle.len() > scene.rules.servers as usize {
+            starved(
+                idle,
+                "never asked to enter: start every process's client, or declare the lock's servers",
+            )
+        } else if !unfinished.is_empty() {
+            let owed = self.entries_owed;
+            starved(
+                unfinished,
+                &format!("did not complete all entries, of which {owed} were asked for"),
+            )
+        } else if self.waits.is_none() {
+            Ruling::new(Verdict::Inconclusive, "nobody entered, and nobody is waiting")
+        } else {
+            let mut sentence = "never two inside, and every request was served".to_owned();
+            if !idle.is_empty() {
+                sentence += &format!("; {} only served, and never asked", world.list(idle));
+            }
+            Ruling::new(Verdict::Ok, sentence)
+        }
+    }
+
+    fn outcome(&self, _: &Scene<'_>, _: u64) -> Outcome {
+        Outcome { waits: self.waits, handoffs: self.handoffs, ..Outcome::default() }
+    }
+
+    fn describe(&self, index: Index, process: &mut Process) {
+        process.entries = self.entries_of(index);
+    }
+}
+
+impl Hash for Lock {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for group in [&self.waiting, &self.inside, &self.entries] {
+            group.len().hash(state);
+            group.keys().for_each(|index| index.hash(state));
+        }
+        self.entries.values().for_each(|&made| made.min(self.entries_owed).hash(state));
+        (self.has_broken_safety(), self.waits.is_none()).hash(state);
+    }
+}
+
+fn fields(report: &Report) -> Fields {
+    let times = |it: Option<Durations>| {
+        json!(it.map(|it| json!({"mean": it.mean(), "longest": it.longest()})))
+    };
+    let by_process = report.processes().iter().map(|it| (it.id().to_string(), it.entries()));
+    vec![
+        ("entries", json!(report.entries())),
+        ("messages_per_entry", json!(report.messages_per_entry())),
+        ("wait", times(report.waits())),
+        ("handoff", times(report.handoffs())),
+        ("entries_by_process", Value::from_iter(by_process)),
+    ]
+}
+
+fn rows(report: &Report) -> Rows {
+    let mut each = Vec::from_iter(report.processes().iter().map(|it| (it.id(), it.entries())));
+    each.sort_unstable();
+    let entries = || each.iter().map(|&(_, entries)| entries);
+    let shares = match (entries().min().unwrap_or(0), entries().max().unwrap_or(0)) {
+        (least, most) if least == most => format!("{least} for each process"),
+        (least, most) if each.len() > MOST_PRINTED => format!("{least} to {most} for each process"),
+        _ => {
+            let share = |&(id, entries)| format!("{entries} by {}", report.names.of(id));
+            Vec::from_iter(each.iter().map(share)).join(", ")
+        }
+    };
+    let unit = report.clock().unit();
+    let times = |label, what: &str, times: Option<Durations>| {
+        let (mean, longest) = (decimal(times?.mean()), times?.longest());
+        Some((label, format!("mean {mean}, longest {longest} ({unit}s {what})")))
+    };
+    let mut rows = vec![("entries", format!("{}: {shares}", thousands(report.entries())))];
+    rows.extend(times("wait", "from a request to its entry", report.waits()));
+    rows.extend(times("handoff", "from one holder to the next", report.handoffs()));
+    rows
+}
+
+/// A lock's formula is for one entry.
+fn against_textbook(report: &Report, Cost { formula, .. }: Cost) -> String {
+    let took = report.messages_per_entry().map(|each| format!("; this run took {}", decimal(each)));
+    format!("{formula}{}", took.unwrap_or_default())
+}
+
+fn assumptions(rules: &Rules) -> Vec<String> {
+    let entries = count(rules.entries, "entry", "entries");
+    vec![match rules.servers {
+        0 => format!("each process makes {entries}"),
+        most => {
+            format!("each process makes {entries}, but up to {most} may only serve and never ask")
+        }
+    }]
+}

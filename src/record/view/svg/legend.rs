@@ -1,0 +1,101 @@
+//! The legend, with only what occurs.
+
+use std::collections::BTreeSet;
+use std::io;
+
+use super::pen::{COPY_DASHES, INK, PAUSE_TINT, Pen, Point, width_of};
+use crate::record::view::timeline::{DotKind, FlightMark, Status, Timeline};
+
+const LEFT: f64 = 16.0;
+const LINE_HEIGHT: f64 = 24.0;
+
+#[derive(Clone, Copy)]
+enum Sample {
+    Kind(usize),
+    Copy,
+    Dropped,
+    Unfinished,
+    Swallowed,
+    Dot(DotKind),
+    Paused,
+    Row(Status),
+}
+
+pub(super) struct Legend<'a> {
+    timeline: &'a Timeline,
+    /// Each with its place, counted from the legend's top.
+    entries: Vec<(Point, Sample, &'a str)>,
+    pub(super) height: f64,
+}
+
+impl<'a> Legend<'a> {
+    /// The messages come first, and the rows begin a new line.
+    pub(super) fn new(timeline: &'a Timeline, width: f64) -> Self {
+        let Timeline { kinds, flights, dots, lives, pauses, .. } = timeline;
+        let has_dot = |kind| dots.iter().any(|dot| dot.kind == kind);
+        let extras = [
+            (flights.iter().any(|it| it.is_copy), Sample::Copy, "copy"),
+            (flights.iter().any(|it| it.is_dropped), Sample::Dropped, "dropped"),
+            (flights.iter().any(|it| it.ended.is_none()), Sample::Unfinished, "still in flight"),
+            (
+                flights.iter().any(|it| it.mark == Some(FlightMark::Swallowed)),
+                Sample::Swallowed,
+                "swallowed",
+            ),
+            (has_dot(DotKind::Timeout), Sample::Dot(DotKind::Timeout), "timeout"),
+            (has_dot(DotKind::RandomChoice), Sample::Dot(DotKind::RandomChoice), "random choice"),
+            (has_dot(DotKind::Write), Sample::Dot(DotKind::Write), "accepted write"),
+        ];
+        let kinds = kinds.iter().enumerate().map(|(index, it)| (Sample::Kind(index), &*it.name));
+        let extras = extras.into_iter().filter(|it| it.0).map(|(_, sample, word)| (sample, word));
+        let statuses: BTreeSet<_> = lives.iter().flatten().map(|span| span.status).collect();
+        let rows = statuses.into_iter().map(|status| (Sample::Row(status), status.into()));
+
+        let mut legend = Self { timeline, entries: Vec::new(), height: 0.0 };
+        legend.flow(kinds.chain(extras), width);
+        legend.flow(rows.chain(pauses.first().map(|_| (Sample::Paused, "paused"))), width);
+        legend
+    }
+
+    fn flow(&mut self, entries: impl Iterator<Item = (Sample, &'a str)>, width: f64) {
+        let mut x = LEFT;
+        for (sample, word) in entries {
+            let room = 54.0 + width_of(word);
+            if x > LEFT && x + room > width {
+                (x, self.height) = (LEFT, self.height + LINE_HEIGHT);
+            }
+            self.entries.push(((x, self.height), sample, word));
+            x += room;
+        }
+        self.height += LINE_HEIGHT;
+    }
+
+    pub(super) fn draw(&self, pen: &mut Pen<'_>, top: f64) -> io::Result<()> {
+        let plain = format!(r#"stroke="{INK}" stroke-width="1.3""#);
+        for &((x, y), sample, word) in &self.entries {
+            let y = top + y;
+            let (left, middle, right) = ((x, y), (x + 14.0, y), (x + 28.0, y));
+            pen.text((x + 34.0, y + 4.0), "", word)?;
+            match sample {
+                Sample::Kind(index) => {
+                    let colour = self.timeline.kinds[index].colour;
+                    let head = format!(r#"marker-end="url(#k{index})""#);
+                    pen.line(
+                        left,
+                        right,
+                        &format!(r#"stroke="{colour}" stroke-width="1.6" {head}"#),
+                    )
+                }
+                Sample::Copy => pen.line(left, right, &format!("{plain}{COPY_DASHES}")),
+                Sample::Dropped => pen.cross(middle, 4.0),
+                // Aslant, or it would look like a row.
+                Sample::Unfinished => pen.line((x, y - 5.0), (right.0, y + 5.0), &plain),
+                Sample::Swallowed => pen.swallowed(middle),
+                Sample::Dot(kind) => pen.dot(middle, kind),
+                Sample::Paused => pen.rectangle((x, y - 8.0), (right.0, y + 8.0), PAUSE_TINT),
+                Sample::Row(status) => pen.span(left, right.0, status, 1.0),
+            }?;
+        }
+        Ok(())
+    }
+}

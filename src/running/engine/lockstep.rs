@@ -1,0 +1,187 @@
+//! A thread for each process, and a barrier between rounds.
+
+use std::num::NonZero;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use parking_lot::Mutex;
+use tracing::trace;
+
+use super::barrier::{Barrier, Schedule};
+use super::calendar::{Calendar, Page};
+use super::remote::{OtherRanks, RoundTally};
+use super::scheduler::Replan;
+use super::threads::{PATIENCE, Processes, Threaded, Worker};
+use crate::base::error::Error;
+use crate::base::os;
+use crate::driver::Monitor;
+use crate::protocol::Index;
+
+pub(super) struct Lockstep<'a> {
+    barrier: Barrier<Rounds<'a>>,
+    /// For each core of the barrier, the system's number for it, if that is known.
+    cores: Vec<Option<usize>>,
+    now: Arc<AtomicU64>,
+}
+
+/// What the barrier's lock guards. The barrier numbers the processes of this rank from 0.
+struct Rounds<'a> {
+    monitor: Arc<Mutex<Monitor<'a>>>,
+    processes: Arc<Processes<'a>>,
+    other_ranks: Option<Box<dyn OtherRanks + 'a>>,
+    /// Who has a packet due in which round.
+    calendar: Calendar<Vec<Index>>,
+    /// The calendar's round, for threads to read without the lock. It changes only between
+    /// rounds, and the signal that wakes a thread orders the read after that.
+    now: Arc<AtomicU64>,
+    /// The round under way, if one is.
+    open: Option<RoundTally>,
+    /// Between rounds, the next in which anything is due on any rank.
+    due: Option<u64>,
+}
+
+impl Page for Vec<Index> {
+    fn is_empty(&self) -> bool {
+        self.is_empty()
+    }
+}
+
+impl<'a> Lockstep<'a> {
+    pub(super) fn new(
+        monitor: Arc<Mutex<Monitor<'a>>>,
+        processes: Arc<Processes<'a>>,
+        other_ranks: Option<Box<dyn OtherRanks + 'a>>,
+    ) -> Self {
+        let (calendar, now) = (Calendar::new(&monitor.lock().plan), Arc::<AtomicU64>::default());
+        let threads = processes.indices().len();
+        let rounds = Rounds {
+            monitor,
+            processes,
+            other_ranks,
+            calendar,
+            now: Arc::clone(&now),
+            open: None,
+            due: Some(0),
+        };
+        let cores = cores_for(threads);
+        Self { barrier: Barrier::new(threads as Index, cores.len(), rounds), cores, now }
+    }
+}
+
+/// One entry for each core that this many threads can use, of those that the program is allowed.
+fn cores_for(threads: usize) -> Vec<Option<usize>> {
+    let allowed = std::thread::available_parallelism().map_or(1, NonZero::get);
+    let cores = os::allowed_cores().into_iter().map(Some).chain(std::iter::repeat(None));
+    cores.take(allowed.min(threads).max(1)).collect()
+}
+
+impl Threaded for Lockstep<'_> {
+    fn work(&self, worker: &mut Worker<'_>) {
+        let here = worker.channels.indices();
+        let party = worker.node.index() - here.start;
+        self.cores[self.barrier.core_of(party)].inspect(|&core| os::keep_to_cores(&[core]));
+        while self.barrier.wait(party) {
+            let now = self.now.load(Relaxed);
+            let mut buffers = worker.collect_packets(now);
+            // Senders race, so put their packets in an order that does not depend on who won.
+            buffers.inbox.sort_by_key(|(_, packet)| (packet.port, packet.from));
+            worker.play(now, &mut buffers);
+            worker.send_packets(&mut buffers);
+            self.barrier.arrive(party, |rounds| {
+                rounds.calendar.alarms.set(party, worker.node.alarm());
+                for &(round, receiver) in buffers.sent.iter().filter(|it| here.contains(&it.1)) {
+                    rounds.calendar.page(round).push(receiver - here.start);
+                }
+                let open = &mut rounds.open.get_or_insert_default().batch;
+                open.absorb(&mut buffers.driver.batch);
+                worker.give_back(buffers);
+                rounds.monitor.lock().has_room(open.in_flight)
+            });
+        }
+    }
+
+    /// The caller's thread has nothing else to do, so it stays to watch for handlers that block.
+    fn advance(&self) {
+        self.barrier.open();
+        while self.barrier.idle.wait(Some(Instant::now() + PATIENCE)) && self.barrier.hurry() {
+            if !self.barrier.with_schedule(|rounds| rounds.monitor.lock().is_in_time()) {
+                return self.close();
+            }
+        }
+    }
+
+    fn replan(&self, round: u64, replan: Replan<'_>) -> Result<u64, Error> {
+        let plan = replan(round)?;
+        self.barrier.with_schedule(|rounds| {
+            let here = rounds.processes.indices();
+            for index in plan.struck_processes() {
+                rounds.due = Some(rounds.due.map_or(round, |due| due.min(round)));
+                rounds
+                    .calendar
+                    .page(round)
+                    .extend(here.contains(&index).then(|| index - here.start));
+            }
+            rounds.monitor.lock().plan = plan;
+        });
+        Ok(round)
+    }
+
+    fn close(&self) {
+        self.barrier.close();
+    }
+
+    /// A round that was cut short has not been ended, and the other ranks are waiting for that.
+    fn after_threads(&self) {
+        self.barrier.with_schedule(|rounds| rounds.end_round(&mut rounds.monitor.clone().lock()));
+    }
+}
+
+impl Rounds<'_> {
+    /// Ends the round under way, if any.
+    fn end_round(&mut self, monitor: &mut Monitor<'_>) {
+        let Some(mut round) = self.open.take() else { return };
+        round.next_round = self.calendar.next_round();
+        if let Some(other_ranks) = &mut self.other_ranks {
+            round.stop = monitor.stop();
+            if let Err(error) = other_ranks.exchange(&mut round) {
+                monitor.abort(error);
+            }
+            if let Some(stop) = round.stop {
+                monitor.halt(stop);
+            }
+            for (due, receiver) in round.arrivals {
+                self.calendar.page(due).push(receiver - self.processes.indices().start);
+            }
+        }
+        self.due = round.next_round;
+        monitor.absorb(&mut round.batch);
+        monitor.has_room(0);
+        let has_all = self.processes.indices().len() == monitor.plan.world.ids.len();
+        let states = has_all.then_some(&*self.processes.states);
+        monitor.end_round(self.calendar.now, &mut round.batch, states.map(|it| it as _));
+    }
+}
+
+impl Schedule for Rounds<'_> {
+    /// Goes on through the rounds in which only the processes of other ranks have a turn.
+    fn next_round(&mut self, parties: &mut Vec<Index>) {
+        let monitor = Arc::clone(&self.monitor);
+        let monitor = &mut *monitor.lock();
+        while parties.is_empty() {
+            self.end_round(monitor);
+            let Some(round) = monitor.next_round(self.due) else { return };
+            if round == 0 {
+                parties.extend(0..self.processes.indices().len() as Index);
+            } else {
+                self.calendar.turn_to(round, parties);
+                self.calendar.alarms.take_due(round, parties);
+                parties.sort_unstable();
+                parties.dedup();
+                self.now.store(round, Relaxed);
+            }
+            self.open = Some(RoundTally::default());
+            trace!(target: "ringleader", round, awake = parties.len(), "round");
+        }
+    }
+}

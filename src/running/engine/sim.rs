@@ -1,0 +1,155 @@
+//! The same rounds as `lockstep`, on one thread.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use prefetch_index::prefetch_index;
+
+use super::calendar::{Calendar, Page};
+use super::scheduler::{Replan, Scheduler};
+use crate::base::error::Error;
+use crate::driver::{Batch, Driver, Group, Monitor, Node, Outbox, Totals};
+use crate::protocol::{Index, LinkKind, Mail, Packet, State, States};
+
+/// The limits are looked at after at most this many steps and messages.
+const MOST_WORK_PER_LOOK: u64 = 1024;
+/// Where steps are slow, there are only as many between two looks as take about this long.
+const TIME_PER_LOOK: Duration = Duration::from_millis(2);
+
+impl Page for Mail {
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.iter().all(Vec::is_empty)
+    }
+}
+
+impl Outbox for Calendar<Mail> {
+    #[inline]
+    fn post(&mut self, due: u64, packet: Packet) {
+        self.page(due)[packet.port as usize].push(packet);
+    }
+
+    /// The list that the handlers have filled becomes the one that their receivers read.
+    #[inline]
+    fn post_all(&mut self, due: u64, mail: &mut Mail) {
+        for (port, packets) in mail.iter_mut().enumerate().filter(|(_, it)| !it.is_empty()) {
+            let booked = &mut self.page(due)[port];
+            if booked.is_empty() { std::mem::swap(booked, packets) } else { booked.append(packets) }
+        }
+    }
+}
+
+pub(super) struct Sim<'a> {
+    monitor: Arc<Mutex<Monitor<'a>>>,
+    driver: Driver<Calendar<Mail>>,
+    nodes: Vec<Node>,
+    states: Arc<dyn States + 'a>,
+    /// The next round in which anything is due.
+    due: Option<u64>,
+}
+
+/// All the processes, while rounds are being run.
+struct Everyone<'e, 'a> {
+    nodes: &'e mut [Node],
+    states: &'e mut dyn States,
+    monitor: &'e mut Monitor<'a>,
+    last_look: Instant,
+    work_per_look: u64,
+}
+
+impl Group for Everyone<'_, '_> {
+    #[inline]
+    fn get(&mut self, index: Index) -> (&mut Node, &mut dyn State) {
+        (&mut self.nodes[index as usize], self.states.get(index as usize))
+    }
+
+    #[inline]
+    fn prefetch(&self, index: Index) {
+        prefetch_index(&*self.nodes, index as usize);
+        self.states.prefetch(index as usize);
+    }
+
+    #[cold]
+    fn look(&mut self, batch: &mut Batch) -> Option<i64> {
+        let before = std::mem::replace(&mut self.last_look, Instant::now());
+        let is_quick = self.last_look - before < TIME_PER_LOOK;
+        self.work_per_look =
+            if is_quick { MOST_WORK_PER_LOOK.min(4 * self.work_per_look) } else { 1 };
+        self.monitor.absorb(batch);
+        let room = self.monitor.plan.limits.in_flight.saturating_sub(self.monitor.in_flight());
+        (self.monitor.has_room(0) && self.monitor.is_in_time())
+            .then_some(self.work_per_look.min(room) as i64)
+    }
+}
+
+impl<'a> Sim<'a> {
+    pub(super) fn new(
+        monitor: Arc<Mutex<Monitor<'a>>>,
+        states: Arc<dyn States + 'a>,
+        keeps_events: bool,
+    ) -> Self {
+        let plan = Arc::clone(&monitor.lock().plan);
+        let driver = Driver::new(Calendar::new(&plan), keeps_events);
+        Self { monitor, driver, nodes: Node::all(&plan), states, due: Some(0) }
+    }
+}
+
+impl<'a> Scheduler<'a> for Sim<'a> {
+    fn advance(&mut self) {
+        let (driver, monitor) = (&mut self.driver, &mut *self.monitor.lock());
+        let (plan, mut mail, mut woken) = (Arc::clone(&monitor.plan), Mail::default(), Vec::new());
+        let mut all = Everyone {
+            nodes: &mut self.nodes,
+            states: Arc::get_mut(&mut self.states).expect("the simulator shares no state"),
+            monitor,
+            last_look: Instant::now(),
+            work_per_look: 1,
+        };
+        while let Some(round) = all.monitor.next_round(self.due) {
+            if round == 0 {
+                woken.extend(0..plan.world.size());
+            } else {
+                driver.outbox.turn_to(round, &mut mail);
+                driver.outbox.alarms.take_due(round, &mut woken);
+            }
+            // Each process gets its packets by port and sender. On a ring a port has only one sender.
+            if plan.world.links.kind() != LinkKind::Ring {
+                mail[0].sort_by_key(|packet| packet.from);
+            }
+            driver.play_round((&plan, round), &mut all, &mut woken, &mut mail);
+            for index in woken.drain(..) {
+                driver.outbox.alarms.set(index, all.nodes[index as usize].alarm());
+            }
+            all.monitor.end_round(round, &mut driver.batch, Some(all.states));
+            self.due = driver.outbox.next_round();
+        }
+    }
+
+    fn states(&self) -> &(dyn States + 'a) {
+        &*self.states
+    }
+
+    fn replan(&mut self, round: u64, replan: Replan<'_>) -> Result<u64, Error> {
+        let (new, calendar) = (replan(round)?, &mut self.driver.outbox);
+        let old = std::mem::replace(&mut self.monitor.lock().plan, Arc::clone(&new));
+        for index in BTreeSet::from_iter(new.struck_processes()) {
+            let node = &mut self.nodes[index as usize];
+            node.replan(&old, &new);
+            calendar.alarms.set(index, node.alarm());
+        }
+        self.due = calendar.next_round();
+        Ok(round)
+    }
+
+    fn end(self: Box<Self>) -> (Totals, Arc<dyn States + 'a>) {
+        let mut counts = self.driver.counts().clone();
+        counts.in_flight += self.monitor.lock().in_flight();
+        drop(self.driver);
+        (
+            Totals { counts, traffic: self.nodes.iter().map(|node| node.traffic).collect() },
+            self.states,
+        )
+    }
+}
