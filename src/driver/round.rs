@@ -68,10 +68,10 @@ impl<O: Outbox> Driver<O> {
         (plan, now): (&Plan, u64),
         group: &mut impl Group,
         woken: &mut Vec<Index>,
-        packets: &mut Vec<Packet>,
+        packets: &mut [Packet],
         has_outage: bool,
     ) -> bool {
-        let mut left = &mut packets[..];
+        let mut left = packets;
         while let Some(packet) = left.split_off_first_mut() {
             left.get(READ_AHEAD).inspect(|coming| group.prefetch(coming.to));
             self.batch.in_flight -= 1;
