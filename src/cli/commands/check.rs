@@ -72,7 +72,7 @@ pub struct Args {
     /// Skip orders that cannot matter: the same answer from fewer states
     #[arg(long, help_heading = UNTIMED)]
     reduce: bool,
-    /// Give up with the verdict 'limit' after N states [default: 5000000]
+    /// Give up with the verdict 'limit' after N states [default: 10000000]
     #[arg(long, value_name = "N")]
     max_states: Option<u64>,
     #[command(flatten)]

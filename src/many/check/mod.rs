@@ -109,7 +109,7 @@ impl Check {
             bounds,
             is_reduced: false,
             wants_cost: false,
-            max_states: 5_000_000,
+            max_states: 10_000_000,
             threads: None,
         }
     }
@@ -223,7 +223,7 @@ impl Check {
     }
 
     /// Gives up with [`Verdict::Limit`](crate::Verdict::Limit) after this many states; by default
-    /// 5,000,000. So it does when memory runs short, or 10,000 steps deep.
+    /// 10,000,000. So it does when memory runs short, or 10,000 steps deep.
     pub fn max_states(mut self, states: u64) -> Self {
         self.max_states = states;
         self
