@@ -35,7 +35,8 @@ fn struck_by(fault: &str, name: &str, seed: u64) -> Scenario {
         "Reorder" => scenario.reorder(),
         "Duplicate" => scenario.duplicate(dice.pick(&[0.01, 0.1])),
         "Loss" => scenario.loss(dice.pick(&[0.01, 0.2])),
-        "Pause" => scenario.pause(victim, from..until),
+        // A pause may begin in round 0, before the process has started.
+        "Pause" => scenario.pause(victim, from - 1..until),
         "Dead" => scenario.crash(victim, 0),
         "Crash" => scenario.crash(victim, from),
         _ => scenario.crash(victim, from).recover(victim, until),
