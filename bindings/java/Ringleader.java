@@ -1,9 +1,12 @@
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
 import com.google.gson.JsonArray;
 import com.google.gson.JsonElement;
 import com.google.gson.JsonNull;
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import com.google.gson.JsonPrimitive;
+import com.google.gson.ToNumberPolicy;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -511,6 +514,27 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             return ids(request.get("members"));
         }
 
+        /** Whether a process has not crashed, or has started again since. */
+        public boolean isUp(long id) {
+            return past(id).get("is_up").getAsBoolean();
+        }
+
+        /**
+         * All that a process has recorded, oldest first, whether it is up or not. Each value is read
+         * as this type. With {@code Object.class} it is a Long, a String, a List, a Map or the like.
+         */
+        public <T> List<T> records(long id, Class<T> type) {
+            return past(id).getAsJsonArray("values").asList().stream()
+                    .map(it -> Records.GSON.fromJson(it, type)).toList();
+        }
+
+        private JsonObject past(long id) {
+            return request.getAsJsonArray("records").asList().stream()
+                    .map(JsonElement::getAsJsonObject)
+                    .filter(it -> it.get("id").getAsLong() == id).findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException("no process has the id " + id));
+        }
+
         /** Each pair of linked processes once. */
         public List<Link> links() {
             return ask("links").getAsJsonArray().asList().stream()
@@ -570,6 +594,14 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         /** Tells the judge something with a number, as in {@code output("leader", 7)}. */
         public void output(String name, long value) {
             effect("output", object(name, value));
+        }
+
+        /**
+         * Puts on record what the process has done, as in {@code record(List.of("deliver", 7))}.
+         * Invariants can read that even after it has crashed. The value is kept as JSON.
+         */
+        public void record(Object value) {
+            effect("record", Records.GSON.toJsonTree(value));
         }
 
         /** Says what the handler decided, for logs, stories and pictures. */
@@ -727,6 +759,12 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             place = destination;
             cx.effect("client", action);
         }
+    }
+
+    /** A class of its own, so that only a protocol with records waits for it to load. */
+    private static final class Records {
+        static final Gson GSON = new GsonBuilder().serializeNulls()
+                .setObjectToNumberStrategy(ToNumberPolicy.LONG_OR_DOUBLE).create();
     }
 
     /** States and messages as JSON. Each comes back exactly as it went, or is refused. */

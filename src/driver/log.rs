@@ -64,6 +64,9 @@ pub(super) fn step(events: &[Event], followed: Option<Id>) {
                 let (output, value) = name_and_value(*output);
                 debug!(target: "ringleader", process, round, %output, value, "output");
             }
+            EventKind::Record { value } => {
+                debug!(target: "ringleader", process, round, value = %harmless(&value.to_string()), "record");
+            }
             EventKind::Panic { text } => {
                 debug!(target: "ringleader", process, round, panic = %harmless(text), "panic");
             }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::protocol::{Breach, DropCause, Id, Mark, Names, Output, Payload, Port};
 
@@ -61,6 +62,9 @@ pub(crate) enum EventKind {
     },
     Output {
         output: Output,
+    },
+    Record {
+        value: Value,
     },
     Note {
         text: String,
@@ -164,6 +168,7 @@ impl EventKind {
                     write!(f, "takes its link to {} into the tree", names.of(*id))
                 }
             },
+            Self::Record { value } => write!(f, "records {value}"),
             Self::Note { text } => write!(f, "notes \"{text}\""),
             Self::Mark { mark } => write!(f, "is marked {mark:?}"),
             Self::Panic { text } => write!(f, "panics: {text}"),

@@ -15,7 +15,8 @@ use super::Codec;
 #[cfg(feature = "check")]
 use super::Hashing;
 use super::{
-    AnyContext, Breach, Features, Goal, Id, Index, LinkKind, Payload, Route, TimerName, World,
+    AnyContext, Breach, Features, Goal, Id, Index, LinkKind, Payload, Record, Route, TimerName,
+    World,
 };
 
 /// What a protocol declares about itself.
@@ -72,7 +73,10 @@ pub(crate) trait State {
 
     fn timeout<'a>(&mut self, cx: &'a mut AnyContext<'a>, timer: &TimerName);
 
-    /// Forgets everything but the stable storage or, with `amnesia`, that too.
+    /// Adds to its records.
+    fn record(&mut self, record: Record);
+
+    /// Forgets everything but the stable storage or, with `amnesia`, that too. The records stay.
     fn crash(&mut self, amnesia: bool);
 
     /// Nothing unless the process is up and has taken a step.

@@ -4,8 +4,10 @@ use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::ops::RangeInclusive;
 
+use serde::Serialize;
+
 use super::{
-    AnyContext, Complete, Effect, Graph, Id, Mark, Output, Parameter, Protocol, TimerKind,
+    AnyContext, Complete, Effect, Graph, Id, Mark, Output, Parameter, Protocol, Record, TimerKind,
     TimerName, Topology, Wiring,
 };
 
@@ -134,6 +136,21 @@ impl<'a, P: Protocol> Context<'a, P> {
     #[inline]
     pub fn output(&mut self, output: Output) {
         self.any.push(Effect::Output(output));
+    }
+
+    /// Puts on record something that the process has done, such as `("deliver", 7)`. Invariants read
+    /// the [records](super::Snapshot::records), also those of a process that has since crashed.
+    /// The process itself cannot.
+    ///
+    /// # Panics
+    ///
+    /// If the value cannot be written as JSON, as a map whose keys are pairs cannot.
+    #[track_caller]
+    pub fn record(&mut self, value: impl Serialize) {
+        match serde_json::to_value(value) {
+            Ok(value) => self.any.push(Effect::Record(Record::new(value))),
+            Err(error) => panic!("a record must be JSON: {error}"),
+        }
     }
 
     /// Says what the handler decided, for logs and traces. It is formatted only if one is kept.

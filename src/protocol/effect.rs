@@ -5,7 +5,8 @@ use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use super::{
-    Counts, Id, Index, Mail, Mark, Message, Output, Packet, Payload, Route, TimerName, World,
+    Counts, Id, Index, Mail, Mark, Message, Output, Packet, Payload, Record, Route, TimerName,
+    World,
 };
 use crate::base::random::{Purpose, Random};
 
@@ -19,6 +20,7 @@ pub(crate) enum Effect {
     SetTimer(TimerName, u64, TimerKind),
     CancelTimer(TimerName),
     Output(Output),
+    Record(Record),
     Note(Box<str>),
     Mark(Mark),
     Choice(Choice),

@@ -5,9 +5,10 @@ use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Id, Parameter, Protocol, World};
+use super::{Id, Parameter, Protocol, Record, World};
 
 /// A claim about the states of all processes: one that holds at every moment, or at the end.
 ///
@@ -78,6 +79,8 @@ impl<P> fmt::Debug for Invariant<P> {
 pub struct Snapshot<'a, P> {
     pub(super) world: &'a World,
     pub(super) processes: &'a [(Id, &'a P)],
+    /// By index: whether a process is up, and its records.
+    pub(super) past: &'a [(bool, &'a [Record])],
 }
 
 impl<'a, P: Protocol> Snapshot<'a, P> {
@@ -89,6 +92,26 @@ impl<'a, P: Protocol> Snapshot<'a, P> {
     /// Every id in the order listed, those of crashed processes included.
     pub fn members(&self) -> &'a [Id] {
         &self.world.ids
+    }
+
+    /// Whether a process is up: it has not crashed, or has started again since.
+    ///
+    /// # Panics
+    ///
+    /// If no process has that id.
+    #[track_caller]
+    pub fn is_up(&self, id: Id) -> bool {
+        self.past[self.world.index_of_member(id) as usize].0
+    }
+
+    /// All that a process has [recorded](super::Context::record), oldest first, whether it is up or not.
+    ///
+    /// # Panics
+    ///
+    /// If no process has that id, or one of its records is no `T`.
+    #[track_caller]
+    pub fn records<T: DeserializeOwned>(&self, id: Id) -> Vec<T> {
+        self.past[self.world.index_of_member(id) as usize].1.iter().map(Record::read).collect()
     }
 
     /// Each pair of linked processes once, with the weight of their link. That is 1 unless the

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 #[cfg(feature = "check")]
-use std::hash::Hasher;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -13,30 +13,41 @@ use super::Codec;
 use super::code::SlotOf;
 use super::{
     Abilities, AnyContext, Breach, Code, Context, Description, Id, Invariant, Payload, Protocol,
-    Route, Snapshot, State, States, TimerName, Wiring, World,
+    Record, Route, Snapshot, State, States, TimerName, Wiring, World,
 };
 #[cfg(feature = "check")]
 use super::{Hashing, abilities::Checking};
 
-/// Makes the first state of a process from its id. Every slot points to it, so the pointer is thin.
-pub(crate) type New<'a, P> = Arc<Box<dyn Fn(Id) -> P + Send + Sync + 'a>>;
+/// What no crash takes from a process. All processes share one of these until they record something,
+/// so records add nothing to the size of a slot.
+struct Lasting<'a, P> {
+    /// Makes the first state of a process from its id.
+    new: Arc<dyn Fn(Id) -> P + Send + Sync + 'a>,
+    records: Vec<Record>,
+}
+
+impl<P> Clone for Lasting<'_, P> {
+    fn clone(&self) -> Self {
+        Self { new: Arc::clone(&self.new), records: self.records.clone() }
+    }
+}
 
 /// A protocol that is written in Rust.
 pub(crate) struct Typed<'a, P> {
-    new: New<'a, P>,
+    lasting: Arc<Lasting<'a, P>>,
     invariants: Vec<Invariant<P>>,
     abilities: Abilities<P>,
 }
 
 impl<'a, P: Protocol> Typed<'a, P> {
     pub(crate) fn new(new: impl Fn(Id) -> P + Send + Sync + 'a) -> Self {
-        let new: New<'a, P> = Arc::new(Box::new(new));
-        Self { new, invariants: P::invariants(), abilities: Abilities::NONE }
+        let lasting = Arc::new(Lasting { new: Arc::new(new), records: Vec::new() });
+        Self { lasting, invariants: P::invariants(), abilities: Abilities::NONE }
     }
 
     /// A process that has not yet taken a step.
     pub(crate) fn slot(&self) -> Slot<'a, P> {
-        Slot { new: Arc::clone(&self.new), memory: Memory::Blank }
+        Slot { lasting: Arc::clone(&self.lasting), memory: Memory::Blank }
     }
 
     /// With more invariants, after the protocol's own.
@@ -80,7 +91,7 @@ impl<P: Protocol> Code for Typed<'_, P> {
         Box::new(Slots {
             slots: (0..count).map(|_| Mutex::new(self.slot())).collect(),
             code: Self {
-                new: Arc::clone(&self.new),
+                lasting: Arc::clone(&self.lasting),
                 invariants: self.invariants.clone(),
                 abilities: self.abilities.clone(),
             },
@@ -104,15 +115,15 @@ impl<P: Protocol> Code for Typed<'_, P> {
 
 /// One process of a Rust protocol.
 pub(crate) struct Slot<'a, P> {
-    new: New<'a, P>,
+    lasting: Arc<Lasting<'a, P>>,
     memory: Memory<P>,
 }
 
 enum Memory<P> {
-    /// The process has taken no step, or has lost everything in a crash.
+    /// The process has taken no step.
     Blank,
-    /// What survived a crash, until the next step.
-    Stored(Box<P>),
+    /// It has crashed. This is what survived, until its next step.
+    Down(Option<Box<P>>),
     Running(P),
 }
 
@@ -135,8 +146,8 @@ impl<P: Protocol> Slot<'_, P> {
     #[cold]
     pub(crate) fn come_to_life(&mut self, id: Id) {
         self.memory = Memory::Running(match std::mem::replace(&mut self.memory, Memory::Blank) {
-            Memory::Stored(stored) => *stored,
-            _ => (self.new)(id),
+            Memory::Down(Some(stored)) => *stored,
+            _ => (self.lasting.new)(id),
         });
     }
 }
@@ -160,14 +171,16 @@ impl<P: Protocol> State for Slot<'_, P> {
         self.process(cx).timeout(&mut Context::new(cx), timer.get::<P::Timer>().clone());
     }
 
+    fn record(&mut self, record: Record) {
+        Arc::make_mut(&mut self.lasting).records.push(record);
+    }
+
     fn crash(&mut self, amnesia: bool) {
-        self.memory = match std::mem::replace(&mut self.memory, Memory::Blank) {
-            _ if amnesia => Memory::Blank,
-            Memory::Running(lost) => {
-                lost.stable().map_or(Memory::Blank, |it| Memory::Stored(it.into()))
-            }
-            not_running => not_running,
-        };
+        self.memory = Memory::Down(match std::mem::replace(&mut self.memory, Memory::Down(None)) {
+            Memory::Running(lost) if !amnesia => lost.stable().map(Box::new),
+            Memory::Down(stored) if !amnesia => stored,
+            _ => None,
+        });
     }
 
     fn show(&self) -> Vec<(&'static str, String)> {
@@ -208,7 +221,12 @@ impl<P: Protocol> Slots<'_, P> {
         for (slot, &id) in slots.iter().zip(&*world.ids) {
             processes.extend(slot.running().map(|process| (id, process)));
         }
-        see(&Snapshot { world, processes: &processes });
+        let past = Vec::from_iter(
+            slots
+                .iter()
+                .map(|slot| (!matches!(slot.memory, Memory::Down(_)), &slot.lasting.records[..])),
+        );
+        see(&Snapshot { world, processes: &processes, past: &past });
     }
 
     #[cfg(feature = "check")]
@@ -260,12 +278,16 @@ impl<P: Protocol> States for Slots<'_, P> {
     #[cfg(feature = "check")]
     fn push(&mut self, original: Option<usize>) {
         let clone = self.checking().clone;
-        let memory = match original.map(|slot| &self.slots[slot].get_mut().memory) {
-            None | Some(Memory::Blank) => Memory::Blank,
-            Some(Memory::Stored(stored)) => Memory::Stored(clone(stored).into()),
-            Some(Memory::Running(process)) => Memory::Running(clone(process)),
-        };
-        self.slots.push(Mutex::new(Slot { memory, ..self.code.slot() }));
+        let copy = original.map(|slot| {
+            let Slot { lasting, memory } = self.slots[slot].get_mut();
+            let memory = match memory {
+                Memory::Blank => Memory::Blank,
+                Memory::Down(stored) => Memory::Down(stored.as_deref().map(clone).map(Box::new)),
+                Memory::Running(process) => Memory::Running(clone(process)),
+            };
+            Slot { lasting: Arc::clone(lasting), memory }
+        });
+        self.slots.push(Mutex::new(copy.unwrap_or_else(|| self.code.slot())));
     }
 
     #[cfg(feature = "check")]
@@ -274,14 +296,15 @@ impl<P: Protocol> States for Slots<'_, P> {
     }
 
     #[cfg(feature = "check")]
-    fn hash(&mut self, slot: usize, hasher: &mut dyn Hasher) {
+    fn hash(&mut self, slot: usize, mut hasher: &mut dyn Hasher) {
         let hash = self.checking().hash;
-        let (case, process) = match &self.slots[slot].get_mut().memory {
-            Memory::Blank => (0, None),
-            Memory::Stored(stored) => (1, Some(&**stored)),
+        let Slot { lasting, memory } = &*self.slots[slot].get_mut();
+        let (case, process) = match memory {
+            Memory::Blank => (0_u8, None),
+            Memory::Down(stored) => (1, stored.as_deref()),
             Memory::Running(process) => (2, Some(process)),
         };
-        hasher.write_u8(case);
+        (case, process.is_some(), &lasting.records).hash(&mut hasher);
         process.into_iter().for_each(|process| hash(process, hasher));
     }
 }

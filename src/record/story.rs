@@ -18,6 +18,7 @@ const MOST_DROP_LINES: usize = 5;
 const MOST_DECIDING_LINES: usize = 12;
 const PHRASES_PER_LINE: usize = 6;
 const MOST_STATES: usize = 12;
+const MOST_RECORDS: usize = 8;
 
 /// One step of one process.
 #[derive(Clone)]
@@ -135,9 +136,10 @@ impl Story {
             }
             _ => &kinds[..],
         };
-        // The judge goes by outputs and panics, so a long step loses only its other events.
+        // The judge goes by outputs, records and panics, so a long step loses only its other events.
         let is_told = |&(place, kind): &(usize, &&EventKind)| {
-            let is_judged = matches!(kind, EventKind::Output { .. } | EventKind::Panic { .. });
+            use EventKind::{Output, Panic, Record};
+            let is_judged = matches!(kind, Output { .. } | Record { .. } | Panic { .. });
             place < PHRASES_PER_LINE || is_judged
         };
         let told = kinds.iter().enumerate().filter(is_told).take(2 * PHRASES_PER_LINE);
@@ -221,7 +223,7 @@ impl Story {
     }
 }
 
-fn keep_latest(lines: &mut VecDeque<Line>, line: Line, most: usize) {
+fn keep_latest<T>(lines: &mut VecDeque<T>, line: T, most: usize) {
     if lines.len() == most {
         lines.pop_front();
     }
@@ -234,11 +236,13 @@ pub(crate) struct Narrator {
     story: Story,
     /// What each live process last showed of itself.
     states: BTreeMap<Id, EventKind>,
+    /// How many records each process has, and the latest of them.
+    records: BTreeMap<Id, (usize, VecDeque<String>)>,
 }
 
 impl Narrator {
     pub(crate) fn new(goal: Goal, names: &Names) -> Self {
-        Self { story: Story::new(goal, names), states: BTreeMap::new() }
+        Self { story: Story::new(goal, names), states: BTreeMap::new(), records: BTreeMap::new() }
     }
 
     pub(crate) fn hear(&mut self, event: &Event) {
@@ -246,6 +250,11 @@ impl Narrator {
         match &event.kind {
             EventKind::State { .. } => _ = self.states.insert(event.process, event.kind.clone()),
             EventKind::Crash => _ = self.states.remove(&event.process),
+            EventKind::Record { value } => {
+                let (count, latest) = self.records.entry(event.process).or_default();
+                *count += 1;
+                keep_latest(latest, value.to_string(), MOST_RECORDS);
+            }
             _ => {}
         }
     }
@@ -272,6 +281,16 @@ impl Narrator {
         if verdict == Verdict::Violated && self.states.len() <= MOST_STATES {
             let line = |(&process, state)| format!("     {} {state}.", names.of(process));
             lines.extend(self.states.iter().map(line));
+        }
+        if verdict == Verdict::Violated && self.records.len() <= MOST_STATES {
+            for (process, (count, latest)) in self.records {
+                let earlier = match count - latest.len() {
+                    0 => String::new(),
+                    left_out => format!(", after {left_out} more"),
+                };
+                let latest = Vec::from(latest).join(", ");
+                lines.push(format!("     {} has recorded {latest}{earlier}.", names.of(process)));
+            }
         }
         lines.join("\n")
     }

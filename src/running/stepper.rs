@@ -2,13 +2,15 @@
 
 use std::fmt;
 
+use serde::de::DeserializeOwned;
+
 use crate::base::error::Error;
 use crate::driver::{Driver, Input, Node};
 use crate::model::event::EventKind;
 use crate::model::plan::Plan;
 use crate::model::scenario::{Engine, Scenario, Scripted};
 use crate::protocol::{
-    Id, Output, Packet, Payload, Protocol, Route, Slot, Topology, Typed, Wiring,
+    Id, Output, Packet, Payload, Protocol, Record, Route, Slot, Topology, Typed, Wiring,
 };
 
 type Address<P> = <<P as Protocol>::Topology as Topology>::Address;
@@ -24,6 +26,7 @@ pub struct Stepper<'a, P: Protocol> {
 pub struct Step<P: Protocol> {
     sent: Vec<(Address<P>, P::Message)>,
     outputs: Vec<Output>,
+    records: Vec<Record>,
     timers_set: Vec<(P::Timer, u64)>,
 }
 
@@ -108,17 +111,18 @@ impl<'a, P: Protocol> Stepper<'a, P> {
             let receiver = Route { peer: packet.to, port: packet.port.opposite() };
             (P::Topology::address(&self.plan.world, receiver), packet.message.take())
         }));
-        let (mut outputs, mut names) = (Vec::new(), Vec::new());
+        let (mut outputs, mut records, mut names) = (Vec::new(), Vec::new(), Vec::new());
         for (_, event) in driver.batch.events {
             match event.kind {
                 EventKind::Output { output } => outputs.push(output),
+                EventKind::Record { value } => records.push(Record::new(value)),
                 EventKind::SetTimer { timer, .. } => names.push(timer),
                 _ => {}
             }
         }
         let mut timers_set = self.timers();
         timers_set.retain(|(timer, _)| names.contains(&format!("{timer:?}")));
-        Step { sent, outputs, timers_set }
+        Step { sent, outputs, records, timers_set }
     }
 }
 
@@ -131,6 +135,15 @@ impl<P: Protocol> Step<P> {
     /// What it told the outside world, in order.
     pub fn outputs(&self) -> &[Output] {
         &self.outputs
+    }
+
+    /// What it [recorded](crate::Context::record), in order.
+    ///
+    /// # Panics
+    ///
+    /// If one of them is no `T`.
+    pub fn records<T: DeserializeOwned>(&self) -> Vec<T> {
+        self.records.iter().map(Record::read).collect()
     }
 
     /// The timers that it set and left running, each with its rounds, soonest first. One that was

@@ -30,6 +30,7 @@ mod paxos;
 mod planted_bugs;
 mod protocols;
 mod raft;
+mod records;
 mod reelections;
 mod ring_elections;
 mod search;

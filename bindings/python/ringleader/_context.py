@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
 from ._declare import Number, Switch
-from ._messages import Messages
+from ._messages import Messages, plain_json
 from ._wire import Wire
 
 P = TypeVar("P")
@@ -136,6 +136,11 @@ class Context(_Request):
         """Tells the judge something, as in `output("leader", 7)` or `output("resign")`."""
         self._effects.append({"output": name if value is None else {name: _whole(value)}})
 
+    def record(self, value: object) -> None:
+        """Puts on record what the process has done, as in `record(["deliver", 7])`. Invariants
+        can read that even after it has crashed. The value is JSON, so a tuple becomes a list."""
+        self._effects.append({"record": plain_json(value)})
+
     def note(self, text: object) -> None:
         """Says what the handler decided, for logs, stories and pictures."""
         if "watched" in self._request:
@@ -232,6 +237,13 @@ class Snapshot(_Request, Generic[P]):
             it["id"]: it["client"]["is"] for it in request["processes"] if "client" in it
         }
         """In a lock, by id: `"outside"`, `"waiting"`, `"inside"` or `"done"`."""
+        self.records: dict[int, list[Any]] = {it["id"]: it["values"] for it in request["records"]}
+        """By id, all that each process has recorded, oldest first, whether it is up or not."""
+        self._is_up: dict[int, bool] = {it["id"]: it["is_up"] for it in request["records"]}
+
+    def is_up(self, id: int) -> bool:
+        """Whether a process has not crashed, or has started again since."""
+        return self._is_up[id]
 
     def links(self) -> list[tuple[int, int, float]]:
         """Each pair of linked processes once, with the weight of their link."""

@@ -34,6 +34,20 @@ def _fits_json(value: Any) -> bool:
     return cls is bool or value is None or cls is float and isfinite(value)
 
 
+def plain_json(value: object) -> object:
+    """A copy of a value that JSON keeps exactly, but for tuples, which become lists."""
+    if isinstance(value, list | tuple):
+        return [plain_json(item) for item in value]
+    if isinstance(value, dict) and all(type(key) is str for key in value):
+        return {key: plain_json(item) for key, item in value.items()}
+    if type(value) is str or _fits_json(value):
+        return value
+    raise TypeError(
+        "a record holds None, True, False, numbers of 64 bits, texts, lists, and dicts whose keys "
+        f"are texts, and not {value!r}"
+    )
+
+
 def _is_flat_list(value: object) -> bool:
     return type(value) is list and all(map(_fits_json, value))
 

@@ -33,6 +33,10 @@ impl<O: Outbox> Turn<'_, O> {
             Effect::Mark(mark) => self.emit(|_| EventKind::Mark { mark }),
             Effect::Choice(choice) => self.count_choice(choice),
             Effect::Output(output) => self.output(output),
+            Effect::Record(record) => {
+                self.emit(|_| EventKind::Record { value: record.json() });
+                self.state.record(record);
+            }
         }
     }
 

@@ -58,7 +58,8 @@ impl Audited {
             return Err(self.accuse(request.occasion, &difference));
         }
         let output = line.effects.iter().flatten().find_map(|effect| effect.output.as_ref());
-        let kind = (kind, output.map(discriminant), line.holds, line.error.is_some());
+        let has_record = line.effects.iter().flatten().any(|effect| effect.record.is_some());
+        let kind = (kind, output.map(discriminant), has_record, line.holds, line.error.is_some());
         let kind = BuildHasherDefault::<DefaultHasher>::default().hash_one(kind);
         self.sample.lock().offer(kind, || Step {
             request: request.line.into(),
@@ -178,7 +179,9 @@ fn essence(reply: &str) -> Map<String, Value> {
     let mut effects: Vec<Map<String, Value>> =
         fields.remove("effects").and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default();
     for effect in &mut effects {
-        effect.retain(|name, value| name != "note" && name != "copy" && !value.is_null());
+        effect.retain(|name, value| {
+            name != "note" && name != "copy" && (name == "record" || !value.is_null())
+        });
     }
     let effects = effects.into_iter().filter(|effect| !effect.is_empty());
     let mut effects = Vec::from_iter(effects.map(Value::Object));

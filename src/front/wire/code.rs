@@ -85,11 +85,14 @@ struct Processes {
 }
 
 impl Processes {
-    /// The fields `members` and `processes`, and the settings.
+    /// The fields `members`, `processes` and `records`, and the settings.
     fn snapshot(&self, world: &World, slot_of: SlotOf<'_>) -> String {
         let process = |index| self.slots[slot_of(index)].lock().snapshot(world);
         let processes = Vec::from_iter((0..world.size()).filter_map(process)).join(",");
-        format!("\"members\":{},\"processes\":[{processes}]{}", json!(world.ids), settings(world))
+        let records = |index| self.slots[slot_of(index)].lock().records(world.id(index));
+        let records = Vec::from_iter((0..world.size()).map(records)).join(",");
+        let (members, settings) = (json!(world.ids), settings(world));
+        format!(r#""members":{members},"processes":[{processes}],"records":[{records}]{settings}"#)
     }
 
     fn breach(&self, claim: &Claim, world: &World, snapshot: &str) -> Option<Breach> {

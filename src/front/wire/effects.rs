@@ -6,7 +6,7 @@ use super::lines::EffectLine;
 use super::values::{Json, Letter, excerpt};
 use crate::algorithms::mutex::{Client, Cue};
 use crate::protocol::{
-    AnyContext, Complete, Effect, LinkKind, Port, Ring, Route, TimerKind, TimerName, Wiring,
+    AnyContext, Complete, Effect, LinkKind, Port, Record, Ring, Route, TimerKind, TimerName, Wiring,
 };
 
 /// Asks for one effect. An error is the handler's failure.
@@ -30,6 +30,8 @@ pub(super) fn push(
         }
     } else if let Some(output) = line.output.take() {
         cx.push(Effect::Output(output));
+    } else if let Some(value) = line.record.take() {
+        cx.push(Effect::Record(Record::new(value)));
     } else if let Some(name) = line.set.take() {
         let rounds = line.rounds.take().ok_or("a timer is set with no \"rounds\"")?;
         cx.push(Effect::SetTimer(timer(name, line.copy.take()), rounds, TimerKind::Timeout));

@@ -73,6 +73,8 @@ pub(super) struct EffectLine {
     pub(super) message: Option<Value>,
     pub(super) broadcast: Option<Value>,
     pub(super) output: Option<Output>,
+    #[serde(default, deserialize_with = "present")]
+    pub(super) record: Option<Value>,
     pub(super) set: Option<Value>,
     pub(super) rounds: Option<u64>,
     pub(super) copy: Option<String>,

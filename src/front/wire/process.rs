@@ -16,7 +16,9 @@ use super::values::{Json, Letter, excerpt};
 use super::{effects, questions};
 use crate::algorithms::mutex::Client;
 use crate::model::judge::Spec;
-use crate::protocol::{AnyContext, Id, LinkKind, Message, Payload, Route, State, TimerName, World};
+use crate::protocol::{
+    AnyContext, Id, LinkKind, Message, Payload, Record, Route, State, TimerName, World,
+};
 
 const STATE: Wanted = ("state", |reply| reply.state.is_some());
 
@@ -26,6 +28,9 @@ pub(super) struct Process {
     /// Known from the first step on.
     id: Id,
     memory: Memory,
+    /// Whether it has crashed, and taken no step since.
+    is_down: bool,
+    records: Vec<Record>,
     shown: Vec<(&'static str, String)>,
 }
 
@@ -123,7 +128,8 @@ impl Input<'_> {
 
 impl Process {
     pub(super) fn new(audited: Arc<Audited>) -> Self {
-        Self { audited, id: 0, memory: Memory::default(), shown: Vec::new() }
+        let (memory, records, shown) = Default::default();
+        Self { audited, id: 0, memory, is_down: false, records, shown }
     }
 
     /// As an invariant sees it: `None` unless it is up and has taken a step.
@@ -132,12 +138,19 @@ impl Process {
         self.memory.is_running.then(|| format!("{{{}}}", fields()))
     }
 
+    /// Its entry among the `records` of a snapshot.
+    pub(super) fn records(&self, id: Id) -> String {
+        let values = Vec::from_iter(self.records.iter().map(Record::to_string)).join(",");
+        format!("{{\"id\":{id},\"is_up\":{},\"values\":[{values}]}}", !self.is_down)
+    }
+
     /// Writes all that decides what it does next. If the program breaks down over that, the check's
     /// result is thrown away.
     #[cfg(feature = "check")]
     pub(super) fn hash(&self, mut hasher: &mut dyn Hasher) {
         let Memory { is_running, client, .. } = &self.memory;
         (is_running, self.audited.program.key(self.memory.text()).ok(), client).hash(&mut hasher);
+        (self.is_down, &self.records).hash(&mut hasher);
     }
 
     fn handle(&mut self, cx: &mut AnyContext<'_>, input: Input<'_>) {
@@ -170,7 +183,7 @@ impl Process {
     }
 
     fn apply(&mut self, reply: Line, cx: &mut AnyContext<'_>) -> Result<(), String> {
-        self.memory.is_running = true;
+        (self.memory.is_running, self.is_down) = (true, false);
         self.memory.state = reply.state.filter(|state| !state.is_null()).map(Json::new);
         let shown = reply.show.filter(|_| cx.is_watched);
         self.shown = shown.map_or(Ok(Vec::new()), Named::into_texts)?;
@@ -213,7 +226,12 @@ impl State for Process {
         self.handle(cx, Input::Timeout(timer.get()));
     }
 
+    fn record(&mut self, record: Record) {
+        self.records.push(record);
+    }
+
     fn crash(&mut self, amnesia: bool) {
+        self.is_down = true;
         let state = match self.memory.is_running {
             _ if amnesia || !self.audited.program.hello.handles(Extra::Crash) => None,
             true => self.stable(),
