@@ -61,6 +61,7 @@ pub(super) fn compile(
         goal: plan.goal,
         engine: plan.engine,
         seed: world.seed,
+        pace: plan.rules().pace,
         names: world.names.clone(),
         ruling,
         outcome,
@@ -100,7 +101,6 @@ fn results(plan: &Plan, states: &dyn States) -> Vec<(String, String)> {
 
 /// The faults that a failure may come from. The judge knows nothing of messages.
 fn causes(plan: &Plan, judge: &Judge, counts: &Counts, ruling: &Ruling) -> String {
-    let unit = plan.clock.unit();
     let id = |index: Index| plan.world.id(index);
     let mut causes = Vec::new();
     if !judge.roster.down.is_empty() {
@@ -123,7 +123,10 @@ fn causes(plan: &Plan, judge: &Judge, counts: &Counts, ruling: &Ruling) -> Strin
             1 => String::new(),
             all => format!(", one of {all} messages dropped"),
         };
-        causes.push(format!("the {kind} from {from} to {to} {how} in {unit} {round}{others}"));
+        causes.push(format!(
+            "the {kind} from {from} to {to} {how} in {}{others}",
+            plan.rules().time(round)
+        ));
     }
     if causes.is_empty() { String::new() } else { format!(" ({})", causes.join("; ")) }
 }

@@ -85,6 +85,10 @@ impl Plan {
         let tick = Duration::from_nanos(settings.tick_nanos.unwrap_or(1_000_000));
         let tick_range = Duration::from_micros(1)..=Duration::from_secs(60);
         require(tick_range.contains(&tick), "a tick lasts from 1 microsecond to 1 minute")?;
+        require(
+            settings.round_nanos != Some(0),
+            "a `round` stands for some time, and not for none",
+        )?;
         require(settings.timeout != Some(0), "a timeout is at least 1 round")?;
 
         let goal = goal(description, settings.wins)?;
@@ -169,7 +173,8 @@ impl Plan {
 
     pub(crate) fn rules(&self) -> Rules {
         let (entries, servers) = (self.world.workload.entries, self.features.servers);
-        Rules { goal: self.goal, clock: self.clock, entries, servers }
+        let pace = self.scenario.settings.pace().on(self.clock);
+        Rules { goal: self.goal, clock: self.clock, pace, entries, servers }
     }
 
     /// Rotating a ring changes nothing, unless a lock gives the first process its token.

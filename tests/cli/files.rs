@@ -193,18 +193,14 @@ fn a_signal_leaves_the_old_file_and_no_other() {
     use std::os::unix::process::ExitStatusExt;
     use std::process::{Command, Stdio};
 
-    // A shell starts its background jobs with Ctrl-C ignored, and their children inherit that.
-    let status = fs::read_to_string("/proc/self/status").unwrap();
-    let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:")).unwrap();
-    let ignored = u64::from_str_radix(ignored.trim(), 16).unwrap();
-    let signals = [libc::SIGINT, libc::SIGTERM, libc::SIGKILL];
-    for signal in signals.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0) {
+    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
         let desk = Desk::new();
         desk.write("run.jsonl", "kept");
         let mut child = Command::new(crate::PROGRAM)
             .args("elect --nodes 500 --engine sim -vv --trace run.jsonl --html run.html".split(' '))
             .current_dir(desk.path(""))
             .env_remove("RUST_LOG")
+            .stdout(Stdio::null())
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
@@ -212,8 +208,12 @@ fn a_signal_leaves_the_old_file_and_no_other() {
         let mut log = child.stderr.take().unwrap();
         log.read_exact(&mut [0; 10_000]).unwrap();
         desk.shell(&format!("kill -{signal} {}", child.id())).exits(0);
+        // After Ctrl-C it goes on to print its report.
+        std::io::copy(&mut log, &mut std::io::sink()).unwrap();
 
-        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        let status = child.wait().unwrap();
+        let expected = if signal == libc::SIGINT { (Some(1), None) } else { (None, Some(signal)) };
+        assert_eq!((status.code(), status.signal()), expected);
         assert_eq!(desk.read("run.jsonl"), "kept");
         assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 1);
     }

@@ -11,6 +11,7 @@ use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::given;
 use crate::cli::input::processes::{Processes, each};
+use crate::cli::input::time::{self, TimeLimit};
 use crate::cli::output::exploration::Account;
 use crate::cli::output::summary::count;
 use crate::cli::problem::Problem;
@@ -43,7 +44,7 @@ pub struct Args {
     #[arg(long, help_heading = TIMED)]
     timed: bool,
     /// End each run after this round [default: as for a run]
-    #[arg(long, value_name = "ROUNDS", help_heading = TIMED)]
+    #[arg(long, value_name = "ROUNDS", value_parser = time::length, help_heading = TIMED)]
     run_for: Option<u64>,
     /// Also work out the fewest, the most and the expected messages; --trace saves a costliest run
     #[arg(long)]
@@ -79,6 +80,8 @@ pub struct Args {
     system: SystemFlags,
     #[command(flatten)]
     faults: Faults,
+    #[command(flatten)]
+    time_limit: TimeLimit,
 }
 
 /// The faults are declared for runs, and most of them need a clock here.
@@ -100,6 +103,7 @@ pub fn check(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {
     let look = |scenario: Scenario| {
         let spared = args.spared(&scenario)?;
         given_faults.set(scenario.settings.faults.len());
+        let scenario = args.time_limit.apply(scenario);
         let check = Check::new(terminal::with_progress(scenario, "states", None));
         let check = check.max_crashes(args.max_crashes).max_losses(args.max_losses);
         let check = check.max_duplicates(args.max_duplicates);

@@ -7,6 +7,7 @@ use clap::Args;
 use crate::cli::files::Recording;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::flags::{Election, Network, Output, Timeouts, Workload};
+use crate::cli::input::time::Round;
 use crate::cli::output::exploration::{Account, Exploration};
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
@@ -28,6 +29,8 @@ pub struct SystemFlags {
     #[command(flatten)]
     timeouts: Timeouts,
     #[command(flatten)]
+    round: Round,
+    #[command(flatten)]
     output: Output,
 }
 
@@ -44,7 +47,7 @@ impl SystemFlags {
         let scenario = ranks.scenario(|| {
             add_faults(self.election.apply(self.network.scenario(&entry.description)?)?)
         })?;
-        let scenario = self.workload.apply(scenario);
+        let scenario = self.workload.apply(self.round.apply(scenario));
         let scenario = algorithms.apply(self.timeouts.apply(scenario));
         let Output { trace, html, json } = &self.output;
         let prepare = || Recording::prepare(trace.as_ref(), html.as_ref(), self.network.file());

@@ -14,6 +14,7 @@ use clap_complete::Shell;
 
 use super::input::algorithms::Algorithms;
 use super::input::choice;
+use super::input::time::Round;
 use super::problem::Problem;
 use super::ranks::{self, Ranks};
 use super::terminal;
@@ -80,6 +81,7 @@ fn wants_mpi() -> bool {
 fn carry_out(mut algorithms: Algorithms, ranks: &Ranks) -> Result<Verdict, Problem> {
     start_programs(&mut algorithms)?;
     let mut grammar = grammar(&algorithms)?;
+    read_round(&grammar)?;
     let matches = match grammar.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => matches,
         Err(complaint) => {
@@ -123,6 +125,17 @@ fn start_programs(algorithms: &mut Algorithms) -> Result<(), Problem> {
         algorithms.add_program(entry)?;
     }
     Ok(())
+}
+
+/// Reads `--round`, if the subcommand takes it and no algorithm's own option hides it.
+fn read_round(grammar: &clap::Command) -> Result<(), Problem> {
+    let words = Vec::from_iter(std::env::args_os().skip(1));
+    let command = words.first().and_then(|name| grammar.find_subcommand(name));
+    let is_ours = |arg: &clap::Arg| arg.get_id() == "round" && arg.get_long() == Some("round");
+    match command.is_some_and(|it| it.get_arguments().any(is_ours)) {
+        true => Round::read_ahead(&words),
+        false => Ok(()),
+    }
 }
 
 fn grammar(algorithms: &Algorithms) -> Result<clap::Command, Problem> {

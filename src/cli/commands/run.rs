@@ -9,6 +9,8 @@ use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Election, Limits, Network, Output, Timeouts, Workload, given};
+use crate::cli::input::processes::{Processes, each};
+use crate::cli::input::time::{Round, TimeLimit};
 use crate::cli::input::values::{self, EngineName};
 use crate::cli::output::summary;
 use crate::cli::problem::Problem;
@@ -27,7 +29,8 @@ Examples:
   ringleader elect --nodes 100000 --engine sim --json
   ringleader elect --algorithm bully --nodes 4 --crash 4 --recover 4@30
   ringleader elect --algorithm echo --nodes 16 --shape grid
-  ringleader elect --algorithm raft --nodes 3 --cut 1-2@50..150 --pre-vote")]
+  ringleader elect --algorithm raft --nodes 3 --cut 1-2@50..150 --pre-vote
+  ringleader elect --algorithm raft --nodes 5 --round 1ms --timeout 150ms --crash leader@1s")]
 #[command(mut_arg("algorithm", |arg| arg.default_value("hs")))]
 pub struct Elect {
     #[command(flatten)]
@@ -80,6 +83,8 @@ pub struct Any {
 struct Run {
     #[command(flatten)]
     timeouts: Timeouts,
+    #[command(flatten)]
+    round: Round,
     /// What runs the processes
     #[arg(long, value_name = "NAME", default_value = "lockstep", help_heading = "Run")]
     engine: EngineName,
@@ -89,10 +94,15 @@ struct Run {
     /// Log to standard error: -v phases and result, -vv each step, -vvv rounds and threads
     #[arg(short, long, action = ArgAction::Count, help_heading = "Run")]
     verbose: u8,
+    /// Log only the steps of this process, and of the messages whose origin it is; implies -vv
+    #[arg(long, value_name = "ID", help_heading = "Run")]
+    follow: Option<String>,
     #[command(flatten)]
     faults: Faults,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten)]
+    time_limit: TimeLimit,
     #[command(flatten)]
     output: Output,
 }
@@ -120,11 +130,16 @@ fn run(
     finish: &dyn Fn(Scenario) -> Result<Scenario, Problem>,
     ranks: &Ranks,
 ) -> Result<Verdict, Problem> {
-    let scenario =
-        ranks.scenario(|| args.faults.apply(finish(network.scenario(&entry.description)?)?))?;
-    let scenario = args.limits.apply(args.timeouts.apply(scenario));
+    let scenario = ranks.scenario(|| {
+        let scenario = args.faults.apply(finish(network.scenario(&entry.description)?)?)?;
+        let all = Processes::of(&scenario);
+        let followed = each("follow", args.follow.as_slice(), |it| all.one(it))?;
+        Ok(given(scenario, followed, Scenario::follow))
+    })?;
+    let scenario = args.limits.apply(args.timeouts.apply(args.round.apply(scenario)));
+    let scenario = args.time_limit.apply(scenario);
     let mut scenario = given(scenario.engine(args.engine.into()), args.tick, Scenario::tick);
-    if !terminal::start_logging(args.verbose) {
+    if !terminal::start_logging(args.verbose.max(if args.follow.is_some() { 2 } else { 0 })) {
         scenario = terminal::with_progress(scenario, "messages", None);
     }
     let Output { trace, html, json } = &args.output;
@@ -138,7 +153,7 @@ fn run(
     let files =
         ranks.on_first(|| Recording::prepare(trace.as_ref(), html.as_ref(), network.file()));
     let report = match files?.flatten() {
-        Some(files) => files.write(|out| ranks.run(entry, &scenario, Some(out)))?,
+        Some(files) => files.write_run(|out| ranks.run(entry, &scenario, Some(out)))?,
         None => ranks.run(entry, &scenario, None)?,
     };
     // It holds the progress bar.

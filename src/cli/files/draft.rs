@@ -35,6 +35,11 @@ impl Draft {
         Problem::unwritable(&self.path, &error)
     }
 
+    /// Its path, if keeping it would replace a file.
+    pub fn old_file(&self) -> Option<&Path> {
+        (self.replacement.is_some() && self.path.exists()).then_some(&self.path)
+    }
+
     pub fn keep(mut self) -> Result<(), Problem> {
         let Some(replacement) = self.replacement.take() else { return Ok(()) };
         replacement.commit().map_err(|error| self.problem(error))

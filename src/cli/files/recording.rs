@@ -8,7 +8,9 @@ use std::{panic, thread};
 use super::draft::Draft;
 use super::paths::{ending, require_distinct};
 use crate::cli::problem::Problem;
-use crate::{Error, Trace, TraceError};
+use crate::cli::terminal;
+use crate::model::event::Stop;
+use crate::{Error, Report, Trace, TraceError};
 
 /// The files that `--trace` and `--html` ask for. They are opened first, so that a bad path is
 /// found before a long run.
@@ -34,10 +36,27 @@ impl Recording {
         Ok((trace.is_some() || page.is_some()).then_some(Self { trace, page }))
     }
 
-    /// The page is read from a pipe as the run goes, so one that is too large stops the run early.
     pub fn write<T>(
         self,
         record: impl FnOnce(&mut Tee<'_>) -> Result<T, Error>,
+    ) -> Result<T, Problem> {
+        self.write_unless(record, |_| false)
+    }
+
+    /// Whoever presses Ctrl-C may just have seen that the file is the wrong one. So a run that is
+    /// cancelled replaces none.
+    pub fn write_run(
+        self,
+        record: impl FnOnce(&mut Tee<'_>) -> Result<Report, Error>,
+    ) -> Result<Report, Problem> {
+        self.write_unless(record, |report| report.stop == Stop::Cancelled)
+    }
+
+    /// The page is read from a pipe as the run goes, so one that is too large stops the run early.
+    fn write_unless<T>(
+        self,
+        record: impl FnOnce(&mut Tee<'_>) -> Result<T, Error>,
+        spares_old_files: fn(&T) -> bool,
     ) -> Result<T, Problem> {
         let (recorded, drawn) = thread::scope(|scope| {
             let mut tee = Tee { file: self.trace.as_ref().map(|draft| &draft.file), pipe: None };
@@ -69,7 +88,15 @@ impl Recording {
             (recorded, drawn, trace, page) => {
                 let result = recorded?;
                 drawn?;
-                trace.into_iter().chain(page).try_for_each(Draft::keep)?;
+                let drafts = Vec::from_iter(trace.into_iter().chain(page));
+                match drafts.iter().find_map(Draft::old_file).filter(|_| spares_old_files(&result))
+                {
+                    Some(old) => terminal::tell(&format!(
+                        "note: the cancelled run is not saved, since it would replace {}",
+                        old.display()
+                    )),
+                    None => drafts.into_iter().try_for_each(Draft::keep)?,
+                }
                 Ok(result)
             }
         }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::values;
+use super::{time, values};
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
 use crate::model::scenario::Scenario;
@@ -186,7 +186,7 @@ fn add_options(mut command: Command, entry: &Entry, takes_list: bool) -> Result<
         if namesake.is_some() {
             return Err(taken(name, entry));
         }
-        let flag = flag(id(entry, parameter), parameter, takes_list);
+        let flag = flag(entry, parameter, takes_list);
         command = command.arg(flag.help_heading(format!("For {algorithm}")));
     }
     Ok(command)
@@ -201,20 +201,27 @@ fn id(entry: &Entry, parameter: &Parameter) -> String {
     format!("{}{} of {}", kind(parameter), parameter.name, entry.flags.join(" "))
 }
 
-fn flag(id: String, parameter: &Parameter, takes_list: bool) -> Arg {
+/// Whether an option is a number of rounds, which `--round` lets one give as a time.
+pub fn is_length(entry: &Entry, parameter: &Parameter) -> bool {
+    matches!(parameter.number, Some(("ROUNDS", ..)))
+        || entry.description.features.lengths.iter().any(|(it, _)| it.name == parameter.name)
+}
+
+fn flag(entry: &Entry, parameter: &Parameter, takes_list: bool) -> Arg {
     let range = match parameter.number {
         None | Some((_, 0, u64::MAX)) => String::new(),
         Some((_, least, u64::MAX)) => format!(" [at least {least}]"),
         Some((_, least, most)) => format!(" [from {least} to {most}]"),
     };
     let help = format!("{}{range}", parameter.help);
-    let flag = Arg::new(id).long(parameter.name).help(help);
+    let flag = Arg::new(id(entry, parameter)).long(parameter.name).help(help);
+    let read = if is_length(entry, parameter) { time::length } else { values::number };
     match parameter.number {
         None => flag.action(ArgAction::SetTrue),
         Some((name, ..)) if takes_list => {
-            flag.value_name(format!("{name},..")).value_delimiter(',').value_parser(values::number)
+            flag.value_name(format!("{name},..")).value_delimiter(',').value_parser(read)
         }
-        Some((name, ..)) => flag.value_name(name).value_parser(values::number),
+        Some((name, ..)) => flag.value_name(name).value_parser(read),
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::algorithms::Algorithms;
+use super::time::seconds;
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
 use crate::front::wire::Exec;
@@ -81,7 +82,7 @@ fn is_interpreter(word: &str) -> bool {
 }
 
 /// From both `--flag VALUE` and `--flag=VALUE`.
-fn values_of(flag: &str, arguments: &[OsString]) -> Vec<String> {
+pub(super) fn values_of(flag: &str, arguments: &[OsString]) -> Vec<String> {
     let mut words = arguments.iter().map(|it| it.to_string_lossy()).take_while(|it| it != "--");
     let mut values = Vec::new();
     while let Some(word) = words.next() {
@@ -94,11 +95,4 @@ fn values_of(flag: &str, arguments: &[OsString]) -> Vec<String> {
         }
     }
     values
-}
-
-fn seconds(text: &str) -> Result<Duration, String> {
-    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-    let duration = duration.filter(|it| !it.is_zero());
-    duration
-        .ok_or_else(|| format!("'{text}' is not a number of seconds above 0, such as 30 or 0.5"))
 }

@@ -4,6 +4,7 @@ use clap::Args;
 
 use super::flags::given;
 use super::processes::{Processes, each};
+use super::time;
 use super::values::{self, during};
 use crate::Scenario;
 use crate::cli::problem::Problem;
@@ -12,7 +13,7 @@ use crate::cli::problem::Problem;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Faults")]
 pub struct Faults {
-    /// Crash a process, by default in round 0; may be repeated
+    /// Crash a process, by default in round 0; may be repeated. In any fault, 'leader' is whoever leads then
     #[arg(long, value_name = "ID[@ROUND]", value_delimiter = ',')]
     crash: Vec<String>,
     /// Bring a crashed process back with only its stable storage; may be repeated
@@ -61,7 +62,7 @@ pub struct Faults {
 
 impl Faults {
     pub fn apply(&self, scenario: Scenario) -> Result<Scenario, Problem> {
-        let all = Processes::of(&scenario);
+        let all = Processes::of(&scenario).or_leader();
         let scenario = self.strike_clocks(
             &all,
             self.strike_links(&all, self.strike_processes(&all, scenario)?)?,
@@ -157,15 +158,10 @@ impl Faults {
         for ((id, rate), rounds) in each("drift", &self.drift, |it| during(it, drift))? {
             scenario = scenario.drift(id, rate, rounds);
         }
-        let step = |text: &str| {
-            text.trim()
-                .parse()
-                .map_err(|_| format!("'{text}' is not a number of rounds, such as +40 or -5"))
-        };
         let jump = |text: &str| {
             let (what, round) =
                 text.rsplit_once('@').ok_or("say in which round, as in 1=+40@25")?;
-            Ok((assignment(what, "1=+40@25", |it| all.one(it), step)?, values::number(round)?))
+            Ok((assignment(what, "1=+40@25", |it| all.one(it), time::shift)?, time::length(round)?))
         };
         for ((id, by), round) in each("jump", &self.jump, jump)? {
             scenario = scenario.jump(id, by, round);

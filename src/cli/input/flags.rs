@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args};
 
 use super::processes::Processes;
+use super::time;
 use super::values::{self, Answer, LayoutName, OrderName, ShapeName, WinsName};
 use crate::cli::files::read_network;
 use crate::cli::problem::Problem;
@@ -83,7 +84,7 @@ pub struct Election {
 #[command(next_help_heading = "Run")]
 pub struct Timeouts {
     /// How long an algorithm with timeouts waits [default: the longest round trip, or a multiple]
-    #[arg(long, value_name = "ROUNDS")]
+    #[arg(long, value_name = "ROUNDS", value_parser = time::length)]
     timeout: Option<u64>,
 }
 
@@ -106,10 +107,10 @@ pub struct Workload {
 pub struct Limits {
     /// End the run after this round, and judge it as it stands [default: when it terminates, or
     /// for an algorithm that never does, well after the last fault]
-    #[arg(long, value_name = "ROUNDS")]
+    #[arg(long, value_name = "ROUNDS", value_parser = time::length)]
     run_for: Option<u64>,
     /// Stop with the verdict 'limit' rather than go past this round
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = time::length)]
     max_rounds: Option<u64>,
     /// Stop with the verdict 'limit' once more were sent [default: a million or more, by
     /// size; none if the run is sure to end]

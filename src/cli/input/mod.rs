@@ -5,4 +5,5 @@ pub mod choice;
 pub mod faults;
 pub mod flags;
 pub mod processes;
+pub mod time;
 pub mod values;

@@ -1,14 +1,16 @@
 //! Processes as flags mention them: by id, by a range of ids, or by the name that a file gives.
 
+use super::time::length;
 use super::values::number;
 use crate::cli::problem::Problem;
 use crate::protocol::Names;
-use crate::{Id, Link, Scenario};
+use crate::{Id, LEADER, Link, Scenario};
 
 /// The processes of a scenario. Flags that mention them are read once the scenario is known.
 pub struct Processes {
     count: usize,
     names: Names,
+    takes_leader: bool,
 }
 
 /// Reads each value of a flag, and says which flag it was if one is wrong.
@@ -25,18 +27,27 @@ pub fn each<T>(
 
 impl Processes {
     pub fn of(scenario: &Scenario) -> Self {
-        Self { count: scenario.settings.ids.len(), names: scenario.settings.names.clone() }
+        let settings = &scenario.settings;
+        Self { count: settings.ids.len(), names: settings.names.clone(), takes_leader: false }
+    }
+
+    /// For faults, in which `leader` is whoever leads, unless a process has that name.
+    pub fn or_leader(self) -> Self {
+        Self { takes_leader: true, ..self }
     }
 
     /// A number is always an id.
     pub fn one(&self, text: &str) -> Result<Id, String> {
         let (text, as_id) = (text.trim(), number(text));
-        if as_id.is_ok() || self.names.is_empty() {
+        if as_id.is_ok() {
             return as_id;
         }
         let namesakes = self.names.0.iter().filter(|(_, name)| name.trim() == text);
         match Vec::from_iter(namesakes.map(|(&id, _)| id))[..] {
             [id] => Ok(id),
+            [] if text == "leader" && self.takes_leader => Ok(LEADER),
+            [] if text == "leader" => Err("only a fault takes 'leader'; give an id".into()),
+            [] if self.names.is_empty() => as_id,
             [] => Err(format!("'{text}' is neither an id nor the name of a process")),
             [one, other, ..] => {
                 Err(format!("both {one} and {other} are called '{text}'; give the id"))
@@ -70,7 +81,7 @@ impl Processes {
                     ),
                 });
             }
-            let round = number(round)?;
+            let round = length(round)?;
             Ok(Vec::from_iter(self.several(who)?.into_iter().map(|id| (id, round))))
         };
         Ok(each(flag, values, read)?.concat())

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
+use super::time::length;
 use crate::front::files::Layout;
 use crate::{Chaos, Engine, Id, Order, Shape, Wins};
 
@@ -79,7 +80,7 @@ pub fn number(text: &str) -> Result<u64, String> {
 /// `N` or `MIN..MAX`, both included.
 pub fn rounds(text: &str) -> Result<RangeInclusive<u64>, String> {
     let (least, most) = text.split_once("..").unwrap_or((text, text));
-    let range = || Ok(number(least)?..=number(most)?);
+    let range = || Ok(length(least)?..=length(most)?);
     range().map_err(|cause: String| format!("{cause}; write rounds as 3, or as a range 1..3"))
 }
 
@@ -105,7 +106,7 @@ pub fn during<T>(
     let bound = |text: &str, bound: fn(u64) -> Bound<u64>| match text {
         "" => Ok(Bound::Unbounded),
         _ => {
-            number(text).map(bound).map_err(|cause| format!("{cause}; write the rounds as @5..20"))
+            length(text).map(bound).map_err(|cause| format!("{cause}; write the rounds as @5..20"))
         }
     };
     Ok((what(subject)?, (bound(from, Bound::Included)?, bound(until, Bound::Excluded)?)))

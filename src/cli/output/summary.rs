@@ -87,9 +87,12 @@ pub fn run(entry: &Entry, report: &Report) -> String {
         }),
     );
     rows.extend((entry.spec().rows)(report));
+    rows.extend(outages(report).map(|text| ("outages", text)));
     let result = |(name, value): &(String, String)| ("result", format!("{name}: {value}"));
     rows.extend(report.results().iter().map(result));
-    rows.extend(report.rounds().map(|rounds| ("rounds", thousands(rounds))));
+    rows.extend(
+        report.rounds().map(|rounds| ("rounds", thousands(rounds) + &report.pace.aside(rounds))),
+    );
     rows.extend(message_rows(report));
     rows.extend(textbook(entry, report).map(|text| ("textbook", text)));
 
@@ -104,6 +107,27 @@ pub fn run(entry: &Entry, report: &Report) -> String {
         }
     };
     layout(&title, &rows, &phases)
+}
+
+/// The spells without a leader, if there were any after the first election.
+fn outages(report: &Report) -> Option<String> {
+    let (all, unit) = (report.outages(), report.clock().unit());
+    let length =
+        |&rounds: &u64| count(rounds, unit, &format!("{unit}s")) + &report.pace.aside(rounds);
+    let longest = all.iter().max()?;
+    let lengths = match all.len() {
+        ..=4 => Vec::from_iter(all.iter().map(length)).join(", "),
+        _ => format!("the longest of {}", length(longest)),
+    };
+    let end = match (report.outcome.ends_in_outage, all.len()) {
+        (false, _) => "",
+        (true, 1) => "; it was not over when the run ended",
+        (true, _) => "; the last was not over when the run ended",
+    };
+    Some(format!(
+        "{}: {lengths}{end}",
+        count(all.len() as u64, "spell without a leader", "spells without a leader")
+    ))
 }
 
 fn message_rows(report: &Report) -> Rows {

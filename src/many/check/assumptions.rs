@@ -54,7 +54,7 @@ pub(super) fn write(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Se
 }
 
 fn timed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<String> {
-    let mut lines = vec![format!("a message takes {}", rounds(&plan.network.delay))];
+    let mut lines = vec![format!("a message takes {}", rounds(plan, &plan.network.delay))];
     if plan.features.has_timeouts && seen.sets_timeouts {
         lines.push(format!(
             "timers run out on time, and the timeout is {}",
@@ -73,8 +73,8 @@ fn timed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<
     lines.extend(crashes_for_good(bounds, settings));
     if bounds.crashes > 0 && plan.limits.ends_there {
         lines.push(format!(
-            "after a crash later than round {}, a run that reaches its last round is judged for safety alone",
-            plan.limits.last_round_to_recover_from()
+            "after a crash later than {}, a run that reaches its last round is judged for safety alone",
+            plan.rules().time(plan.limits.last_round_to_recover_from())
         ));
     }
     lines.extend((Spec::of(plan.goal).assumptions)(&plan.rules()));
@@ -83,8 +83,8 @@ fn timed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<
     }
     lines.push(match plan.limits.ends_there {
         true => format!(
-            "a run ends after round {} at the latest, and is judged as it stands",
-            plan.limits.rounds
+            "a run ends after {} at the latest, and is judged as it stands",
+            plan.rules().time(plan.limits.rounds)
         ),
         false => "a run has no last round: it is followed until it terminates".into(),
     });
@@ -93,14 +93,23 @@ fn timed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<
 
 fn visits(plan: &Plan) -> String {
     let workload = &plan.world.workload;
-    format!("holds for {} and thinks for {}", rounds(&workload.hold), rounds(&workload.think))
+    format!(
+        "holds for {} and thinks for {}",
+        rounds(plan, &workload.hold),
+        rounds(plan, &workload.think)
+    )
 }
 
 /// Such as "1 round", or "1 to 3 rounds".
-fn rounds(range: &RangeInclusive<u64>) -> String {
+fn rounds(plan: &Plan, range: &RangeInclusive<u64>) -> String {
+    let pace = plan.scenario.settings.pace();
     match (*range.start(), *range.end()) {
-        (least, most) if least == most => count(least, "round", "rounds"),
-        (least, most) => format!("{least} to {most} rounds"),
+        (least, most) if least == most => count(least, "round", "rounds") + &pace.aside(least),
+        (least, most) => {
+            let times =
+                pace.time(least).zip(pace.time(most)).map(|(a, b)| format!(" ({a} to {b})"));
+            format!("{least} to {most} rounds{}", times.unwrap_or_default())
+        }
     }
 }
 
@@ -246,7 +255,7 @@ fn timeouts(bounds: &Bounds, plan: &Plan, seen: &Seen) -> String {
     if bounds.early_timeouts {
         return "a timeout may fire at any moment".into();
     }
-    let delay = rounds(&(1..=seen.longest_delay.unwrap_or(1)));
+    let delay = rounds(plan, &(1..=seen.longest_delay.unwrap_or(1)));
     format!(
         "timeouts fire only when no message is in flight, or else as on lockstep and sim, where a \
          message takes {delay} and the timeout is {}",

@@ -18,6 +18,7 @@ use crate::driver::quietly;
 use crate::many::explore::MAX_DEPTH;
 use crate::model::event::Stop;
 use crate::model::judge::Limit;
+use crate::model::scenario::{Interruption, Stopper};
 
 const MIB: usize = 1 << 20;
 const STATES_PER_PROGRESS: u32 = 4096;
@@ -35,6 +36,7 @@ pub(super) struct Options<'a> {
     /// Whether a complete search is to hand over its [`Edges`].
     pub(super) keeps_edges: bool,
     pub(super) on_progress: &'a dyn Fn(u64),
+    pub(super) stopper: &'a Stopper,
 }
 
 pub(super) enum Conclusion {
@@ -91,6 +93,11 @@ impl<'a> Explorer<'a> {
         self.add_roots()?;
         let mut next_progress = 0;
         while self.explored < self.visited.len() {
+            match self.options.stopper.interruption() {
+                Some(Interruption::Time) => return Ok(Conclusion::CutShort(Limit::Time)),
+                Some(Interruption::Cancelled) => return Ok(Conclusion::CutShort(Limit::Cancelled)),
+                None => {}
+            }
             if self.explored >= next_progress {
                 (self.options.on_progress)(self.explored.into());
                 next_progress = self.explored + STATES_PER_PROGRESS;
@@ -153,6 +160,7 @@ impl<'a> Explorer<'a> {
             end,
             finds_successors: self.limit.is_none(),
             keeps_edges: self.edges.is_some(),
+            stopper: self.options.stopper,
         };
         let (own, others) = self.workers.split_at_mut(1);
         thread::scope(|scope| {

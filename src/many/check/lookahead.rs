@@ -48,7 +48,7 @@ impl Check {
         quietly(|| {
             let mut space = StateSpace::new((code, hashing), &setups, &AnyOrder, false);
             space.resume(rebuild()?);
-            let mut explorer = Explorer::new(space, self.options(&|_| {}));
+            let mut explorer = Explorer::new(space, self.options(&|_| {}, &scenario.stopper));
             let (conclusion, states) = (explorer.run()?, explorer.explored.into());
             explorer.finish().0.system.steps.table().confirm_all()?;
             Ok(match conclusion {

@@ -47,7 +47,7 @@ use crate::many::explore::{ExactCost, Failure, Findings, Outcome, Record, withou
 use crate::model::judge::Spec;
 use crate::model::report::Report;
 use crate::model::report::words::count;
-use crate::model::scenario::{Engine, Scenario};
+use crate::model::scenario::{Engine, Scenario, Stopper};
 use crate::protocol::{Abilities, Code, Hashing, Id, Invariant, Protocol, Typed};
 use crate::record::{story, trace};
 use bounds::Bounds;
@@ -223,7 +223,8 @@ impl Check {
     }
 
     /// Gives up with [`Verdict::Limit`](crate::Verdict::Limit) after this many states; by default
-    /// 10,000,000. So it does when memory runs short, or 10,000 steps deep.
+    /// 10,000,000. So it does when memory runs short, or 10,000 steps deep, and at the scenario's
+    /// [`time_limit`](Scenario::time_limit).
     pub fn max_states(mut self, states: u64) -> Self {
         self.max_states = states;
         self
@@ -261,6 +262,7 @@ impl Check {
     }
 
     pub(crate) fn run_code(&self, code: Arc<dyn Code>) -> Result<Findings, Error> {
+        let stopper = self.scenario.stopper.started();
         let (hashing, scenario, bounds) = self.prepare(&*code)?;
         let setups = Setups::new(&*code, &scenario, &bounds, bounds.is_timed)?;
         let description = code.description();
@@ -271,7 +273,7 @@ impl Check {
         }
 
         let on_progress = |states| self.scenario.on_progress.iter().for_each(|hook| hook(states));
-        let mut passes = Passes::new((&*code, hashing), self.options(&on_progress));
+        let mut passes = Passes::new((&*code, hashing), self.options(&on_progress, &stopper));
         let conclusion = quietly(|| passes.run(&setups, self.is_reduced))?;
         let Passes { explored, seen, figures, costliest, .. } = passes;
         let is_inconclusive = matches!(conclusion, Conclusion::Sound { .. }) && !seen.meets_goal;
@@ -301,7 +303,9 @@ impl Check {
             let advice = "derive Clone and Hash, and declare it with Algorithm::checkable";
             Error::invalid(format!("{} cannot be checked: {advice}", description.name))
         })?;
-        let scenario = without_hooks(&self.scenario).engine(Engine::default());
+        // Only the search is stopped. A failure that it has found is still told.
+        let scenario = Scenario { stopper: Stopper::default(), ..without_hooks(&self.scenario) };
+        let scenario = scenario.engine(Engine::default());
         self.bounds.validate(&description, &scenario.settings)?;
         require(self.max_states > 0, "`max_states` is at least 1")?;
         let mut bounds = self.bounds.clone();
@@ -310,10 +314,16 @@ impl Check {
         Ok((hashing, scenario, bounds))
     }
 
-    fn options<'a>(&self, on_progress: &'a dyn Fn(u64)) -> Options<'a> {
+    fn options<'a>(&self, on_progress: &'a dyn Fn(u64), stopper: &'a Stopper) -> Options<'a> {
         let cores = || thread::available_parallelism().map_or(1, NonZero::get);
         let threads = self.threads.unwrap_or_else(cores);
-        Options { max_states: self.max_states, threads, keeps_edges: self.wants_cost, on_progress }
+        Options {
+            max_states: self.max_states,
+            threads,
+            keeps_edges: self.wants_cost,
+            on_progress,
+            stopper,
+        }
     }
 }
 

@@ -16,6 +16,7 @@ use super::system::Status;
 use super::visited::{Digest, Visited};
 use crate::base::error::Error;
 use crate::model::event::Stop;
+use crate::model::scenario::Stopper;
 
 /// Workers take this many states at a time.
 pub(super) const STATES_PER_CHUNK: u32 = 128;
@@ -33,6 +34,7 @@ pub(super) struct Batch<'a> {
     /// If not, the states are only judged.
     pub(super) finds_successors: bool,
     pub(super) keeps_edges: bool,
+    pub(super) stopper: &'a Stopper,
 }
 
 /// What a worker made of some consecutive states.
@@ -101,7 +103,8 @@ impl<'a> Worker<'a> {
             }
             let chunk = self.expand_all(batch, first..batch.end.min(first + STATES_PER_CHUNK));
             // Chunks are taken in order and each is finished, so ending the batch leaves no gap.
-            if chunk.stop.is_some() || self.bytes() > most_bytes {
+            let is_stopped = batch.stopper.interruption().is_some();
+            if chunk.stop.is_some() || is_stopped || self.bytes() > most_bytes {
                 batch.next.store(batch.end, Relaxed);
             }
             self.chunks.push(chunk);

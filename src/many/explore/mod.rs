@@ -169,6 +169,8 @@ impl Findings {
                     (Limit::Depth, _) => {
                         &format!("a run goes on past {MAX_DEPTH} steps, with ever new states")
                     }
+                    (Limit::Time, _) => "the time that `time_limit` allows is up",
+                    (Limit::Cancelled, _) => "it was cancelled",
                     (Limit::Memory, true) => "memory ran short; try `reduce`",
                     (Limit::Memory, false) => "memory ran short",
                     (_, true) => "there are more; try `reduce`, or raise `max_states`",

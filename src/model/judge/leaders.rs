@@ -160,7 +160,7 @@ pub(super) fn fields(report: &Report) -> Fields {
 pub(super) fn row(report: &Report, none: &str) -> (&'static str, String) {
     let mut text = report.leader().map_or(none.into(), |id| report.names.of(id).to_string());
     if let Some(round) = report.leader().and(report.elected_round()) {
-        text += &format!(", elected in round {}", thousands(round));
+        text += &format!(", elected in round {}{}", thousands(round), report.pace.aside(round));
     }
     if report.processes().iter().any(|it| Some(it.id()) == report.leader() && !it.is_alive()) {
         text += ", which has crashed";
@@ -177,5 +177,5 @@ pub(super) fn row(report: &Report, none: &str) -> (&'static str, String) {
 /// "7 rounds", in the unit of the report's engine.
 pub(super) fn rounds(report: &Report, rounds: u64) -> String {
     let unit = report.clock().unit();
-    count(rounds, unit, &format!("{unit}s"))
+    count(rounds, unit, &format!("{unit}s")) + &report.pace.aside(rounds)
 }

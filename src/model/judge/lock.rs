@@ -222,7 +222,14 @@ fn rows(report: &Report) -> Rows {
     let unit = report.clock().unit();
     let times = |label, what: &str, times: Option<Durations>| {
         let (mean, longest) = (decimal(times?.mean()), times?.longest());
-        Some((label, format!("mean {mean}, longest {longest} ({unit}s {what})")))
+        let in_time = report.pace.mean_time(times?.mean()).zip(report.pace.time(longest));
+        Some((
+            label,
+            match in_time {
+                Some((mean, longest)) => format!("mean {mean}, longest {longest} ({what})"),
+                None => format!("mean {mean}, longest {longest} ({unit}s {what})"),
+            },
+        ))
     };
     let mut rows = vec![("entries", format!("{}: {shares}", thousands(report.entries())))];
     rows.extend(times("wait", "from a request to its entry", report.waits()));

@@ -118,7 +118,12 @@ impl Judge {
     pub(crate) fn outcome(&self, world: &World, end: u64) -> Outcome {
         let mut outages = self.outages.clone();
         outages.note(self.round, self.leader(world).is_some());
-        Outcome { outages: outages.until(end), ..self.referee.outcome(&self.scene(world), end) }
+        let ends_in_outage = outages.is_under_way();
+        Outcome {
+            outages: outages.until(end),
+            ends_in_outage,
+            ..self.referee.outcome(&self.scene(world), end)
+        }
     }
 
     /// Fills in what the judge knows of one process.
@@ -146,6 +151,7 @@ impl Judge {
                 format!("nothing failed, but \"{fault}\" found no leader that it could strike");
             ruling = Ruling::new(Verdict::Inconclusive, sentence);
         }
+        let last = self.rules.time(last_round);
         let limited = |limit, sentence| Ruling {
             limit: Some(limit),
             ..Ruling::new(Verdict::Limit, sentence)
@@ -163,13 +169,16 @@ impl Judge {
             // That has happened, however the run would have gone on.
             _ if ruling.moment.is_some() => ruling,
             Stop::RunFor(rounds) if ruling.verdict != Verdict::Ok => {
-                ruling.explanation += &format!(", when the run ended in {unit} {rounds}");
+                ruling.explanation +=
+                    &format!(", when the run ended in {}", self.rules.time(*rounds));
                 ruling
             }
             Stop::Finished | Stop::Violation | Stop::Panic | Stop::RunFor(_) => ruling,
-            Stop::MaxRounds(most) => {
-                stopped(Limit::Rounds, format!("{most} {unit}s"), "max_rounds")
-            }
+            Stop::MaxRounds(most) => stopped(
+                Limit::Rounds,
+                format!("{most} {unit}s{}", self.rules.pace.aside(*most)),
+                "max_rounds",
+            ),
             Stop::MaxMessages(most) => {
                 stopped(Limit::Messages, format!("{most} messages"), "max_messages")
             }
@@ -181,19 +190,13 @@ impl Judge {
             }
             Stop::TimeLimit => limited(
                 Limit::Time,
-                format!(
-                    "stopped unfinished in {unit} {last_round}, at the limit that `time_limit` sets"
-                ),
+                format!("stopped unfinished in {last}, at the limit that `time_limit` sets"),
             ),
-            Stop::Cancelled => {
-                limited(Limit::Cancelled, format!("cancelled in {unit} {last_round}"))
-            }
-            Stop::Endless => {
-                limited(Limit::Endless, format!("after {unit} {last_round} no schedule ends"))
-            }
+            Stop::Cancelled => limited(Limit::Cancelled, format!("cancelled in {last}")),
+            Stop::Endless => limited(Limit::Endless, format!("after {last} no schedule ends")),
             Stop::Unfinished => limited(
                 Limit::Unfinished,
-                format!("nothing has gone wrong by {unit} {last_round}, and the run is not over"),
+                format!("nothing has gone wrong by {last}, and the run is not over"),
             ),
         }
     }

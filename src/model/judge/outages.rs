@@ -19,6 +19,10 @@ impl Outages {
         }
     }
 
+    pub(super) fn is_under_way(&self) -> bool {
+        self.since.is_some()
+    }
+
     /// Their lengths in rounds. One that is still going on counts up to and including the round `end`.
     pub(super) fn until(mut self, end: u64) -> Vec<u64> {
         self.lengths.extend(self.since.map(|since| end.saturating_add(1).saturating_sub(since)));

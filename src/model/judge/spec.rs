@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::model::report::words::{Rows, thousands};
 use crate::model::report::{Outcome, Process, Report, Ruling};
-use crate::model::scenario::Clock;
+use crate::model::scenario::{Clock, Pace};
 use crate::protocol::{Cost, Goal, Index, Output, World};
 
 /// All that the rest of the crate knows of a goal. A module gives what differs from [`Spec::new`].
@@ -168,10 +168,18 @@ pub(crate) enum Observation {
 pub(crate) struct Rules {
     pub(crate) goal: Goal,
     pub(crate) clock: Clock,
+    pub(crate) pace: Pace,
     /// The visits that each client of a lock owes.
     pub(crate) entries: u64,
     /// How many processes need not be clients.
     pub(crate) servers: u32,
+}
+
+impl Rules {
+    /// "round 7", "round 7 (700ms)", or "step 7".
+    pub(crate) fn time(&self, round: u64) -> String {
+        format!("{} {round}{}", self.clock.unit(), self.pace.aside(round))
+    }
 }
 
 /// Which processes are not running.
@@ -212,8 +220,7 @@ impl Scene<'_> {
         self.roster.paused.contains(&index)
     }
 
-    /// "round 7", or "step 7".
     pub(super) fn time(&self, round: u64) -> String {
-        format!("{} {round}", self.rules.clock.unit())
+        self.rules.time(round)
     }
 }

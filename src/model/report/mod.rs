@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use crate::model::event::Stop;
-use crate::model::scenario::{Aimed, Clock, Engine};
+use crate::model::scenario::{Aimed, Clock, Engine, Pace};
 use crate::protocol::{Case, Goal, Id, Names, Order, Traffic};
 pub use outcome::Durations;
 pub(crate) use outcome::Outcome;
@@ -30,6 +30,7 @@ pub struct Report {
     pub(crate) goal: Goal,
     pub(crate) engine: Option<Engine>,
     pub(crate) seed: u64,
+    pub(crate) pace: Pace,
     pub(crate) names: Names,
     pub(crate) ruling: Ruling,
     pub(crate) outcome: Outcome,

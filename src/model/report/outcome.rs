@@ -11,6 +11,8 @@ pub(crate) struct Outcome {
     pub(crate) overlap_rounds: Option<u64>,
     pub(crate) leaderless_rounds: Option<u64>,
     pub(crate) outages: Vec<u64>,
+    /// Whether the last of them was not over when the run ended.
+    pub(crate) ends_in_outage: bool,
     pub(crate) terms: Option<u64>,
     pub(crate) leader_changes: Option<u64>,
     pub(crate) waits: Option<Durations>,

@@ -49,6 +49,8 @@ pub(crate) struct Settings {
     pub(crate) max_rounds: Option<u64>,
     pub(crate) max_messages: Option<u64>,
     pub(crate) tick_nanos: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) round_nanos: Option<u64>,
     pub(crate) shape: Option<Shape>,
     pub(crate) links: Option<Arc<[(Id, Id)]>>,
     /// One for each of the `links`.
@@ -185,6 +187,7 @@ impl fmt::Display for Settings {
             ("wins", text(self.wins)),
             ("diameter", text(self.diameter)),
             ("initiators", Some(commas(&self.initiators)).filter(|list| !list.is_empty())),
+            ("round", self.pace().time(1)),
             ("timeout", text(self.timeout)),
             ("entries", text(self.entries)),
             ("hold", range(&self.hold)),

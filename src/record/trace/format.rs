@@ -44,7 +44,8 @@ impl Header {
     pub(super) fn rules(&self) -> Rules {
         // The release that wrote format 1 did not hold a lock to its entries.
         let entries = if self.version == 1 { 0 } else { self.scenario.entries.unwrap_or(1) };
-        Rules { goal: self.goal, clock: self.clock(), entries, servers: self.servers }
+        let pace = self.scenario.pace().on(self.clock());
+        Rules { goal: self.goal, clock: self.clock(), pace, entries, servers: self.servers }
     }
 }
 

@@ -105,7 +105,9 @@ impl Threaded for Lockstep<'_> {
     fn advance(&self) {
         self.barrier.open();
         while self.barrier.idle.wait(Some(Instant::now() + PATIENCE)) && self.barrier.hurry() {
-            if !self.barrier.with_schedule(|rounds| rounds.monitor.lock().is_in_time()) {
+            // Other ranks hear of a stop at the end of a round, so one must be under way.
+            let goes_on = |it: &mut Rounds<'_>| it.open.is_none() || it.monitor.lock().is_in_time();
+            if !self.barrier.with_schedule(goes_on) {
                 return self.close();
             }
         }

@@ -184,7 +184,9 @@ impl<'a> Run<'a> {
     fn go(&mut self, until: Until) -> bool {
         let mut monitor = self.monitor.lock();
         monitor.wait(until);
-        if monitor.is_in_time() && monitor.goes_on() {
+        // Between rounds, a rank that stopped by its own clock could not tell the others.
+        let is_rank = monitor.plan.engine == Some(Engine::Mpi);
+        if (is_rank || monitor.is_in_time()) && monitor.goes_on() {
             MutexGuard::unlocked(&mut monitor, || self.scheduler.advance());
         }
         let has_seen = monitor.has_seen(until.sooner);
