@@ -76,6 +76,10 @@ fn one_that_delivers_and_dies_alone_is_seen_and_its_trace_replays_and_draws() {
     assert_eq!(replay(&trace).unwrap().verdict(), Verdict::Violated);
     let error = replay(&trace.replace(r#"["deliver",1]"#, "7")).unwrap_err().to_string();
     assert!(error.contains("1 records 7"), "{error}");
+
+    let mut svg = Vec::new();
+    Trace::open(trace.as_bytes()).unwrap().write_svg(&mut svg).unwrap();
+    assert!(String::from_utf8(svg).unwrap().contains(">deliver 1<"));
 }
 
 #[cfg(feature = "check")]

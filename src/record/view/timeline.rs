@@ -203,13 +203,13 @@ pub(super) struct State {
     pub(super) values: Values,
 }
 
-/// A timeout, a random choice or a write, which gets a small symbol on its process's row.
+/// A timeout, a random choice, a write or a record, which gets a small symbol on its process's row.
 #[derive(Serialize)]
 pub(super) struct Dot {
     pub(super) time: u64,
     pub(super) index: usize,
     pub(super) kind: DotKind,
-    /// The number that was chosen, or a write's fencing number.
+    /// The number that was chosen, a write's fencing number, or a record in short.
     pub(super) label: String,
     /// The time to the nearest other timeout of the same timer, or random choice, on its row.
     pub(super) room: Option<u64>,
@@ -225,6 +225,7 @@ pub(super) enum DotKind {
     RandomChoice,
     /// A write that a store has accepted.
     Write,
+    Record,
 }
 
 /// A label on a row, where its process enters a term or a phase, proposes or decides.

@@ -4,6 +4,8 @@
 //! A trace has only their `Debug` text, or JSON if the protocol is in another language. The two are
 //! alike enough for one grammar. Text that does not follow it is shown as it is.
 
+use serde_json::Value;
+
 use crate::model::event::EventKind;
 
 /// Deeper text is left alone, so that a trace cannot overflow the stack.
@@ -20,6 +22,22 @@ pub(super) fn reword(event: &mut EventKind) {
         }
         EventKind::Timeout { timer } => *timer = in_words(timer, ""),
         _ => {}
+    }
+}
+
+/// A record in a few words: `["deliver",7]` reads as "deliver 7".
+pub(super) fn label(record: &Value) -> String {
+    const MOST_CHARS: usize = 20;
+    let word = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
+    let words = match record {
+        Value::Array(items) if !items.is_empty() => {
+            Vec::from_iter(items.iter().map(word)).join(" ")
+        }
+        _ => word(record),
+    };
+    match words.char_indices().nth(MOST_CHARS) {
+        Some((cut, _)) => format!("{}…", &words[..cut]),
+        None => words,
     }
 }
 

@@ -185,6 +185,7 @@ impl Builder {
             EventKind::Output { output } => self.output(world, index, output),
             EventKind::Timeout { .. } if !has_clients => dot(DotKind::Timeout, String::new()),
             EventKind::Draw { value, .. } => dot(DotKind::RandomChoice, value.to_string()),
+            EventKind::Record { ref value } => dot(DotKind::Record, words::label(value)),
             EventKind::Pause => {
                 self.pauses.push(Pause { index, period: Period { from: time, until: None } });
             }

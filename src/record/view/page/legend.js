@@ -29,7 +29,12 @@ import { changed, now, view } from "page/view.js";
  * @property {{ key: string, among: "hiddenKinds" | "hiddenDots" }} [hides]
  */
 
-const DOT_NAMES = { timeout: "timeouts", draw: "random choices", write: "accepted writes" };
+const DOT_NAMES = {
+  timeout: "timeouts",
+  draw: "random choices",
+  write: "accepted writes",
+  record: "records",
+};
 
 /** @type {Point} */
 const MIDDLE = [10, 10];

@@ -8,6 +8,7 @@ import { now, partInView, view } from "page/view.js";
 import { describeStep, listed, nameOf, standing, troublesOf, when } from "page/words.js";
 
 const LOG_LINES = 200;
+const MOST_RECORDS = 20;
 
 /** @type {{ time: number, item: HTMLLIElement }[]} */
 let story = [];
@@ -80,7 +81,11 @@ function showProcess() {
   byId("who").textContent = `Process ${nameOf(index)}: ${words.join(", ")}`;
   const defeat = defeatOf(index, now());
   byId("defeat").replaceChildren(defeat ? linkTo(defeat.time, defeat.text) : "");
-  const values = valuesAt(index, now());
+  const records = run.dots
+    .filter((dot) => dot.kind === "record" && dot.index === index && dot.time <= now())
+    .slice(-MOST_RECORDS)
+    .map((dot) => ["recorded", dot.text.replace(/^records /, "")]);
+  const values = [...valuesAt(index, now()), ...records];
   byId("values").replaceChildren(
     ...values.flatMap(([name, value]) => [element("dt", name), element("dd", value)]),
   );

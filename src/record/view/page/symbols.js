@@ -186,7 +186,8 @@ export function drawSwallowed(ctx, at) {
 
 /** @type {(ctx: Context, at: Point, kind: Dot["kind"]) => void} */
 export function drawDot(ctx, at, kind) {
-  const [corners, angle] = [kind === "timeout" ? 0 : 4, kind === "write" ? TURN / 8 : 0];
+  const corners = { timeout: 0, record: 3, draw: 4, write: 4 }[kind];
+  const angle = kind === "write" ? TURN / 8 : 0;
   drawShape(ctx, at, 3.8, { corners, angle, fill: "white", edge: { colour: INK } });
 }
 

@@ -103,7 +103,7 @@ export interface State {
 export interface Dot {
   time: number;
   index: number;
-  kind: "timeout" | "draw" | "write";
+  kind: "timeout" | "draw" | "write" | "record";
   label: string;
   room: number | null;
   text: string;

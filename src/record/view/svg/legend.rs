@@ -45,6 +45,7 @@ impl<'a> Legend<'a> {
             (has_dot(DotKind::Timeout), Sample::Dot(DotKind::Timeout), "timeout"),
             (has_dot(DotKind::RandomChoice), Sample::Dot(DotKind::RandomChoice), "random choice"),
             (has_dot(DotKind::Write), Sample::Dot(DotKind::Write), "accepted write"),
+            (has_dot(DotKind::Record), Sample::Dot(DotKind::Record), "record"),
         ];
         let kinds = kinds.iter().enumerate().map(|(index, it)| (Sample::Kind(index), &*it.name));
         let extras = extras.into_iter().filter(|it| it.0).map(|(_, sample, word)| (sample, word));

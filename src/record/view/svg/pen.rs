@@ -128,6 +128,9 @@ impl Pen<'_> {
         match kind {
             DotKind::Timeout => self.circle((x, y), 3.8, &hollow),
             DotKind::Write => self.rectangle((x - 3.5, y - 3.5), (x + 3.5, y + 3.5), &hollow),
+            DotKind::Record => {
+                writeln!(self.0, r#"<path d="M{x:.1} {y:.1}m0-4.5l4 7h-8z" {hollow}/>"#)
+            }
             DotKind::RandomChoice => {
                 writeln!(self.0, r#"<path d="M{x:.1} {y:.1}m0-4l4 4l-4 4l-4-4z" {hollow}/>"#)
             }
