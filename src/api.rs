@@ -4,6 +4,7 @@
 //! they stand here, above them all.
 
 use std::io::Write;
+use std::ops::RangeInclusive;
 
 use crate::base::error::Error;
 use crate::front::live::Live;
@@ -180,5 +181,21 @@ impl Order {
     /// If `n` is 0, or more than any engine takes.
     pub fn ids(self, n: usize, seed: u64) -> Result<Vec<Id>, Error> {
         ids_in_order(self, n, seed)
+    }
+
+    /// `n` ids that the seed picks from this range, in this order. They tell a protocol nothing about
+    /// the size of the ring, as the ids 1 to `n` do.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ids`](Self::ids), or if the range has fewer than `n` ids.
+    pub fn ids_from(
+        self,
+        range: RangeInclusive<Id>,
+        n: usize,
+        seed: u64,
+    ) -> Result<Vec<Id>, Error> {
+        let scenario = Scenario::new(self.ids(n, seed)?).seed(seed).with_ids_from(&range)?;
+        Ok(scenario.settings.ids.to_vec())
     }
 }

@@ -1,5 +1,6 @@
 //! Many seeded runs on the simulator.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -40,6 +41,7 @@ pub struct Search {
     pub(crate) scenario: Scenario,
     seeds: u64,
     shuffles_ids: bool,
+    id_range: Option<RangeInclusive<Id>>,
     chaos: Option<Vec<Chaos>>,
     chaos_for: Option<u64>,
     keeps_size: bool,
@@ -74,6 +76,7 @@ impl Search {
             scenario,
             seeds,
             shuffles_ids: false,
+            id_range: None,
             chaos: None,
             chaos_for: None,
             keeps_size: false,
@@ -84,6 +87,13 @@ impl Search {
     /// That moves them in a ring or a shape, and not among [`links`](Scenario::links), which name ids.
     pub fn shuffle_ids(mut self) -> Self {
         self.shuffles_ids = true;
+        self
+    }
+
+    /// Lets each seed also pick the ids from this range, as [`Order::ids_from`](crate::Order::ids_from)
+    /// does. The lowest stands in for the scenario's lowest, and so on upwards.
+    pub fn id_range(mut self, range: RangeInclusive<Id>) -> Self {
+        self.id_range = Some(range);
         self
     }
 
@@ -150,7 +160,7 @@ impl Search {
     pub(crate) fn purpose(&self, code: &dyn Code) -> String {
         let Self { seeds, shuffles_ids, chaos, chaos_for, keeps_size, .. } = self;
         let (name, ways) = (code.description().name, (shuffles_ids, chaos, chaos_for, keeps_size));
-        format!("a search of {name} over {seeds} seeds {ways:?}")
+        format!("a search of {name} over {seeds} seeds {ways:?} {:?}", self.id_range)
     }
 
     pub(crate) fn shared(&self, code: Arc<dyn Code>, share: Share<'_>) -> Result<Findings, Error> {
@@ -198,7 +208,7 @@ impl Search {
     }
 
     fn window(&self, code: &dyn Code) -> Result<Window, Error> {
-        let calm = self.calm_attempt(0);
+        let calm = self.calm_attempt(0)?;
         Window::new(self.chaos_for, &*plan(code, &calm)?, &run(code, &calm)?)
     }
 
@@ -219,9 +229,12 @@ impl Search {
     }
 
     /// An attempt before its faults are drawn.
-    fn calm_attempt(&self, number: u64) -> Scenario {
+    fn calm_attempt(&self, number: u64) -> Result<Scenario, Error> {
         let seed = self.scenario.settings.seed.wrapping_add(number);
         let mut scenario = without_hooks(&self.scenario).seed(seed);
+        if let Some(range) = &self.id_range {
+            scenario = scenario.with_ids_from(range)?;
+        }
         if self.shuffles_ids {
             let ids = Arc::make_mut(&mut scenario.settings.ids);
             ids.sort_unstable();
@@ -231,7 +244,7 @@ impl Search {
         if self.chaos.as_ref().is_some_and(|kinds| kinds.contains(&Chaos::Crash)) {
             scenario.settings.amnesia &= scenario.settings.has_recovery();
         }
-        scenario
+        Ok(scenario)
     }
 
     fn attempt(
@@ -240,7 +253,7 @@ impl Search {
         code: &dyn Code,
         window: Option<Window>,
     ) -> Result<Scenario, Error> {
-        let mut scenario = self.calm_attempt(number);
+        let mut scenario = self.calm_attempt(number)?;
         if let Some((kinds, window)) = self.chaos.as_ref().zip(window) {
             let drawn = chaos::schedule(kinds, window, &*plan(code, &scenario)?);
             let settings = &mut scenario.settings;

@@ -1,8 +1,11 @@
 //! Arrangements of ids: the named orders, and all of them by number.
 
-use super::check_size;
-use crate::base::error::Error;
-use crate::base::random::shuffle;
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use super::{Scenario, check_size};
+use crate::base::error::{Error, require};
+use crate::base::random::{Purpose, Random, shuffle};
 use crate::protocol::{Id, Order};
 
 /// The ids 1 to `n`.
@@ -26,6 +29,35 @@ pub(crate) fn ids_in_order(order: Order, n: usize, seed: u64) -> Result<Vec<Id>,
                 .collect()
         }
     })
+}
+
+impl Scenario {
+    /// With ids that its seed picks from this range. The lowest takes the place of the lowest that it
+    /// had, also in its links and its faults, and so on upwards.
+    pub(crate) fn with_ids_from(mut self, range: &RangeInclusive<Id>) -> Result<Self, Error> {
+        let mut old = self.settings.ids.to_vec();
+        old.sort_unstable();
+        let new = pick_ids(old.len(), range, self.settings.seed)?;
+        // An id that no process has stays as it is, to be refused.
+        let new_id = |id| Some(old.binary_search(&id).map_or(id, |place| new[place]));
+        self.settings = self.settings.renumbered(new_id);
+        Ok(self)
+    }
+}
+
+/// `n` different ids in ascending order. By Floyd's method, each such set is as likely as any other.
+fn pick_ids(n: usize, range: &RangeInclusive<Id>, seed: u64) -> Result<Vec<Id>, Error> {
+    let (least, most) = (*range.start(), *range.end());
+    let Some(others) = (n as u64).checked_sub(1) else { return Ok(Vec::new()) };
+    require(least <= most, "`id_range` runs backwards")?;
+    require(others <= most - least, &format!("`id_range` has fewer than {n} ids"))?;
+    let (mut random, mut picked) = (Random::new(seed, Purpose::Order, [1, 0, 0]), BTreeSet::new());
+    for top in most - others..=most {
+        if !picked.insert(random.within(&(least..=top))) {
+            picked.insert(top);
+        }
+    }
+    Ok(picked.into_iter().collect())
 }
 
 /// How many arrangements `n` things have, unless that is too many to count.
