@@ -63,15 +63,18 @@ pub fn require_distinct<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Res
     Ok(())
 }
 
-/// Refuses to write over a file that the command of an `--exec` names, such as the program's source.
+/// Refuses to write over a file that the command of an `--exec` or a `--spec` names, such as the program's source.
 pub fn require_no_program_names(output: &Path) -> Result<(), Problem> {
     let arguments = Vec::from_iter(env::args_os().map(|it| it.to_string_lossy().into_owned()));
-    let apart = arguments.windows(2).filter(|pair| pair[0] == "--exec").map(|pair| &*pair[1]);
-    let joined = arguments.iter().filter_map(|it| it.strip_prefix("--exec="));
-    match output.is_file() && apart.chain(joined).any(|command| names(command, output)) {
-        true => Err(Problem::input("--exec names this file, so write to another").in_file(output)),
-        false => Ok(()),
+    for flag in ["--exec", "--spec"] {
+        let apart = arguments.windows(2).filter(|pair| pair[0] == flag).map(|pair| &*pair[1]);
+        let joined = arguments.iter().filter_map(|it| it.strip_prefix(flag)?.strip_prefix('='));
+        if output.is_file() && apart.chain(joined).any(|command| names(command, output)) {
+            let cause = format!("{flag} names this file, so write to another");
+            return Err(Problem::input(cause).in_file(output));
+        }
     }
+    Ok(())
 }
 
 /// Whether a word of this command stands for the file.

@@ -13,11 +13,12 @@ use super::hello::{Claim, Extra};
 use super::lines::{Line, Named};
 use super::process::{Process, fail, settings};
 use super::program::{Request, no_questions};
-use super::questions;
 #[cfg(feature = "check")]
 use super::values::Json;
 #[cfg(any(feature = "check", feature = "mpi"))]
 use super::values::Letter;
+use super::{questions, spec};
+use crate::base::error::Error;
 #[cfg(feature = "mpi")]
 use crate::protocol::Codec;
 #[cfg(feature = "check")]
@@ -27,13 +28,36 @@ use crate::protocol::{Breach, Code, Description, Id, SlotOf, State, States, Worl
 /// The snapshots in which the invariants held are forgotten once they take this much.
 const MOST_BYTES_REMEMBERED: usize = 32 << 20;
 
-impl Code for Arc<Audited> {
+/// The program that takes the steps, and the spec that it is held to, if there is one.
+pub(super) struct Programs {
+    pub(super) own: Arc<Audited>,
+    spec: Option<Arc<Audited>>,
+    pub(super) description: Description,
+}
+
+impl Programs {
+    pub(super) fn new(own: Arc<Audited>, spec: Option<Arc<Audited>>) -> Result<Self, Error> {
+        let description = match &spec {
+            Some(spec) => spec::describe(&own.program, &spec.program)?,
+            None => own.program.hello.description,
+        };
+        Ok(Self { own, spec, description })
+    }
+
+    /// The one that is asked about all the processes together. Under a spec, the other never
+    /// hears of more than one process at a time.
+    pub(super) fn judge(&self) -> &Audited {
+        self.spec.as_ref().unwrap_or(&self.own)
+    }
+}
+
+impl Code for Arc<Programs> {
     fn description(&self) -> Description {
-        self.program.hello.description
+        self.description
     }
 
     fn validate(&self, ids: &[Id]) -> Result<(), String> {
-        if !self.program.hello.handles(Extra::Validate) {
+        if !self.judge().program.hello.handles(Extra::Validate) {
             return Ok(());
         }
         let request = Request {
@@ -41,20 +65,20 @@ impl Code for Arc<Audited> {
             occasion: &"it was asked to validate the ids",
             wanted: ("valid", |reply| reply.valid.is_some()),
         };
-        match self.program.ask(&request, &mut no_questions)?.line {
+        match self.judge().program.ask(&request, &mut no_questions)?.line {
             Line { error: Some(reason), .. } => Err(reason),
             Line { valid: Some(true), .. } => Ok(()),
-            _ => Err(format!("{} cannot work with these ids", self.program.hello.description.name)),
+            _ => Err(format!("{} cannot work with these ids", self.description.name)),
         }
     }
 
     fn has_invariant(&self, name: &str) -> bool {
-        self.program.hello.invariants.iter().any(|claim| claim.name == name)
+        self.judge().program.hello.invariants.iter().any(|claim| claim.name == name)
     }
 
     fn states<'a>(&self, count: usize) -> Box<dyn States + 'a> {
         let slots = (0..count).map(|_| Mutex::new(Process::new(self.clone()))).collect();
-        Box::new(Processes { audited: self.clone(), slots, sound: Mutex::default() })
+        Box::new(Processes { programs: self.clone(), slots, sound: Mutex::default() })
     }
 
     fn state_bytes(&self) -> usize {
@@ -62,7 +86,7 @@ impl Code for Arc<Audited> {
     }
 
     fn breakdown(&self) -> Option<String> {
-        Audited::breakdown(self)
+        self.own.breakdown().or_else(|| self.spec.as_ref()?.breakdown())
     }
 
     #[cfg(feature = "check")]
@@ -77,7 +101,7 @@ impl Code for Arc<Audited> {
 }
 
 struct Processes {
-    audited: Arc<Audited>,
+    programs: Arc<Programs>,
     slots: Vec<Mutex<Process>>,
     /// The snapshots in which all that must always hold has held, and their bytes. Most states of a
     /// check differ only in what is in flight, which an invariant does not see.
@@ -85,14 +109,21 @@ struct Processes {
 }
 
 impl Processes {
-    /// The fields `members`, `processes` and `records`, and the settings.
+    /// The fields `members`, `processes` and `records`, and the settings. A spec gets no
+    /// `processes`, since their states mean nothing to it.
     fn snapshot(&self, world: &World, slot_of: SlotOf<'_>) -> String {
         let process = |index| self.slots[slot_of(index)].lock().snapshot(world);
-        let processes = Vec::from_iter((0..world.size()).filter_map(process)).join(",");
+        let processes = match self.programs.spec {
+            Some(_) => String::new(),
+            None => {
+                let processes = Vec::from_iter((0..world.size()).filter_map(process));
+                format!(r#""processes":[{}],"#, processes.join(","))
+            }
+        };
         let records = |index| self.slots[slot_of(index)].lock().records(world.id(index));
         let records = Vec::from_iter((0..world.size()).map(records)).join(",");
         let (members, settings) = (json!(world.ids), settings(world));
-        format!(r#""members":{members},"processes":[{processes}],"records":[{records}]{settings}"#)
+        format!(r#""members":{members},{processes}"records":[{records}]{settings}"#)
     }
 
     fn breach(&self, claim: &Claim, world: &World, snapshot: &str) -> Option<Breach> {
@@ -102,7 +133,8 @@ impl Processes {
             occasion: &format_args!("it was asked whether {name} holds"),
             wanted: ("holds", |reply| reply.holds.is_some()),
         };
-        let reply = self.audited.ask(&claim.name, &request, &mut |it| questions::links(it, world));
+        let reply =
+            self.programs.judge().ask(&claim.name, &request, &mut |it| questions::links(it, world));
         match reply.and_then(Line::unless_failed) {
             Ok(Line { holds: Some(true), .. }) => None,
             other => {
@@ -129,7 +161,7 @@ impl States for Processes {
     fn prefetch(&self, _slot: usize) {}
 
     fn first_breach(&self, world: &World, slot_of: SlotOf<'_>, is_end: bool) -> Option<Breach> {
-        let claims = &self.audited.program.hello.invariants;
+        let claims = &self.programs.judge().program.hello.invariants;
         if claims.iter().all(|claim| claim.at_end && !is_end) {
             return None;
         }
@@ -148,7 +180,7 @@ impl States for Processes {
     }
 
     fn results(&self, world: &World, slot_of: SlotOf<'_>) -> Vec<(&'static str, String)> {
-        if !self.audited.program.hello.handles(Extra::Results) {
+        if !self.programs.judge().program.hello.handles(Extra::Results) {
             return Vec::new();
         }
         let request = Request {
@@ -157,7 +189,8 @@ impl States for Processes {
             wanted: ("results", |reply| reply.results.is_some()),
         };
         let texts = |reply: Line| reply.results.map_or(Ok(Vec::new()), Named::into_texts);
-        let reply = self.audited.program.ask(&request, &mut |it| questions::links(it, world));
+        let reply =
+            self.programs.judge().program.ask(&request, &mut |it| questions::links(it, world));
         reply
             .and_then(|it| it.line.unless_failed())
             .and_then(texts)
@@ -167,7 +200,7 @@ impl States for Processes {
     #[cfg(feature = "check")]
     fn push(&mut self, original: Option<usize>) {
         let copy = original.map(|slot| self.slots[slot].get_mut().clone());
-        self.slots.push(Mutex::new(copy.unwrap_or_else(|| Process::new(self.audited.clone()))));
+        self.slots.push(Mutex::new(copy.unwrap_or_else(|| Process::new(self.programs.clone()))));
     }
 
     #[cfg(feature = "check")]

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::num::NonZero;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::values::{excerpt, kept};
 use crate::front::catalog::Facts;
@@ -15,6 +15,7 @@ pub(super) struct Hello {
     pub(super) description: Description,
     pub(super) facts: Facts,
     pub(super) invariants: Vec<Claim>,
+    pub(super) features: Vec<Feature>,
     handles: Vec<Extra>,
 }
 
@@ -60,9 +61,9 @@ pub(super) struct FirstLine {
     assumes: Option<String>,
 }
 
-#[derive(PartialEq, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Feature {
+pub(super) enum Feature {
     Initiated,
     KnowsSize,
     KnowsDiameter,
@@ -73,6 +74,8 @@ enum Feature {
     StartsEveryone,
     Ranked,
     NoTimeouts,
+    /// As a Rust protocol whose `Timer` is `Infallible`.
+    NoTimers,
     AlwaysEnds,
     Servers(u32),
     ServersFrom(String),
@@ -126,7 +129,12 @@ impl Hello {
         };
         let assumptions = line.assumes.as_deref().map(kept).transpose()?;
         let facts = Facts { assumptions, ..Facts::default() };
-        Ok(Self { description, facts, invariants: line.invariants, handles: line.handles })
+        let FirstLine { invariants, features, handles, .. } = line;
+        Ok(Self { description, facts, invariants, features, handles })
+    }
+
+    pub(super) fn may_set_timers(&self) -> bool {
+        !self.features.contains(&Feature::NoTimers)
     }
 
     pub(super) fn handles(&self, event: Extra) -> bool {
@@ -135,6 +143,11 @@ impl Hello {
 }
 
 impl Feature {
+    /// Whether it gives a program nothing that it would not have anyway.
+    pub(super) fn is_only_a_promise(&self) -> bool {
+        matches!(self, Self::NoTimeouts | Self::NoTimers | Self::AlwaysEnds)
+    }
+
     fn add_to(&self, features: Features) -> Result<Features, String> {
         Ok(match *self {
             Self::Initiated => features,
@@ -146,7 +159,7 @@ impl Feature {
             Self::Wakeable => features.wakeable(),
             Self::StartsEveryone => features.starts_everyone(),
             Self::Ranked => features.ranked(),
-            Self::NoTimeouts => features.no_timeouts(),
+            Self::NoTimeouts | Self::NoTimers => features.no_timeouts(),
             Self::AlwaysEnds => features.always_ends(),
             Self::Servers(servers) => features.servers(servers),
             Self::ServersFrom(ref name) => {

@@ -4,7 +4,7 @@
 //! The program keeps nothing. Each request carries one process's state and one input, so any
 //! `child` in the `pool` can answer it. `program` holds the conversation, and `audit` makes sure that
 //! the program really keeps nothing. `code` and `process` make that into the [`Code`] which the
-//! driver runs, as it runs a protocol in Rust.
+//! driver runs, as it runs a protocol in Rust. With a `spec`, a second program judges the first.
 
 mod audit;
 #[cfg_attr(not(unix), path = "no_child.rs")]
@@ -21,6 +21,7 @@ mod process;
 mod program;
 mod questions;
 mod sample;
+mod spec;
 mod values;
 
 use std::ffi::OsString;
@@ -40,6 +41,7 @@ use crate::record::trace::{self, Trace, TraceError};
 use crate::running::engine;
 use crate::running::execution::Execution;
 use audit::Audited;
+use code::Programs;
 use hello::Extra;
 use program::Program;
 
@@ -64,6 +66,7 @@ use program::Program;
 #[derive(Clone)]
 pub struct Exec {
     pub(crate) entry: Entry,
+    program: Arc<Audited>,
 }
 
 impl Exec {
@@ -89,12 +92,28 @@ impl Exec {
     ) -> Result<Self, Error> {
         require(!step_limit.is_zero(), "`step_limit` must be more than 0")?;
         let program = Program::start(command.into_iter().map(Into::into).collect(), step_limit)?;
-        let (mut facts, audited) = (program.hello.facts.clone(), Arc::new(Audited::new(program)));
-        if audited.program.hello.handles(Extra::Cost) {
-            let audited = Arc::clone(&audited);
-            facts.cost = Some(Arc::new(move |case| cost::ask(&audited.program, case)));
+        Self::new(Arc::new(Audited::new(program)), None)
+    }
+
+    /// This program as a submission, which is held to the goal, the topology, the features and the
+    /// invariants of `spec`, in place of its own. The spec is never asked to take a step.
+    ///
+    /// # Errors
+    ///
+    /// If this program declares another goal or topology, or a feature that the spec lacks.
+    pub fn with_spec(&self, spec: &Self) -> Result<Self, Error> {
+        Self::new(Arc::clone(&self.program), Some(Arc::clone(&spec.program)))
+    }
+
+    fn new(program: Arc<Audited>, spec: Option<Arc<Audited>>) -> Result<Self, Error> {
+        let programs = Arc::new(Programs::new(Arc::clone(&program), spec)?);
+        let hello = &programs.judge().program.hello;
+        let mut facts = hello.facts.clone();
+        if hello.handles(Extra::Cost) {
+            let programs = Arc::clone(&programs);
+            facts.cost = Some(Arc::new(move |case| cost::ask(&programs.judge().program, case)));
         }
-        Ok(Self { entry: Entry::new(Arc::new(audited), facts) })
+        Ok(Self { entry: Entry::new(Arc::new(programs), facts), program })
     }
 
     /// As [`Scenario::run`].

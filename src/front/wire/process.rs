@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::audit::Audited;
+use super::code::Programs;
 use super::hello::Extra;
 use super::lines::{Line, Named};
 use super::program::{Program, Request, Wanted, no_questions};
@@ -24,7 +24,7 @@ const STATE: Wanted = ("state", |reply| reply.state.is_some());
 
 #[derive(Clone)]
 pub(super) struct Process {
-    audited: Arc<Audited>,
+    programs: Arc<Programs>,
     /// Known from the first step on.
     id: Id,
     memory: Memory,
@@ -127,14 +127,14 @@ impl Input<'_> {
 }
 
 impl Process {
-    pub(super) fn new(audited: Arc<Audited>) -> Self {
+    pub(super) fn new(programs: Arc<Programs>) -> Self {
         let (memory, records, shown) = Default::default();
-        Self { audited, id: 0, memory, is_down: false, records, shown }
+        Self { programs, id: 0, memory, is_down: false, records, shown }
     }
 
     /// As an invariant sees it: `None` unless it is up and has taken a step.
     pub(super) fn snapshot(&self, world: &World) -> Option<String> {
-        let fields = || self.memory.fields(self.id, &self.audited.program, world);
+        let fields = || self.memory.fields(self.id, &self.programs.own.program, world);
         self.memory.is_running.then(|| format!("{{{}}}", fields()))
     }
 
@@ -149,15 +149,16 @@ impl Process {
     #[cfg(feature = "check")]
     pub(super) fn hash(&self, mut hasher: &mut dyn Hasher) {
         let Memory { is_running, client, .. } = &self.memory;
-        (is_running, self.audited.program.key(self.memory.text()).ok(), client).hash(&mut hasher);
+        (is_running, self.programs.own.program.key(self.memory.text()).ok(), client)
+            .hash(&mut hasher);
         (self.is_down, &self.records).hash(&mut hasher);
     }
 
     fn handle(&mut self, cx: &mut AnyContext<'_>, input: Input<'_>) {
-        let (world, index, program) = (cx.world, cx.index, &self.audited.program);
+        let (world, index, program) = (cx.world, cx.index, &self.programs.own.program);
         self.id = cx.id();
         let answers = match program.hello.handles(Extra::Answers) {
-            true => questions::foreseen(&program.hello.description, cx),
+            true => questions::foreseen(&self.programs.description, cx),
             false => String::new(),
         };
         let line = format!(
@@ -170,10 +171,10 @@ impl Process {
         let occasion: &dyn Display =
             &fmt::from_fn(|f| write!(f, "process {} {}", world.name(index), input.phrase(world)));
         let mut failure = None;
-        let reply = self.audited.ask(
+        let reply = self.programs.own.ask(
             input.kind(),
             &Request { line: &line, occasion, wanted: STATE },
-            &mut |it| questions::answer(it, &program.hello.description, cx, &mut failure),
+            &mut |it| questions::answer(it, &self.programs.description, cx, &mut failure),
         );
         let mut reply = reply.unwrap_or_else(|breakdown| fail(breakdown));
         if let Err(text) = failure.or(reply.error.take()).map_or_else(|| self.apply(reply, cx), Err)
@@ -187,6 +188,10 @@ impl Process {
         self.memory.state = reply.state.filter(|state| !state.is_null()).map(Json::new);
         let shown = reply.show.filter(|_| cx.is_watched);
         self.shown = shown.map_or(Ok(Vec::new()), Named::into_texts)?;
+        let may_set_timers = self.programs.judge().program.hello.may_set_timers();
+        if !may_set_timers && reply.effects.iter().flatten().any(|line| line.set.is_some()) {
+            return Err("it sets a timer, which the feature \"no-timers\" forbids".into());
+        }
         let mut lines = reply.effects.into_iter().flatten();
         lines.try_for_each(|line| effects::push(line, &mut self.memory.client, cx))
     }
@@ -197,7 +202,7 @@ impl Process {
         let line = format!("{{\"id\":{id},\"state\":{state},\"event\":\"crash\"}}\n");
         let occasion = format!("process {id} crashed");
         let request = Request { line: &line, occasion: &occasion, wanted: STATE };
-        let reply = self.audited.ask("crash", &request, &mut no_questions);
+        let reply = self.programs.own.ask("crash", &request, &mut no_questions);
         match reply.unwrap_or_else(|breakdown| fail(breakdown)) {
             Line { error: Some(text), .. } => fail(format!("{text} (when it crashed)")),
             Line { state, .. } => state.filter(|state| !state.is_null()).map(Json::new),
@@ -215,7 +220,7 @@ impl State for Process {
     }
 
     fn wake<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload) {
-        if self.audited.program.hello.handles(Extra::Wake) {
+        if self.programs.own.program.hello.handles(Extra::Wake) {
             return self.handle(cx, Input::Message { event: "wake", from, letter: message.get() });
         }
         self.handle(cx, Input::Start);
@@ -233,7 +238,7 @@ impl State for Process {
     fn crash(&mut self, amnesia: bool) {
         self.is_down = true;
         let state = match self.memory.is_running {
-            _ if amnesia || !self.audited.program.hello.handles(Extra::Crash) => None,
+            _ if amnesia || !self.programs.own.program.hello.handles(Extra::Crash) => None,
             true => self.stable(),
             false => self.memory.state.take(),
         };
