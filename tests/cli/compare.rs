@@ -168,3 +168,38 @@ fn the_table_says_when_a_lease_was_taken_over() {
         .exits(0)
         .prints(&["elected", &format!(" {round} ")]);
 }
+
+#[test]
+fn the_outages_of_all_runs_are_pooled() {
+    let flags = "--nodes 5 --round 1ms --timeout 30ms --delay 1ms..3ms --crash leader@200ms";
+    let mut outages = Vec::from_iter((0..12).flat_map(|seed| {
+        let report =
+            run(&format!("elect --algorithm raft --engine sim --json {flags} --seed {seed}"));
+        serde_json::from_value::<Vec<u64>>(report.json()["outages"].take()).unwrap()
+    }));
+    outages.sort_unstable();
+    assert_eq!(outages.len(), 12);
+    let expected = [outages[5], outages[11], outages[11]];
+
+    let (flags, names) =
+        (format!("raft {flags} --runs 12"), ["outage_p50", "outage_p99", "outage_most"]);
+    let row = &rows(&flags)[0];
+    assert_eq!(names.map(|name| row[name].parse::<u64>().unwrap()), expected);
+    let json = run(&format!("compare --json --algorithms {flags}")).json();
+    assert_eq!(names.map(|name| json["rows"][0][name].as_u64().unwrap()), expected);
+    assert_eq!(json["rows"][0].as_object().unwrap().len(), row.len());
+    run(&format!("compare --algorithms {flags}")).prints(&["p99", &format!(" {}ms ", outages[11])]);
+
+    assert_eq!(rows("raft --nodes 3 --runs 2")[0]["outage_p99"], "");
+    let endless = run("compare --algorithms hs --nodes 4 --crash leader").exits(1);
+    endless.prints(&["5 (5 unfinished)", "may be higher"]);
+}
+
+#[test]
+fn a_list_may_have_times() {
+    let flags = "lease --nodes 3 --runs 2 --round 100ms --lease 3s,50 --pause 1@2s..3s";
+    assert_eq!(column(&rows(flags), "options"), ["lease=3s", "lease=5s"]);
+    assert_eq!(column(&rows(flags), "x_value"), ["30.0", "50.0"]);
+    let flags = "lease --nodes 3 --runs 2 --round 100ms --jump 1=-1s,+2s@1s";
+    assert_eq!(column(&rows(flags), "x_value"), ["-10.0", "20.0"]);
+}

@@ -10,7 +10,7 @@ fn first_flags(command: &str) -> Option<&'static str> {
              json trace html"
         }
         "mutex" => "algorithm exec ids nodes seed entries hold think crash delay reorder json html",
-        "compare" => "algorithms exec nodes order runs csv plot crash_highest loss delay",
+        "compare" => "algorithms exec nodes order runs csv json plot crash_highest loss delay",
         "check" => {
             "algorithm exec ids nodes all_orders cost reorder max_losses max_crashes timed html"
         }

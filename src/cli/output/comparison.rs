@@ -6,9 +6,13 @@ use std::fmt::{self, Display};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use super::outages::Outages;
 use super::statistics::Statistics;
+use crate::cli::input::time;
+use crate::model::report::words::thousands;
+use crate::model::scenario::Pace;
 use crate::protocol::Cost;
-use crate::{AllOrders, Report, Verdict};
+use crate::{AllOrders, Limit, Report, Verdict};
 
 /// What is measured in each run.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -31,6 +35,12 @@ pub enum Figure {
 const FIGURES_A_RUN: usize = Figure::Textbook as usize + 1;
 
 impl Figure {
+    /// Whether it is a number of rounds.
+    pub fn is_time(self) -> bool {
+        use Figure::{ElectedRound, Handoff, Leaderless, Overlap, Rounds, Wait};
+        matches!(self, Rounds | Wait | Handoff | ElectedRound | Overlap | Leaderless)
+    }
+
     /// What a plot calls it.
     pub fn meaning(self) -> &'static str {
         match self {
@@ -57,6 +67,7 @@ pub struct Sample {
     formula: Cow<'static, str>,
     /// By `Figure`.
     figures: [Option<f64>; FIGURES_A_RUN],
+    outages: Outages,
 }
 
 impl Sample {
@@ -81,6 +92,7 @@ impl Sample {
             is_cut_short: report.is_cut_short(),
             formula: cost.map_or("", |it| it.formula).into(),
             figures,
+            outages: Outages::of(report),
         }
     }
 }
@@ -95,6 +107,7 @@ pub struct Runs {
     formula: Cow<'static, str>,
     /// By `Figure`.
     figures: [Statistics; FIGURES_A_RUN],
+    pub outages: Outages,
 }
 
 impl Runs {
@@ -103,6 +116,7 @@ impl Runs {
             self.formula = first.formula.clone();
         }
         self.count += samples.len();
+        samples.iter().for_each(|it| self.outages.merge(&it.outages));
         self.is_cut_short |= samples.iter().any(|it| it.is_cut_short);
         let failure = samples.iter().map(|it| it.verdict).find(|&it| it != Verdict::Ok);
         self.first_failure = self.first_failure.or(failure);
@@ -116,6 +130,7 @@ impl Runs {
             self.formula = later.formula.clone();
         }
         self.count += later.count;
+        self.outages.merge(&later.outages);
         self.is_cut_short |= later.is_cut_short;
         self.first_failure = self.first_failure.or(later.first_failure);
         for (statistics, more) in self.figures.iter_mut().zip(&later.figures) {
@@ -157,9 +172,10 @@ impl Setting {
         Self::new(flag, "")
     }
 
-    /// The value as a number. A range of delays gives its longest.
+    /// The value as a number. A range of delays gives its longest, and a time its rounds.
     pub fn number(&self) -> Option<f64> {
-        self.value.rsplit("..").next()?.trim().parse().ok()
+        let value = self.value.rsplit("..").next()?.trim();
+        value.parse().ok().or_else(|| Some(time::shift(value).ok()? as f64))
     }
 }
 
@@ -179,6 +195,42 @@ pub fn ids(report: &Report) -> String {
     Vec::from_iter(report.processes().iter().map(|it| it.id().to_string())).join(",")
 }
 
+/// All that was measured.
+pub struct Comparison {
+    /// Those that have at least one run.
+    pub rows: Vec<Row>,
+    /// How many runs all the rows were to have.
+    planned: u64,
+    /// What stopped it before it had made them.
+    pub limit: Option<Limit>,
+}
+
+impl Comparison {
+    pub fn new(mut rows: Vec<Row>, limit: Option<Limit>) -> Self {
+        let planned = rows.iter().map(|row| row.planned).sum();
+        rows.retain(|row| row.runs.count > 0);
+        Self { rows, planned, limit }
+    }
+
+    /// That of the first row that is not ok.
+    pub fn verdict(&self) -> Verdict {
+        let failure = self.rows.iter().map(Row::verdict).find(|&it| it != Verdict::Ok);
+        failure.or(self.limit.map(|_| Verdict::Limit)).unwrap_or(Verdict::Ok)
+    }
+
+    pub fn explanation(&self) -> String {
+        let made = thousands(self.rows.iter().map(|row| row.runs.count as u64).sum());
+        let failed = thousands(self.rows.iter().map(Row::failures).sum());
+        let how = match self.limit {
+            None => return format!("{failed} of {made} runs failed"),
+            Some(Limit::Time) => "stopped at the time limit",
+            Some(_) => "cancelled",
+        };
+        let planned = thousands(self.planned);
+        format!("{how} after {made} of {planned} runs, of which {failed} failed")
+    }
+}
+
 /// The runs of one case.
 pub struct Row {
     pub algorithm: &'static str,
@@ -190,6 +242,9 @@ pub struct Row {
     pub shape: String,
     pub order: String,
     pub nodes: usize,
+    pub pace: Pace,
+    /// How many runs it is to have. It has fewer if the comparison was stopped.
+    pub planned: u64,
     pub runs: Runs,
     /// With `--order all`.
     pub all_orders: Option<AllOrders>,
@@ -198,7 +253,15 @@ pub struct Row {
 impl Row {
     /// The first that is not ok, if any.
     pub fn verdict(&self) -> Verdict {
-        self.runs.first_failure.unwrap_or(Verdict::Ok)
+        self.runs.first_failure.unwrap_or(if self.is_whole() {
+            Verdict::Ok
+        } else {
+            Verdict::Limit
+        })
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.runs.count as u64 == self.planned
     }
 
     pub fn formula(&self) -> &str {
@@ -246,6 +309,8 @@ impl Row {
     /// Half the width of the mean's 95% confidence interval. It is 0 if nothing was sampled.
     pub fn margin(&self, figure: Figure) -> Option<f64> {
         match &self.all_orders {
+            // The arrangements that come first are no fair sample.
+            Some(_) if !self.is_whole() => None,
             Some(all) if !all.is_random() => self.mean(figure).map(|_| 0.0),
             _ => self.statistics(figure).margin(),
         }

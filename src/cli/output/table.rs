@@ -22,13 +22,13 @@ const CASE: [Column; 4] = [
 const ORDER: Column = ("\norder", |row| row.order.clone());
 const NODES: Column = ("\nnodes", |row| row.nodes.to_string());
 
-const FIGURES: [Column; 18] = [
+const FIGURES: [Column; 22] = [
     ("messages\nleast", |row| row.whole_extremes(Messages).0.to_string()),
     ("\nmean", |row| mean(row, Messages)),
     ("\nmost", |row| row.whole_extremes(Messages).1.to_string()),
-    ("rounds\nleast", |row| row.whole_extremes(Rounds).0.to_string()),
+    ("rounds\nleast", |row| length(row, row.whole_extremes(Rounds).0)),
     ("\nmean", |row| mean(row, Rounds)),
-    ("\nmost", |row| row.whole_extremes(Rounds).1.to_string()),
+    ("\nmost", |row| length(row, row.whole_extremes(Rounds).1)),
     ("mean\nphases", |row| mean(row, Phases)),
     // Elsewhere the run ends with the election, and its rounds say as much.
     ("elected\nin round", |row| only_if(row.mean(Leaderless).is_some(), mean(row, ElectedRound))),
@@ -38,6 +38,14 @@ const FIGURES: [Column; 18] = [
         only_if(is_of_interest, mean(row, Overlap))
     }),
     ("mean\nleaderless", |row| mean(row, Leaderless)),
+    ("outages\ncount", |row| match (row.runs.outages.count(), row.runs.outages.unfinished) {
+        (0, _) => String::new(),
+        (all, 0) => all.to_string(),
+        (all, unfinished) => format!("{all} ({unfinished} unfinished)"),
+    }),
+    ("\np50", |row| outage(row, 50)),
+    ("\np99", |row| outage(row, 99)),
+    ("\nmost", |row| outage(row, 100)),
     ("messages\nan entry", |row| mean(row, MessagesPerEntry)),
     ("mean\nwait", |row| mean(row, Wait)),
     ("mean\nhandoff", |row| mean(row, Handoff)),
@@ -54,6 +62,7 @@ const ARRANGEMENTS: [Column; 5] = [
     ("\narrangements", |row| thousands(row.runs.count as u64)),
     ("\nfigures", |row| match &row.all_orders {
         _ if row.is_exact() => "exact".into(),
+        _ if !row.is_whole() => "partial".into(),
         Some(all) if all.is_random() && !row.runs.is_cut_short => "sampled".into(),
         _ => "cut short".into(),
     }),
@@ -63,10 +72,19 @@ const ARRANGEMENTS: [Column; 5] = [
 ];
 
 /// A text, and what it means wherever it is printed.
-const LEGEND: [(&str, &str); 3] = [
+const LEGEND: [(&str, &str); 6] = [
     ("±", "± gives the 95% confidence interval of a mean."),
     ("  sampled", "Sampled: something in these runs is random, and each arrangement had one seed."),
     ("  cut short", "Cut short: some runs were stopped early, so their counts are too low."),
+    ("  partial", "Partial: only some of the arrangements were run, and they are no fair sample."),
+    (
+        "  p99",
+        "An outage is a spell without a leader after the first election. Those of all runs are pooled.",
+    ),
+    (
+        " unfinished)",
+        "An unfinished outage counts only until its run ended, so the true figures may be higher.",
+    ),
 ];
 
 pub fn write(rows: &[Row]) -> String {
@@ -95,7 +113,21 @@ fn only_if(is_shown: bool, text: String) -> String {
     if is_shown { text } else { String::new() }
 }
 
+/// As a time, if a round has a length.
+fn length(row: &Row, rounds: u64) -> String {
+    row.pace.time(rounds).unwrap_or(rounds.to_string())
+}
+
+fn outage(row: &Row, percent: u64) -> String {
+    row.runs.outages.percentile(percent).map(|rounds| length(row, rounds)).unwrap_or_default()
+}
+
 fn mean(row: &Row, figure: Figure) -> String {
+    let time = |rounds| row.pace.mean_time(rounds).filter(|_| figure.is_time());
+    if let Some(mean) = row.mean(figure).and_then(time) {
+        let margin = row.margin(figure).filter(|&it| decimal(it) != "0").and_then(time);
+        return margin.map_or(mean.clone(), |margin| format!("{mean} ±{margin}"));
+    }
     match (row.mean(figure), row.margin(figure).map(decimal)) {
         (None, _) => String::new(),
         (Some(mean), _) if row.is_exact() && mean.fract() != 0.0 => format!("{mean:.3}"),

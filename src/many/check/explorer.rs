@@ -18,7 +18,7 @@ use crate::driver::quietly;
 use crate::many::explore::MAX_DEPTH;
 use crate::model::event::Stop;
 use crate::model::judge::Limit;
-use crate::model::scenario::{Interruption, Stopper};
+use crate::model::scenario::Stopper;
 
 const MIB: usize = 1 << 20;
 const STATES_PER_PROGRESS: u32 = 4096;
@@ -93,10 +93,8 @@ impl<'a> Explorer<'a> {
         self.add_roots()?;
         let mut next_progress = 0;
         while self.explored < self.visited.len() {
-            match self.options.stopper.interruption() {
-                Some(Interruption::Time) => return Ok(Conclusion::CutShort(Limit::Time)),
-                Some(Interruption::Cancelled) => return Ok(Conclusion::CutShort(Limit::Cancelled)),
-                None => {}
+            if let Some(interruption) = self.options.stopper.interruption() {
+                return Ok(Conclusion::CutShort(interruption.into()));
             }
             if self.explored >= next_progress {
                 (self.options.on_progress)(self.explored.into());

@@ -11,7 +11,7 @@ use crate::driver::quietly;
 use crate::model::plan::Plan;
 use crate::model::report::words::thousands;
 use crate::model::report::{Process, Report, Verdict};
-use crate::model::scenario::{Engine, ProgressHook, Scenario, Shape, arrange, factorial};
+use crate::model::scenario::{Engine, ProgressHook, Scenario, Shape, Stopper, arrange, factorial};
 use crate::protocol::{Code, Id};
 use crate::running::engine::execute;
 
@@ -29,7 +29,6 @@ const MAX_PARTS: u64 = 1024;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct AllOrders {
-    count: u64,
     tally: Tally,
     cheapest: Report,
     costliest: Report,
@@ -37,9 +36,9 @@ pub struct AllOrders {
 }
 
 impl AllOrders {
-    /// How many arrangements were run.
+    /// How many arrangements were run. At a [`time_limit`](Scenario::time_limit), that is not all.
     pub fn count(&self) -> u64 {
-        self.count
+        self.tally.runs
     }
 
     /// The fewest messages in any run.
@@ -49,7 +48,7 @@ impl AllOrders {
 
     /// The mean number of messages.
     pub fn mean(&self) -> f64 {
-        self.tally.messages as f64 / self.count as f64
+        self.tally.messages as f64 / self.count() as f64
     }
 
     /// The most messages in any run.
@@ -100,6 +99,7 @@ impl AllOrders {
 /// What is kept of some consecutive arrangements.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Tally {
+    runs: u64,
     messages: u64,
     least: Run,
     most: Run,
@@ -116,6 +116,7 @@ struct Run {
 
 impl Tally {
     const EMPTY: Self = Self {
+        runs: 0,
         messages: 0,
         least: Run { arrangement: 0, messages: u64::MAX },
         most: Run { arrangement: 0, messages: 0 },
@@ -126,6 +127,7 @@ impl Tally {
 
     fn followed_by(self, later: Self) -> Self {
         Self {
+            runs: self.runs + later.runs,
             messages: self.messages + later.messages,
             least: if later.least.messages < self.least.messages {
                 later.least
@@ -159,6 +161,7 @@ impl<'a> Orders<'a> {
             "`links` name the ids, so no arrangement would move them; give a `shape`",
         )?;
         let mut scenario = without_hooks(given).engine(Engine::Sim);
+        scenario.stopper = scenario.stopper.started();
         Arc::make_mut(&mut scenario.settings.ids).sort_unstable();
         let plan = Plan::new(code, &scenario, Some(Engine::Sim))?;
         let (processes, fixed) = (plan.world.ids.len(), usize::from(plan.may_rotate()));
@@ -185,8 +188,10 @@ impl<'a> Orders<'a> {
             done: AtomicU64::new(0),
         };
         // Some arrangements may be impossible, as when a cut is between two that are not neighbours.
-        (0..orders.parts()).try_for_each(|part| orders.plan(orders.first_of(part)).map(drop))?;
-        let (first, _) = orders.run(0)?;
+        (0..orders.parts()).try_for_each(|part| {
+            orders.plan(orders.first_of(part), &Stopper::default()).map(drop)
+        })?;
+        let (first, _) = orders.run(0, &orders.scenario.stopper)?;
         let steps = (first.messages() + first.timeouts).max(1);
         let why = format!(", and one run takes {} messages and timeouts", thousands(steps));
         count_up_to((MAX_STEPS / steps).max(1), &why)?;
@@ -211,7 +216,11 @@ impl<'a> Orders<'a> {
         let [first, end] = [self.first_of(part), self.first_of(part + 1)];
         let mut tally = Tally::EMPTY;
         for arrangement in first..end {
-            let (report, own) = self.run(arrangement)?;
+            let (report, own) = self.run(arrangement, &self.scenario.stopper)?;
+            if report.is_interrupted() {
+                tally.is_cut_short = true;
+                break;
+            }
             see(&report);
             tally = tally.followed_by(own);
         }
@@ -224,12 +233,14 @@ impl<'a> Orders<'a> {
     /// Takes the tallies of all the parts, in their order.
     pub(crate) fn conclude(&self, tallies: Vec<Tally>) -> Result<AllOrders, Error> {
         let tally = tallies.into_iter().fold(Tally::EMPTY, Tally::followed_by);
-        let again = |run: Run| match self.run(run.arrangement)? {
+        if tally.runs == 0 {
+            return Err(Error::Unmet { reason: "stopped before any arrangement was run".into() });
+        }
+        let again = |run: Run| match self.run(run.arrangement, &Stopper::default())? {
             (report, _) if report.messages() == run.messages => Ok(report),
             (report, _) => Err(Error::not_deterministic(report.algorithm)),
         };
         Ok(AllOrders {
-            count: self.count,
             tally,
             cheapest: again(tally.least)?,
             costliest: again(tally.most)?,
@@ -237,10 +248,11 @@ impl<'a> Orders<'a> {
         })
     }
 
-    fn plan(&self, arrangement: u64) -> Result<Plan, Error> {
+    fn plan(&self, arrangement: u64, stopper: &Stopper) -> Result<Plan, Error> {
         // Under one seed all runs would share their luck, and the mean would be that of this seed.
         let seed = self.scenario.settings.seed.wrapping_add(arrangement);
-        let mut scenario = self.scenario.clone().seed(seed);
+        let mut scenario =
+            Scenario { stopper: stopper.clone(), ..self.scenario.clone().seed(seed) };
         arrange(Arc::make_mut(&mut scenario.settings.ids), arrangement);
         Plan::new(self.code, &scenario, Some(Engine::Sim)).map_err(|error| match error {
             Error::Invalid { reason } => Error::invalid(format!(
@@ -251,11 +263,12 @@ impl<'a> Orders<'a> {
         })
     }
 
-    fn run(&self, arrangement: u64) -> Result<(Report, Tally), Error> {
-        let plan = Arc::new(self.plan(arrangement)?);
+    fn run(&self, arrangement: u64, stopper: &Stopper) -> Result<(Report, Tally), Error> {
+        let plan = Arc::new(self.plan(arrangement, stopper)?);
         let report = quietly(|| execute(&plan, self.code, None))?;
         let run = Run { arrangement, messages: report.messages() };
         let tally = Tally {
+            runs: 1,
             messages: run.messages,
             least: run,
             most: run,

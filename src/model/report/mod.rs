@@ -250,6 +250,11 @@ impl Report {
         !matches!(self.stop, Stop::Finished | Stop::RunFor(_))
     }
 
+    /// Whether a time limit or a canceller stopped it, and not anything in the run itself.
+    pub(crate) fn is_interrupted(&self) -> bool {
+        matches!(self.stop, Stop::TimeLimit | Stop::Cancelled)
+    }
+
     pub(crate) fn messages_per_entry(&self) -> Option<f64> {
         let entries = self.entries();
         (entries > 0).then(|| self.messages() as f64 / entries as f64)

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::scenario::Interruption;
 use crate::protocol::Id;
 
 /// Whether a run met its [`Goal`](crate::Goal). Elections are judged on the processes alive at the end.
@@ -104,6 +105,15 @@ pub enum Limit {
     Time,
     /// A [`Canceller`](crate::Canceller), or Ctrl-C, stopped it.
     Cancelled,
+}
+
+impl From<Interruption> for Limit {
+    fn from(interruption: Interruption) -> Self {
+        match interruption {
+            Interruption::Time => Self::Time,
+            Interruption::Cancelled => Self::Cancelled,
+        }
+    }
 }
 
 impl fmt::Display for Limit {

@@ -9,7 +9,8 @@ use crate::cli::files;
 use crate::cli::input::choice::Programs;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Limits, Workload};
-use crate::cli::input::values::{self, ShapeName};
+use crate::cli::input::time::{self, Round, TimeLimit};
+use crate::cli::input::values::ShapeName;
 use crate::cli::output::comparison::Figure;
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
@@ -26,6 +27,7 @@ Examples:
   ringleader compare --algorithms bully,modified-bully --nodes 25 --crash-highest --csv
   ringleader compare --algorithms echo,floodmax --nodes 16,64 --shape line,grid
   ringleader compare --algorithms raft --nodes 5 --spread 2,5,10 --runs 50
+  ringleader compare --algorithms raft --nodes 5 --round 1ms --timeout 150ms --crash leader@1s --runs 50
   ringleader compare --algorithms lease --nodes 3 --loss 0,0.2,0.4 --plot-y leaderless --plot l.svg")]
 #[command(mut_arg("exec", |arg| arg.action(clap::ArgAction::Append)))]
 pub struct Args {
@@ -68,7 +70,7 @@ pub struct Args {
     #[arg(long, value_name = "ID[@ROUND],..", value_delimiter = ',', help_heading = "Elections")]
     pub(super) initiators: Vec<String>,
     /// How long to wait, for the algorithms with timeouts [default: the longest round trip, or a multiple]
-    #[arg(long, value_name = "ROUNDS,..", value_delimiter = ',', value_parser = values::number, help_heading = "Run")]
+    #[arg(long, value_name = "ROUNDS,..", value_delimiter = ',', value_parser = time::length, help_heading = "Run")]
     pub(super) timeout: Vec<u64>,
     /// Crash the highest id at the start; the lowest notices
     #[arg(long, help_heading = "Elections")]
@@ -76,6 +78,9 @@ pub struct Args {
     /// Print CSV in place of the table
     #[arg(long, help_heading = "Output")]
     pub(super) csv: bool,
+    /// Print one JSON object, with the columns of the CSV for each row
+    #[arg(long, conflicts_with = "csv", help_heading = "Output")]
+    pub(super) json: bool,
     /// Draw the mean of one figure against one list
     #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
     pub(super) plot: Option<PathBuf>,
@@ -98,6 +103,10 @@ pub struct Args {
     pub(super) faults: Faults,
     #[command(flatten)]
     pub(super) limits: Limits,
+    #[command(flatten)]
+    pub(super) round: Round,
+    #[command(flatten)]
+    pub(super) time_limit: TimeLimit,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -10,15 +10,15 @@ use indicatif::ProgressBar;
 
 use crate::cli::files::Draft;
 use crate::cli::input::algorithms::Algorithms;
-use crate::cli::output::comparison::{Row, Runs};
+use crate::cli::output::comparison::{Comparison, Row, Runs};
 use crate::cli::output::plot::Plot;
-use crate::cli::output::{csv, table};
+use crate::cli::output::{records, table};
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
 use crate::many::explore::Orders;
 use crate::running::engine;
-use crate::{Error, Verdict};
+use crate::{Error, Limit, Verdict};
 pub use args::Args;
 use setups::Setup;
 
@@ -34,45 +34,67 @@ pub fn compare(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Ve
     // What the last row cannot do is refused before the first is run.
     let orders: Vec<Option<Orders<'_>>> =
         setups.iter().map(Setup::prepare).collect::<Result<_, _>>()?;
-    let mut rows: Vec<Row> = setups.iter().map(Setup::empty_row).collect();
+    let runs = |orders: &Option<Orders<'_>>| orders.as_ref().map_or(args.runs(), Orders::count);
+    let mut rows =
+        Vec::from_iter(setups.iter().zip(&orders).map(|(it, all)| it.empty_row(runs(all))));
     let plot = Plot::new(&rows, args.plot_x.as_deref(), args.plot_y)?;
 
-    let runs = |orders: &Option<Orders<'_>>| orders.as_ref().map_or(args.runs(), Orders::count);
     let progress = terminal::progress("runs", Some(orders.iter().map(runs).sum()));
+    let mut limit = None;
     for ((row, setup), orders) in rows.iter_mut().zip(&setups).zip(&orders) {
         match orders {
             Some(orders) => run_all_orders(row, setup, orders, (ranks, &progress))?,
-            None => run_seeds(row, setup, args.runs(), (ranks, &progress))?,
+            None => run_seeds(row, setup, (ranks, &progress))?,
+        }
+        if !row.is_whole() {
+            // If this rank has not been stopped, the clock of another is ahead.
+            limit = setup.interruption().or(Some(Limit::Time));
+            break;
         }
     }
     drop(progress);
 
-    terminal::print(&match args.csv {
-        true => csv::write(&rows, &plot.x).map_err(Problem::machine)?,
-        false => table::write(&rows),
-    })?;
-    if let Some(draft) = plot_file {
-        let svg = plot.draw(&rows)?;
+    let comparison = Comparison::new(rows, limit);
+    let rows = &comparison.rows;
+    if args.json {
+        terminal::print(&records::json(&comparison, &plot.x))?;
+    } else if args.csv && !rows.is_empty() {
+        terminal::print(&records::csv(rows, &plot.x).map_err(Problem::machine)?)?;
+    } else if !rows.is_empty() {
+        terminal::print(&table::write(rows))?;
+    }
+    if limit.is_some() {
+        let no_plot = if plot_file.is_some() { "; no plot is drawn" } else { "" };
+        terminal::tell(&format!("note: {}{no_plot}", comparison.explanation()));
+    } else if let Some(draft) = plot_file {
+        let svg = plot.draw(rows)?;
         (&draft.file).write_all(svg.as_bytes()).map_err(|error| draft.problem(error))?;
         draft.keep()?;
     }
-    Ok(rows.iter().map(Row::verdict).find(|&it| it != Verdict::Ok).unwrap_or(Verdict::Ok))
+    Ok(comparison.verdict())
 }
 
+/// A run that the time limit or Ctrl-C stops is left out, since its counts would be too low.
 fn run_seeds(
     row: &mut Row,
     setup: &Setup<'_>,
-    runs: u64,
     (ranks, progress): (&Ranks, &ProgressBar),
 ) -> Result<(), Error> {
-    let earlier = progress.position();
+    let (earlier, runs) = (progress.position(), row.planned);
     for first in (0..runs).step_by(RUNS_A_BATCH as usize) {
         let samples = ranks.map(RUNS_A_BATCH.min(runs - first), |offset| {
+            if setup.interruption().is_some() {
+                return Ok(None);
+            }
             progress.set_position(earlier + first + offset);
             let report = engine::run(&setup.scenario(first + offset)?, &*setup.entry.code)?;
-            setup.entry.unless_broken(Ok(setup.sample(&report)))
+            setup.entry.unless_broken(Ok((!report.is_interrupted()).then(|| setup.sample(&report))))
         })?;
-        row.runs.add(&samples);
+        let is_stopped = samples.iter().any(Option::is_none);
+        row.runs.add(&Vec::from_iter(samples.into_iter().flatten()));
+        if is_stopped {
+            break;
+        }
     }
     progress.set_position(earlier + runs);
     Ok(())
@@ -92,7 +114,8 @@ fn run_all_orders(
         setup.entry.unless_broken(Ok((tally, runs)))
     })?;
     parts.iter().for_each(|(_, runs)| row.runs.merge(runs));
-    row.all_orders = Some(orders.conclude(parts.into_iter().map(|(tally, _)| tally).collect())?);
+    let tallies = parts.into_iter().map(|(tally, _)| tally).collect();
+    row.all_orders = (row.runs.count > 0).then(|| orders.conclude(tallies)).transpose()?;
     progress.set_position(earlier + orders.count());
     Ok(())
 }

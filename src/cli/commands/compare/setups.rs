@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::args::{Args, Arrangement};
 use super::lists;
-use crate::cli::input::algorithms::Algorithms;
+use crate::cli::input::algorithms::{Algorithms, is_length};
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::given;
 use crate::cli::input::processes::Processes;
@@ -15,7 +15,7 @@ use crate::front::catalog::Entry;
 use crate::many::explore::Orders;
 use crate::model::plan::Plan;
 use crate::protocol::{Argument, LinkKind};
-use crate::{Engine, Error, Order, Report, Scenario};
+use crate::{Engine, Error, Limit, Order, Report, Scenario};
 
 /// What one row measures.
 #[derive(Clone)]
@@ -39,11 +39,16 @@ pub fn all<'a>(
     algorithms: &Algorithms,
 ) -> Result<Vec<Setup<'a>>, Problem> {
     let variants = lists::variants(&args.faults)?;
+    let start = Scenario::new([]).engine(Engine::Sim).seed(args.seed);
+    let mut start = args.time_limit.apply(args.limits.apply(args.round.apply(start)));
+    // All the runs share one deadline.
+    start.stopper = start.stopper.started();
     let mut all = Vec::new();
     for entry in entries {
         // A flag goes to the algorithms that take it. If none does it goes to all, and is refused.
         let gets = |takes: &dyn Fn(&Entry) -> bool| takes(entry) || !entries.iter().any(takes);
-        let mut setups = vec![Setup::new(entry, args, gets(&|it| it.spec().has_clients))];
+        let mut setups =
+            vec![Setup::new(entry, args, start.clone(), gets(&|it| it.spec().has_clients))];
         for (&name, values) in &algorithms.options {
             if gets(&|it| it.description.features.parameters.iter().any(|it| it.name == name)) {
                 vary(&mut setups, values, |it, &value| it.set_option(name, value, values.len()));
@@ -82,8 +87,7 @@ fn vary<'a, T>(setups: &mut Vec<Setup<'a>>, values: &[T], set: impl Fn(&mut Setu
 }
 
 impl<'a> Setup<'a> {
-    fn new(entry: &'a Entry, args: &Args, has_workload: bool) -> Self {
-        let scenario = args.limits.apply(Scenario::new([]).engine(Engine::Sim).seed(args.seed));
+    fn new(entry: &'a Entry, args: &Args, scenario: Scenario, has_workload: bool) -> Self {
         Self {
             entry,
             scenario: if has_workload { args.workload.apply(scenario) } else { scenario },
@@ -98,21 +102,29 @@ impl<'a> Setup<'a> {
 
     fn set_option(&mut self, name: &'static str, value: Argument, values: usize) {
         self.scenario.settings.options.insert(name.into(), value);
-        self.options.push(match value {
+        let setting = match value {
             Argument::Switch(_) => Setting::switch(name),
             Argument::Number(number) => {
-                let lengths = self.entry.description.features.lengths;
-                let is_length = lengths.iter().any(|(parameter, _)| parameter.name == name);
+                let mut parameters = self.entry.description.features.parameters.iter();
+                let is_length = parameters.any(|it| it.name == name && is_length(self.entry, it));
+                let text = if is_length { self.length(number) } else { number.to_string() };
                 let meaning = format!("--{name}{}", if is_length { ", in rounds" } else { "" });
-                Setting { meaning, is_listed: values > 1, ..Setting::new(name, number) }
+                Setting { meaning, is_listed: values > 1, ..Setting::new(name, text) }
             }
-        });
+        };
+        self.options.push(setting);
+    }
+
+    /// As a flag takes it: as a time, if a round has a length.
+    fn length(&self, rounds: u64) -> String {
+        self.scenario.settings.pace().time(rounds).unwrap_or(rounds.to_string())
     }
 
     fn set_timeout(&mut self, rounds: u64, values: usize) {
         self.scenario.settings.timeout = Some(rounds);
         let (meaning, is_listed) = ("timeout, in rounds".into(), values > 1);
-        self.conditions.push(Setting { meaning, is_listed, ..Setting::new("timeout", rounds) });
+        let timeout = Setting::new("timeout", self.length(rounds));
+        self.conditions.push(Setting { meaning, is_listed, ..timeout });
     }
 
     /// Applies the flags that mention processes, which can be read once the size is known.
@@ -133,6 +145,8 @@ impl<'a> Setup<'a> {
             self.conditions.push(Setting::switch("crash-highest"));
         }
         self.conditions.extend(scenario.settings.run_for.map(|it| Setting::new("run-for", it)));
+        self.conditions
+            .extend(scenario.settings.pace().time(1).map(|it| Setting::new("round", it)));
         self.scenario = self.faults.apply(scenario)?;
         // The rows that wait for their turn must not take up memory.
         self.scenario.settings.ids = Arc::default();
@@ -162,7 +176,12 @@ impl<'a> Setup<'a> {
         Sample::of(report, self.entry.cost(&report.case(order)))
     }
 
-    pub fn empty_row(&self) -> Row {
+    /// Why no more runs are to be made.
+    pub fn interruption(&self) -> Option<Limit> {
+        self.scenario.stopper.interruption().map(Limit::from)
+    }
+
+    pub fn empty_row(&self, planned: u64) -> Row {
         let is_on_graph = self.entry.description.topology == LinkKind::Graph;
         let shape = self.shape.or(is_on_graph.then_some(ShapeName::Ring));
         Row {
@@ -173,6 +192,8 @@ impl<'a> Setup<'a> {
             shape: shape.as_ref().map(values::name).unwrap_or_default(),
             order: values::name(&self.order),
             nodes: self.nodes,
+            pace: self.scenario.settings.pace(),
+            planned,
             runs: Runs::default(),
             all_orders: None,
         }

@@ -1,14 +1,15 @@
-//! What `compare` measured, as CSV.
+//! What `compare` measured, as CSV and as JSON. Lengths of time are in rounds.
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::comparison::Figure::{
     ElectedRound, Handoff, Leaderless, Messages, MessagesPerEntry, Overlap, Phases, Rounds, Terms,
     Wait,
 };
-use super::comparison::{Row, ids, joined};
+use super::comparison::{Comparison, Row, ids, joined};
 
-/// A line of the CSV. Scripts depend on these names and their order, so new ones go at the end.
+/// A line of the CSV, or a row in the JSON. Scripts depend on these names and their order, so new ones go at the end.
 #[derive(Serialize)]
 struct Record<'a> {
     algorithm: &'a str,
@@ -53,6 +54,11 @@ struct Record<'a> {
     overlap_rounds_ci95: Option<f64>,
     leaderless_rounds_mean: Option<f64>,
     leaderless_rounds_ci95: Option<f64>,
+    outage_p50: Option<u64>,
+    outage_p99: Option<u64>,
+    outage_most: Option<u64>,
+    outage_count: u64,
+    outages_unfinished: u64,
 }
 
 impl<'a> Record<'a> {
@@ -61,9 +67,7 @@ impl<'a> Record<'a> {
         let random = all.filter(|all| all.is_random());
         let ((messages_least, messages_most), (rounds_least, rounds_most)) =
             (row.whole_extremes(Messages), row.whole_extremes(Rounds));
-        // A spreadsheet would calculate a cell that begins like this.
-        let guard =
-            if row.formula().starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" };
+        let outages = &row.runs.outages;
         Self {
             algorithm: row.algorithm,
             order: &row.order,
@@ -76,7 +80,7 @@ impl<'a> Record<'a> {
             rounds_least,
             rounds_mean: row.mean(Rounds),
             rounds_most,
-            formula: format!("{guard}{}", row.formula()),
+            formula: row.formula().into(),
             formula_value: row.textbook(),
             messages_per_entry: row.mean(MessagesPerEntry),
             wait_mean: row.mean(Wait),
@@ -107,15 +111,39 @@ impl<'a> Record<'a> {
             overlap_rounds_ci95: row.margin(Overlap),
             leaderless_rounds_mean: row.mean(Leaderless),
             leaderless_rounds_ci95: row.margin(Leaderless),
+            outage_p50: outages.percentile(50),
+            outage_p99: outages.percentile(99),
+            outage_most: outages.percentile(100),
+            outage_count: outages.count(),
+            outages_unfinished: outages.unfinished,
         }
     }
 }
 
 /// `x` is the flag that a plot would have along its axis.
-pub fn write(rows: &[Row], x: &str) -> csv::Result<String> {
+pub fn csv(rows: &[Row], x: &str) -> csv::Result<String> {
     let mut bytes = Vec::new();
     let mut writer = csv::Writer::from_writer(&mut bytes);
-    rows.iter().try_for_each(|row| writer.serialize(Record::new(row, x)))?;
+    for row in rows {
+        let mut record = Record::new(row, x);
+        // A spreadsheet would calculate a cell that begins like this.
+        if record.formula.starts_with(['=', '+', '-', '@', '\t', '\r']) {
+            record.formula.insert(0, '\'');
+        }
+        writer.serialize(record)?;
+    }
     drop(writer);
     Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+pub fn json(comparison: &Comparison, x: &str) -> String {
+    let mut fields = json!({
+        "verdict": comparison.verdict().to_string(),
+        "explanation": comparison.explanation(),
+        "rows": Vec::from_iter(comparison.rows.iter().map(|row| Record::new(row, x))),
+    });
+    if let Some(limit) = comparison.limit {
+        fields["limit"] = limit.to_string().into();
+    }
+    fields.to_string()
 }
