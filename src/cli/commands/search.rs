@@ -81,6 +81,7 @@ pub fn search(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Ver
         let scenario = terminal::with_progress(scenario, "seeds", Some(args.seeds));
         let search = Search::new(scenario, args.seeds);
         let search = if args.system.network.is_shuffled() { search.shuffle_ids() } else { search };
+        let search = given(search, args.system.network.id_range.clone(), Search::id_range);
         let search = if args.fixed_size { search.fixed_size() } else { search };
         let kinds: Option<Vec<Chaos>> =
             args.chaos().map(|it| it.iter().map(|&it| it.into()).collect());

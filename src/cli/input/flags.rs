@@ -30,6 +30,9 @@ pub struct Network {
     /// How --nodes arranges them [default: random]
     #[arg(long, requires = "nodes", conflicts_with_all = ["file", "ids"])]
     order: Option<OrderName>,
+    /// Have the seed pick the ids of --nodes from this range, and not 1 to N
+    #[arg(long, requires = "nodes", conflicts_with_all = ["file", "ids", "links", "graph"], value_name = "MIN..MAX", value_parser = values::id_range)]
+    pub id_range: Option<RangeInclusive<Id>>,
     /// The graph that the ids fill, in the order listed [default: ring]
     #[arg(long, conflicts_with = "links")]
     shape: Option<ShapeName>,
@@ -152,7 +155,11 @@ impl Network {
                 read_network(path, reads_weights, |file| self.reader().ring(file))?.into()
             }
             (.., Some(n)) => {
-                Scenario::new(self.order.map(Order::from).unwrap_or_default().ids(n, self.seed)?)
+                let order = self.order.map(Order::from).unwrap_or_default();
+                Scenario::new(match self.id_range.clone() {
+                    Some(range) => order.ids_from(range, n, self.seed)?,
+                    None => order.ids(n, self.seed)?,
+                })
             }
             _ if self.ids.is_empty() => Scenario::from_links(links.clone()),
             _ => Scenario::new(self.ids.iter().copied()),

@@ -77,6 +77,12 @@ pub fn number(text: &str) -> Result<u64, String> {
     text.parse().map_err(|_| format!("'{text}' is not a whole number from 0 to {}", u64::MAX))
 }
 
+/// `MIN..MAX`, both included.
+pub fn id_range(text: &str) -> Result<RangeInclusive<Id>, String> {
+    let (least, most) = text.split_once("..").ok_or("write MIN..MAX, as in 1..1000000")?;
+    Ok(number(least)?..=number(most)?)
+}
+
 /// `N` or `MIN..MAX`, both included.
 pub fn rounds(text: &str) -> Result<RangeInclusive<u64>, String> {
     let (least, most) = text.split_once("..").unwrap_or((text, text));

@@ -1,5 +1,6 @@
 //! The arguments of `compare`.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
@@ -54,6 +55,9 @@ pub struct Args {
         help_heading = "Network"
     )]
     pub(super) order: Vec<Arrangement>,
+    /// Have each seed pick the ids from this range. Other flags still call the processes 1 to N, from the lowest id up
+    #[arg(long, value_name = "MIN..MAX", value_parser = values::id_range, help_heading = "Network")]
+    pub(super) id_range: Option<RangeInclusive<u64>>,
     /// The graphs, for the algorithms that take any [default: ring]
     #[arg(long, value_name = "SHAPE,..", value_delimiter = ',', help_heading = "Network")]
     pub(super) shape: Vec<ShapeName>,

@@ -1,5 +1,6 @@
 //! From the lists in the arguments to what each row runs.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::args::{Args, Arrangement};
@@ -26,6 +27,7 @@ pub struct Setup<'a> {
     shape: Option<ShapeName>,
     order: Arrangement,
     nodes: usize,
+    id_range: Option<RangeInclusive<u64>>,
     options: Vec<Setting>,
     faults: Faults,
     /// As [`Row::conditions`].
@@ -94,6 +96,7 @@ impl<'a> Setup<'a> {
             shape: None,
             order: Arrangement::Random,
             nodes: 0,
+            id_range: args.id_range.clone(),
             options: Vec::new(),
             faults: args.faults.clone(),
             conditions: Vec::new(),
@@ -167,7 +170,7 @@ impl<'a> Setup<'a> {
         let order = self.order.order().unwrap_or(Order::Ascending);
         let mut scenario = self.scenario.clone().seed(seed);
         scenario.settings.ids = order.ids(self.nodes, seed)?.into();
-        Ok(scenario)
+        self.id_range.iter().try_fold(scenario, Scenario::with_ids_from)
     }
 
     pub fn sample(&self, report: &Report) -> Sample {
