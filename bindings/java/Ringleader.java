@@ -192,6 +192,29 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         return new Ringleader<>(constructor, name, goal);
     }
 
+    /**
+     * Begins to describe a specification, for {@code --spec}. It takes no steps, and its claims see
+     * records and no states. The topology is "ring", "complete" or "graph".
+     */
+    public static Ringleader<Protocol> spec(String name, String goal, String topology) {
+        Ringleader<Protocol> spec = new Ringleader<>(NoSteps::new, name, goal);
+        spec.hello.addProperty("topology", topology);
+        spec.hello.add("features", new JsonArray());
+        return spec;
+    }
+
+    private static final class NoSteps implements Complete {
+        @Override
+        public void start(Context cx) {
+            throw new IllegalStateException("this is a specification; give it with --spec");
+        }
+
+        @Override
+        public void receive(Context cx, long from, Object message) {
+            start(cx);
+        }
+    }
+
     /** Declares a feature, such as "knows-size". */
     public Ringleader<P> feature(String name) {
         return declare("features", name);
@@ -381,6 +404,9 @@ public final class Ringleader<P extends Ringleader.Protocol> {
 
     private Snapshot<P> snapshot(JsonObject request) {
         Snapshot<P> snapshot = new Snapshot<>(this, request);
+        if (!request.has("processes")) {
+            return snapshot;
+        }
         for (JsonElement element : request.getAsJsonArray("processes")) {
             JsonObject one = element.getAsJsonObject();
             long id = one.get("id").getAsLong();
@@ -501,12 +527,20 @@ public final class Ringleader<P extends Ringleader.Protocol> {
 
         /** By id, the processes that are up and have taken a step. */
         public Map<Long, P> processes() {
-            return processes;
+            return unlessSpec(processes);
         }
 
         /** In a lock, by id: "outside", "waiting", "inside" or "done". */
         public Map<Long, String> clients() {
-            return clients;
+            return unlessSpec(clients);
+        }
+
+        /** An empty map would make every claim about all processes true. */
+        private <T> T unlessSpec(T states) {
+            if (!request.has("processes")) {
+                throw new IllegalStateException("a spec sees no states; use records and isUp");
+            }
+            return states;
         }
 
         /** Every id in the order listed, those of crashed processes included. */

@@ -19,6 +19,7 @@ mod pictures;
 mod play;
 mod ring_files;
 mod seeds;
+mod spec;
 mod stored;
 mod truthful;
 

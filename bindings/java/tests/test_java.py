@@ -120,3 +120,10 @@ def test_an_id_that_would_be_negative_is_refused():
     assert ringleader.run(exec="java MyHs", ids=[1, 2**63 - 1], **SLOW_START).leader == 2**63 - 1
     with pytest.raises(ringleader.Error, match="too large for a long"):
         ringleader.run(exec="java MyHs", ids=[1, 2**63], **SLOW_START)
+
+
+def test_a_spec_reads_the_records_of_a_process_that_has_crashed():
+    programs = {"exec": "java Recording", "spec": "java Recording spec", **SLOW_START}
+    assert ringleader.run(nodes=3, crash="1@0", **programs)
+    report = ringleader.run(nodes=3, crash="1@5", **programs)
+    assert report.explanation.startswith('the invariant "nobody dies with news" fails')

@@ -14,7 +14,7 @@ use crate::front::wire::Exec;
 #[derive(Args)]
 pub struct Choice {
     /// The algorithm
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["exec", "step_limit"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["exec", "spec", "step_limit"])]
     algorithm: Option<String>,
     #[command(flatten)]
     program: Programs,
@@ -27,7 +27,10 @@ pub struct Programs {
     /// Your own protocol, in any language: the command that starts it, such as "python3 my_hs.py"
     #[arg(long, value_name = "COMMAND")]
     exec: Option<String>,
-    /// How long that program may take to answer [default: 10]
+    /// Judge it by this program's goal, features and invariants, in place of its own
+    #[arg(long, value_name = "COMMAND", requires = "exec")]
+    spec: Option<String>,
+    /// How long a program may take to answer [default: 10]
     #[arg(long, value_name = "SECONDS", requires = "exec", value_parser = seconds)]
     step_limit: Option<Duration>,
 }
@@ -46,30 +49,42 @@ impl Choice {
 
 /// Starts each program that the arguments give.
 pub fn start(arguments: &[OsString]) -> Result<Vec<Entry>, Problem> {
-    let [exec, step_limit] = ["--exec", "--step-limit"];
+    let [exec, spec, step_limit] = ["--exec", "--spec", "--step-limit"];
     let given_limit = values_of(step_limit, arguments).pop();
     let limit = given_limit.as_deref().map_or(Ok(Exec::STEP_LIMIT), seconds);
     let limit = limit.map_err(|why| Problem::input(format!("{step_limit}: {why}")))?;
-    let start = |command: String| {
-        let words = shell_words::split(&command)
-            .map_err(|why| Problem::input(format!("{exec} {command}: {why}")))?;
-        if matches!(&words[..], [only] if is_interpreter(only)) {
-            let is_command = |it: &OsString| *it == *command || *it == *format!("{exec}={command}");
-            let after = arguments.iter().skip_while(|it| !is_command(it)).skip(1);
-            let rest = after.map(|it| it.to_string_lossy()).take_while(|it| !it.starts_with("--"));
-            let rest = Vec::from_iter(rest).join(" ");
-            let rest = if rest.is_empty() { "FILE" } else { &rest };
-            return Err(Problem::input(format!(
-                "{command} has no program to run; put the whole command in quotes, as in \
-                 {exec} \"{command} {rest}\""
-            )));
-        }
-        let entry = Exec::start_with_step_limit(words, limit)?.entry;
-        let mut flags = vec![exec.to_owned(), command];
-        flags.extend(given_limit.iter().flat_map(|limit| [step_limit.to_owned(), limit.clone()]));
-        Ok(Entry { flags, ..entry })
+    let start = |flag, command: &str| -> Result<Exec, Problem> {
+        Ok(Exec::start_with_step_limit(split(flag, command, arguments)?, limit)?)
     };
-    values_of(exec, arguments).into_iter().map(start).collect()
+    let commands = values_of(exec, arguments);
+    let given_spec = values_of(spec, arguments).pop().filter(|_| !commands.is_empty());
+    let judge = given_spec.as_deref().map(|command| start(spec, command)).transpose()?;
+    let entry = |command: String| {
+        let program = start(exec, &command)?;
+        let program = judge.iter().try_fold(program, |it, judge| it.with_spec(judge))?;
+        let given = [(exec, &Some(command)), (spec, &given_spec), (step_limit, &given_limit)];
+        let flags = given.into_iter().filter_map(|(flag, it)| Some([flag.into(), it.clone()?]));
+        Ok(Entry { flags: flags.flatten().collect(), ..program.entry })
+    };
+    commands.into_iter().map(entry).collect()
+}
+
+/// The words of the command that this flag gives.
+fn split(flag: &str, command: &str, arguments: &[OsString]) -> Result<Vec<String>, Problem> {
+    let words = shell_words::split(command)
+        .map_err(|why| Problem::input(format!("{flag} {command}: {why}")))?;
+    if matches!(&words[..], [only] if is_interpreter(only)) {
+        let is_command = |it: &OsString| *it == *command || *it == *format!("{flag}={command}");
+        let after = arguments.iter().skip_while(|it| !is_command(it)).skip(1);
+        let rest = after.map(|it| it.to_string_lossy()).take_while(|it| !it.starts_with("--"));
+        let rest = Vec::from_iter(rest).join(" ");
+        let rest = if rest.is_empty() { "FILE" } else { &rest };
+        return Err(Problem::input(format!(
+            "{command} has no program to run; put the whole command in quotes, as in \
+             {flag} \"{command} {rest}\""
+        )));
+    }
+    Ok(words)
 }
 
 /// Alone, one of these would wait for its source on standard input, or only print its usage. Any
