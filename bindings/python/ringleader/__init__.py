@@ -17,18 +17,20 @@ from typing import TYPE_CHECKING
 from ._context import Client, Context, Snapshot
 from ._declare import Case, Invariant, Number, Switch, always, at_end
 from ._serve import serve
+from ._spec import Spec, Trial
 
 if TYPE_CHECKING:
     from ._commands import Error, Report, Rows, check, compare, replay, run, search
+    from ._mark import mark
 else:
 
     def __getattr__(name: str) -> object:
         """The commands are loaded on first use, so that a protocol's own file starts quickly."""
         if name not in __all__:
             raise AttributeError(f"module 'ringleader' has no attribute {name!r}")
-        from . import _commands
+        from . import _commands, _mark
 
-        return getattr(_commands, name)
+        return getattr(_mark if name == "mark" else _commands, name)
 
     def __dir__() -> list[str]:
         return __all__
@@ -44,11 +46,14 @@ __all__ = [
     "Report",
     "Rows",
     "Snapshot",
+    "Spec",
     "Switch",
+    "Trial",
     "always",
     "at_end",
     "check",
     "compare",
+    "mark",
     "replay",
     "run",
     "search",

@@ -75,7 +75,7 @@ class Report(Mapping[str, Any]):
 
 
 class Rows(list[Report]):
-    """The rows of `compare`. It is true if there are some, and each verdict is `"ok"`."""
+    """The rows of `compare` or `mark`. It is true if there are some, and each verdict is `"ok"`."""
 
     def __bool__(self) -> bool:
         return len(self) > 0 and all(self)
@@ -87,22 +87,22 @@ def run(algorithm: Algorithm = None, /, *arguments: str, **flags: object) -> Rep
     Each keyword is a flag, with `_` for `-`. `True` gives a switch, a list several values, and a
     dict a value for each process or link, as in `crash={7: 3}`.
     """
-    return _Command("run", [algorithm], arguments, flags).report()
+    return Command("run", [algorithm], arguments, flags).report()
 
 
 def check(algorithm: Algorithm = None, /, *arguments: str, **flags: object) -> Report:
     """Every schedule, as `ringleader check`: for example `check(Hs, nodes=4, all_orders=True)`."""
-    return _Command("check", [algorithm], arguments, flags).report()
+    return Command("check", [algorithm], arguments, flags).report()
 
 
 def search(algorithm: Algorithm = None, /, *arguments: str, **flags: object) -> Report:
     """Many seeds, as `ringleader search`: for example `search(Hs, nodes=6, seeds=100)`."""
-    return _Command("search", [algorithm], arguments, flags).report()
+    return Command("search", [algorithm], arguments, flags).report()
 
 
 def replay(trace: str | os.PathLike[str], protocol: type | None = None, **flags: object) -> Report:
     """A recorded run again, as `ringleader replay`. A built-in algorithm need not be given."""
-    command = _Command("replay", [protocol], [os.path.abspath(trace)], flags)
+    command = Command("replay", [protocol], [os.path.abspath(trace)], flags)
     return Report(json.loads(command.output(json=True)))
 
 
@@ -111,7 +111,7 @@ def compare(*algorithms: type | str, **flags: object) -> Rows:
 
     The classes' rows come first. The list is true only if every verdict is `"ok"`.
     """
-    table = _Command("compare", algorithms, [], flags).output(csv=True)
+    table = Command("compare", algorithms, [], flags).output(csv=True)
     rows = csv.DictReader(table.splitlines())
     return Rows(Report({name: _cell(name, text) for name, text in row.items()}) for row in rows)
 
@@ -125,7 +125,7 @@ def _cell(column: str, text: str) -> object:
         return text
 
 
-class _Command:
+class Command:
     """It keeps each class as it was, so that it can be repeated."""
 
     def __init__(
@@ -136,33 +136,36 @@ class _Command:
         flags: Mapping[str, object],
     ) -> None:
         self._words = [name, *arguments]
+        self._parcels: list[tuple[str, bytes]] = []
+        if isinstance(spec := flags.get("spec"), type):
+            self._add("--spec", spec, flags)
+            flags = {**flags, "spec": None}
         self._flags = _words(flags)
-        self._parcels: list[bytes] = []
         for algorithm in algorithms:
             if isinstance(algorithm, str):
                 self._words += ["--algorithms" if name == "compare" else "--algorithm", algorithm]
             elif algorithm is not None:
-                require_protocol(algorithm)
-                _require_spared(algorithm, flags)
-                self._parcels.append(pack(algorithm))
+                self._add("--exec", algorithm, flags)
+
+    def _add(self, flag: str, protocol: type, flags: Mapping[str, object]) -> None:
+        require_protocol(protocol)
+        _require_spared(protocol, flags)
+        self._parcels.append((flag, pack(protocol)))
 
     def report(self) -> Report:
         fields = json.loads(self.output(json=True))
-        if self._parcels:
+        for flag, _ in self._parcels:
             # The file that held the class is gone.
             for line in filter(None, map(fields.get, ["reproduce", "unshrunk"])):
-                del line[line.index("--exec") : line.index("--exec") + 2]
+                del line[line.index(flag) : line.index(flag) + 2]
         return Report(fields, lambda: self._page(fields))
 
     def output(self, is_quiet: bool = False, **changes: object) -> str:
         with TemporaryDirectory(prefix="ringleader-") as folder:
-            line = [_program(), *self._words]
+            line = [program(), *self._words]
             line += [word for flag in (self._flags | _words(changes)).values() for word in flag]
-            for number, parcel in enumerate(self._parcels):
-                path = Path(folder, f"{number}.pickle")
-                path.write_bytes(parcel)
-                server = [sys.executable, "-m", "ringleader._serve_parcel", str(path)]
-                line += ["--exec", shlex.join(server)]
+            for number, (flag, parcel) in enumerate(self._parcels):
+                line += [flag, parcel_server(parcel, Path(folder, f"{number}.pickle"))]
             output = Path(folder, "output")
             _execute(line, output, is_quiet)
             return output.read_text(encoding="utf-8")
@@ -185,6 +188,12 @@ class _Command:
             return page.read_text(encoding="utf-8") if is_same else None
 
 
+def parcel_server(parcel: bytes, path: Path) -> str:
+    """Saves a packed class, and returns the command that serves it."""
+    path.write_bytes(parcel)
+    return shlex.join([sys.executable, "-m", "ringleader._serve_parcel", str(path)])
+
+
 def _words(flags: Mapping[str, object]) -> dict[str, list[str]]:
     """Each keyword's words. They are made once, since a generator can be read only once."""
     try:
@@ -205,7 +214,7 @@ def _require_spared(protocol: type, flags: Mapping[str, object]) -> None:
             raise Error(f"{path} is the source of {protocol.__name__}, so write to another file")
 
 
-def _program() -> str:
+def program() -> str:
     """The one that was installed with this package, even if its environment is not active."""
     schemes = [sysconfig.get_default_scheme(), sysconfig.get_preferred_scheme("user")]
     folders = [sysconfig.get_path("scripts", scheme) for scheme in schemes]

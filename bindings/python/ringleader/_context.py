@@ -226,20 +226,28 @@ class Snapshot(_Request, Generic[P]):
         wire: Wire,
         options: Mapping[str, Switch | Number],
         request: dict[str, Any],
-        processes: dict[int, P],
+        processes: dict[int, P] | None,
     ) -> None:
         super().__init__(wire, options, request)
-        self.processes = processes
-        """By id, the processes that are up and have taken a step."""
+        self._processes = processes
         self.members: list[int] = request["members"]
         """Every id in the order listed, those of crashed processes included."""
-        self.clients: dict[int, str] = {
-            it["id"]: it["client"]["is"] for it in request["processes"] if "client" in it
-        }
-        """In a lock, by id: `"outside"`, `"waiting"`, `"inside"` or `"done"`."""
         self.records: dict[int, list[Any]] = {it["id"]: it["values"] for it in request["records"]}
         """By id, all that each process has recorded, oldest first, whether it is up or not."""
         self._is_up: dict[int, bool] = {it["id"]: it["is_up"] for it in request["records"]}
+
+    @property
+    def processes(self) -> dict[int, P]:
+        """By id, the processes that are up and have taken a step."""
+        if self._processes is None:
+            raise RuntimeError("a spec sees no states; use records and is_up")
+        return self._processes
+
+    @property
+    def clients(self) -> dict[int, str]:
+        """In a lock, by id: `"outside"`, `"waiting"`, `"inside"` or `"done"`."""
+        described = zip(self.processes, self._request["processes"], strict=True)
+        return {id: it["client"]["is"] for id, it in described if "client" in it}
 
     def is_up(self, id: int) -> bool:
         """Whether a process has not crashed, or has started again since."""

@@ -6,6 +6,7 @@ from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
 from typing import Any
 
 from ._messages import kebab_case
+from ._spec import Spec
 
 
 @dataclass(frozen=True)
@@ -88,12 +89,11 @@ def require_protocol(protocol: type) -> None:
     if not isinstance(protocol, type):
         raise TypeError(f"give the protocol's class itself, and not {protocol!r}")
     name = protocol.__name__
-    for needed, example in [
-        ("GOAL", 'GOAL = "highest-leader"'),
-        ("TOPOLOGY", 'TOPOLOGY = "ring"'),
-        ("start", "def start(self, cx)"),
-        ("receive", "def receive(self, cx, sender, message)"),
-    ]:
+    needs = {"GOAL": 'GOAL = "highest-leader"', "TOPOLOGY": 'TOPOLOGY = "ring"'}
+    if not issubclass(protocol, Spec):
+        needs["start"] = "def start(self, cx)"
+        needs["receive"] = "def receive(self, cx, sender, message)"
+    for needed, example in needs.items():
         if not hasattr(protocol, needed):
             raise TypeError(f"{name} has no {needed}; add one such as: {example}")
     for method in ("start", "receive", "timeout", "wake"):
@@ -116,12 +116,13 @@ def hello(protocol: Any) -> dict[str, Any]:
     features = list(getattr(protocol, "FEATURES", ()))
     invariants = getattr(protocol, "INVARIANTS", ())
     extras = [it for it, method in _EXTRAS.items() if callable(getattr(protocol, method, None))]
+    has_timeouts = hasattr(protocol, "timeout") or issubclass(protocol, Spec)
     return {
         "ringleader": 1,
         "name": getattr(protocol, "NAME", kebab_case(protocol.__name__)),
         "goal": protocol.GOAL,
         "topology": protocol.TOPOLOGY,
-        "features": features if hasattr(protocol, "timeout") else [*features, "no-timeouts"],
+        "features": features if has_timeouts else [*features, "no-timeouts"],
         "options": [_option(option) for option in getattr(protocol, "OPTIONS", ())],
         "invariants": [{"name": it.name, "at_end": it.at_end} for it in invariants],
         "handles": ["key", "shared", "answers", *extras],

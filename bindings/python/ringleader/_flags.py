@@ -37,6 +37,8 @@ def words(name: str, value: object) -> list[str]:
 def _texts(name: str, value: Any) -> list[str]:
     if not _is_several(value):
         return [_one(value)]
+    if name == "id_range":
+        return [_ids(value)]
     items = list(value.items()) if isinstance(value, Mapping) else _listed(value)
     if not items and name not in _FAULTS:
         raise ValueError("give at least one value, or leave the keyword out")
@@ -107,6 +109,15 @@ def _rounds(rounds: object) -> str:
         case str():
             return rounds
     raise ValueError('give the rounds as range(20, 80), or as text such as "20.."')
+
+
+def _ids(ids: object) -> str:
+    match ids:
+        case range(step=1):
+            return f"{ids.start}..{ids.stop - 1}"
+        case tuple((int(least), int(most))):
+            return f"{least}..{most}"
+    raise ValueError('give the ids as range(1, 1001), or as text such as "1..1000"')
 
 
 def _commas(values: Iterable[object]) -> str:

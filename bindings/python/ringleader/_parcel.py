@@ -7,6 +7,8 @@ import pickle
 import sys
 from types import CodeType
 
+from ._spec import Spec
+
 
 def pack(protocol: type) -> bytes:
     """The class itself and not its name, since a notebook or a test cannot be imported."""
@@ -20,7 +22,8 @@ def pack(protocol: type) -> bytes:
             return super().reducer_override(value)
 
     code = io.BytesIO()
-    names = {base.__module__ for base in protocol.__mro__} - sys.stdlib_module_names
+    names = {base.__module__ for base in protocol.__mro__ if base is not Spec}
+    names -= sys.stdlib_module_names
     names -= cloudpickle.list_registry_pickle_by_value()
     modules = [sys.modules[name] for name in names if name in sys.modules]
     for module in modules:

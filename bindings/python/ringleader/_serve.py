@@ -12,13 +12,15 @@ from ._declare import Case, hello, require_protocol
 from ._globals import Globals, is_library_file
 from ._messages import Messages
 from ._objects import has_parts, take_apart
+from ._spec import Spec
 from ._wire import Wire
 
 
 def serve(protocol: type) -> None:
-    """Makes this file a program for `ringleader --exec`. It returns when the run is over."""
+    """Makes this file a program for `--exec` or `--spec`. It returns when the run is over."""
     if os.isatty(0):
-        sys.exit(f"Run this with: ringleader run --exec 'python3 {sys.argv[0]}' --nodes 5")
+        flag = "--exec SUBMISSION --spec" if issubclass(protocol, Spec) else "--exec"
+        sys.exit(f"Run this with: ringleader run {flag} 'python3 {sys.argv[0]}' --nodes 5")
     Server(protocol, Wire()).serve()
 
 
@@ -106,6 +108,8 @@ class Server:
         return self._protocol() if state is None else self._copies.read(state)
 
     def _snapshot(self, request: dict[str, Any]) -> Snapshot[Any]:
+        if "processes" not in request:
+            return Snapshot(self._wire, self._options, request, None)
         processes = {it["id"]: self._process(it["state"]) for it in request["processes"]}
         return Snapshot(self._wire, self._options, request, processes)
 
