@@ -11,7 +11,7 @@ use crate::cli::input::choice::Programs;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Limits, Workload};
 use crate::cli::input::time::{self, Round, TimeLimit};
-use crate::cli::input::values::ShapeName;
+use crate::cli::input::values::{self, ShapeName};
 use crate::cli::output::comparison::Figure;
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
