@@ -653,6 +653,11 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             effect("mark", object(name, id));
         }
 
+        /** Tells the pictures a word of your own, as in {@code mark("fate", "absorbed")}. */
+        public void mark(String name, String word) {
+            effect("mark", object(name, word));
+        }
+
         /** Tells the pictures that an id can no longer win, and which one beat it. */
         public void markBeaten(long id, long by) {
             effect("mark", object("beaten", object("id", id, "by", by)));

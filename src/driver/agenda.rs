@@ -33,7 +33,7 @@ pub(crate) struct Timer {
     pub(crate) name: TimerName,
     pub(crate) due: u64,
     /// When it was set, and for how long, in case its clock is made to drift.
-    pub(super) set_in: u64,
+    pub(crate) set_in: u64,
     pub(super) rounds: u64,
     #[cfg_attr(not(feature = "check"), expect(dead_code, reason = "only a check reads it"))]
     pub(crate) kind: TimerKind,

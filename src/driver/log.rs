@@ -78,8 +78,8 @@ pub(super) fn step(events: &[Event], followed: Option<Id>) {
 fn action(kind: &EventKind) -> Option<String> {
     match kind {
         EventKind::Note { text } => Some(text.clone()),
-        EventKind::Mark { mark: Mark::Swallowed } => Some("swallowed".into()),
-        EventKind::Mark { mark: Mark::Bounced } => Some("bounced".into()),
+        EventKind::Mark { mark: Mark::TakenUp(_) } => Some("takes up a deferred message".into()),
+        EventKind::Mark { mark } => mark.fate().map(String::from),
         EventKind::Drop { cause, .. } => Some(cause.phrase().into()),
         _ => None,
     }

@@ -283,7 +283,14 @@ impl<O: Outbox> Turn<'_, O> {
     /// Records the process's named values, if any has changed. Only a recorded run asks for them,
     /// so a panic in `show` must not change the verdict.
     fn show(&mut self) {
-        let values = catch_unwind(AssertUnwindSafe(|| self.state.show()))
+        // What amnesia has taken can be seen only before the start handler changes the state again.
+        let has_forgotten = self.plan.amnesia
+            && self.driver.step_events.first().is_some_and(|it| it.kind == EventKind::Recover);
+        let show = || match has_forgotten {
+            true => self.state.show_new(self.plan.world.id(self.node.index)),
+            false => self.state.show(),
+        };
+        let values = catch_unwind(AssertUnwindSafe(show))
             .unwrap_or_else(|payload| vec![("panicked", panic_text(&*payload).into())]);
         if values != self.node.extras().map_or(&[][..], |extras| &extras.shown) {
             self.record(|_| EventKind::State {

@@ -201,6 +201,12 @@ pub(crate) enum Stop {
     Violated(Breach),
     /// A check found that no run terminates from here.
     Endless,
+    /// The same, from the time `trapped` on. The run then goes on until it is in the state in which it
+    /// was at the time `since`.
+    Loop {
+        trapped: u64,
+        since: u64,
+    },
     /// Whoever chose the steps went no further.
     Unfinished,
     TimeLimit,

@@ -53,6 +53,12 @@ pub(crate) trait Code: Send + Sync {
         None
     }
 
+    /// Makes it fit to run again after a breakdown, for a reader who goes on playing.
+    #[cfg(feature = "cli")]
+    fn revive(&self) -> Result<(), String> {
+        Ok(())
+    }
+
     /// `None` if a check cannot copy its states and tell them apart.
     #[cfg(feature = "check")]
     fn hashing(&self) -> Option<Hashing>;
@@ -81,6 +87,11 @@ pub(crate) trait State {
 
     /// Nothing unless the process is up and has taken a step.
     fn show(&self) -> Vec<(&'static str, String)>;
+
+    /// What a process with this id shows before its first step, if it has a state by then.
+    fn show_new(&self, _id: Id) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
 }
 
 /// The states of many processes, in numbered slots. In a run, a process's slot is its index.

@@ -186,6 +186,10 @@ impl<P: Protocol> State for Slot<'_, P> {
     fn show(&self) -> Vec<(&'static str, String)> {
         self.running().map_or(Vec::new(), P::show)
     }
+
+    fn show_new(&self, id: Id) -> Vec<(&'static str, String)> {
+        (self.lasting.new)(id).show()
+    }
 }
 
 /// The [`States`] of a Rust protocol.

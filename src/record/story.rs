@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::base::error::Error;
 use crate::driver::Recorder;
-use crate::model::event::{Event, EventKind};
+use crate::model::event::{Event, EventKind, Stop};
 use crate::model::judge::{Spec, Verdict};
 use crate::model::report::Report;
 use crate::model::scenario::Clock;
@@ -84,8 +84,7 @@ impl Story {
         let is_told = match event.kind {
             EventKind::SetTimer { .. } | EventKind::CancelTimer { .. } => false,
             EventKind::State { .. } => false,
-            // The other marks repeat what the step's messages already say.
-            EventKind::Mark { mark } => mark == Mark::Swallowed,
+            EventKind::Mark { ref mark } => told_as(mark).is_some(),
             _ => true,
         };
         if is_told {
@@ -175,8 +174,8 @@ impl Story {
     }
 
     fn phrase(&mut self, kind: &EventKind) -> String {
-        if *kind == (EventKind::Mark { mark: Mark::Swallowed }) {
-            return "swallows it".into();
+        if let EventKind::Mark { mark } = kind {
+            return told_as(mark).unwrap_or_default();
         }
         if let EventKind::Deliver { from, number, .. } | EventKind::Drop { from, number, .. } = kind
             && let Some(has_come) = self.duplicated.remove(&(*from, *number))
@@ -223,6 +222,26 @@ impl Story {
     }
 }
 
+/// The other marks repeat what the step's messages already say.
+fn told_as(mark: &Mark) -> Option<String> {
+    Some(match mark {
+        Mark::Swallowed => "swallows it".into(),
+        Mark::Refused => "refuses it".into(),
+        Mark::Deferred => "defers it".into(),
+        Mark::TakenUp(_) => "takes up a deferred message".into(),
+        Mark::Fate(word) => format!("notes \"{word}\""),
+        _ => return None,
+    })
+}
+
+/// For a run that has come back to the state in which it was at the time `since`.
+pub(crate) fn loop_sentence(clock: Clock, since: u64) -> String {
+    let when = if clock == Clock::Rounds { "in round" } else { "after step" };
+    format!(
+        "The state is now the same as {when} {since}, so the steps since then can repeat for ever."
+    )
+}
+
 fn keep_latest<T>(lines: &mut VecDeque<T>, line: T, most: usize) {
     if lines.len() == most {
         lines.pop_front();
@@ -261,7 +280,8 @@ impl Narrator {
 
     /// Each line names its round or its tick. In a check there are neither, and a line's number is
     /// the step, as in the verdict and the pictures: the starts are all step 0.
-    pub(crate) fn finish(self, clock: Clock, verdict: Verdict) -> String {
+    pub(crate) fn finish(self, clock: Clock, report: &Report) -> String {
+        let verdict = report.verdict();
         let (names, mut lines, mut before) = (self.story.names.clone(), Vec::new(), (0, None));
         for Line { number, time, process, text } in self.story.finish() {
             if number > before.0 + 1 {
@@ -292,6 +312,9 @@ impl Narrator {
                 lines.push(format!("     {} has recorded {latest}{earlier}.", names.of(process)));
             }
         }
+        if let Stop::Loop { since, .. } = report.stop {
+            lines.push(loop_sentence(clock, since));
+        }
         lines.join("\n")
     }
 }
@@ -312,6 +335,6 @@ pub(crate) fn tell(
         Ok(())
     })?;
     let clock = if names_rounds { Clock::Rounds } else { Clock::Steps };
-    let story = narrator.finish(clock, report.verdict());
+    let story = narrator.finish(clock, &report);
     Ok((report, story))
 }

@@ -1,11 +1,11 @@
-//! Drawing under a limit on memory.
-#![cfg(target_os = "linux")]
+//! Pictures: what they say against the trace, and drawing under a limit on memory.
 
-use crate::Desk;
+mod truth;
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_picture_that_would_outgrow_its_memory_is_refused() {
-    let desk = Desk::new();
+    let desk = crate::Desk::new();
     desk.run("elect --nodes 1000 --engine sim --trace run.jsonl").exits(0);
     for (kib, arguments) in [
         (50_000, "view run.jsonl --output run.html"),

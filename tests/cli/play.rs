@@ -18,9 +18,13 @@ pub struct Play {
 
 impl Play {
     pub fn new(desk: &Desk, arguments: &str) -> Self {
+        Self::with(desk, arguments, &[])
+    }
+
+    fn with(desk: &Desk, arguments: &str, more: &[&str]) -> Self {
         let mut command = Command::new(PROGRAM);
         command.current_dir(desk.path("")).arg("play").args(arguments.split_whitespace());
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = command.args(more).stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let address = lines.find_map(|line| Some(line.split_once("http://")?.1.to_owned()));
         let address = address.unwrap_or_else(|| panic!("play {arguments}"));
@@ -113,9 +117,14 @@ fn only_the_page_at_the_printed_address_is_answered() {
 fn an_order_that_makes_no_sense_changes_nothing() {
     let mut game = play("--algorithm itai-rodeh --nodes 2");
     let choose = |place, value| json!({"choose": {"place": place, "value": value}});
-    for order in
-        [json!("undo"), json!({"take": 999}), choose(0, "3"), choose(0, "x"), choose(9, "1")]
-    {
+    for order in [
+        json!("undo"),
+        json!("redo"),
+        json!({"take": 999}),
+        choose(0, "3"),
+        choose(0, "x"),
+        choose(9, "1"),
+    ] {
         let before = game.answer.clone();
         let after = game.order(order);
         assert!(after["notice"].as_str().unwrap().starts_with("No: "), "{after}");
@@ -134,7 +143,7 @@ fn every_algorithm_can_be_finished_and_its_trace_replays() {
         // One that never terminates is stopped once it has met its goal.
         if answer["timeline"]["verdict"] != "ok" {
             assert!(
-                answer["notice"].as_str().unwrap().starts_with("The goal is met"),
+                answer["notice"].as_str().unwrap().starts_with("Finish stopped here"),
                 "{name}: {}",
                 answer["notice"]
             );
@@ -178,6 +187,119 @@ fn a_move_at_an_earlier_step_replaces_the_later_ones() {
     assert_eq!(game.order(json!("look"))["timeline"]["end"], 8);
     assert_eq!(game.take("lose", 0)["timeline"]["end"], 3);
     assert_eq!(game.order(json!("finish"))["timeline"]["verdict"], "no-leader");
+}
+
+#[test]
+fn finish_ends_a_token_ring_whose_token_has_passed_a_process_that_has_not_asked() {
+    let mut game = play("--algorithm token-ring --ids 1,2,3");
+    game.take("fire", 0);
+    game.take("deliver", 1);
+    assert_eq!(game.order(json!("finish"))["timeline"]["verdict"], "ok");
+}
+
+#[test]
+fn finish_plays_on_from_a_quiet_step() {
+    let mut game = play("--algorithm raft --ids 1,2,3");
+    let quiet = game.order(json!("finish"))["at"].clone();
+    let later = game.order(json!("finish"))["at"].clone();
+    assert!(later.as_u64() > quiet.as_u64());
+    game.take("crash", 0);
+    game.answer["at"] = quiet;
+    let answer = game.order(json!("finish"));
+    assert_eq!([&answer["at"], &answer["timeline"]["end"]], [&later, &later]);
+}
+
+#[test]
+fn redo_brings_back_all_that_undo_took_until_a_move_is_made() {
+    let mut game = play("--algorithm lcr --ids 1,2,3");
+    let whole = game.order(json!("finish"))["timeline"].clone();
+    game.answer["at"] = 3.into();
+    assert!(game.order(json!("undo"))["notice"].as_str().unwrap().contains("5 later steps"));
+    assert_eq!(game.order(json!("undo"))["timeline"]["end"], 1);
+    game.order(json!("redo"));
+    let answer = game.order(json!("redo"));
+    assert_eq!([&answer["at"], &answer["timeline"]], [&3.into(), &whole]);
+    assert_eq!(game.order(json!("undo"))["can_redo"], true);
+    assert_eq!(game.take("crash", 0)["can_redo"], false);
+}
+
+#[test]
+fn a_page_that_is_out_of_date_cannot_save() {
+    let mut game = play("--algorithm lcr --ids 1,2,3");
+    game.take("crash", 0);
+    for name in ["played.jsonl", "played.html"] {
+        let statuses = [0, 1].map(|revision| game.get(&format!("{name}?revision={revision}")).0);
+        assert_eq!(statuses, [409, 200]);
+    }
+}
+
+/// A game of `lcr.sh`, which runs this before it handles a probe.
+#[cfg(target_os = "linux")]
+fn lcr_with(desk: &Desk, mistake: &str) -> Play {
+    let lcr = std::fs::read_to_string(project_file("tests/wire/lcr.sh")).unwrap();
+    desk.write("lcr.sh", lcr.replace("${1:-:}", &format!("'{mistake}'")));
+    Play::with(desk, "--ids 1,2,3 --step-limit 1", &["--exec", "sh lcr.sh"])
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_that_breaks_down_is_started_again_and_the_game_goes_on() {
+    for breakdown in ["read -r never", "exit"] {
+        let desk = Desk::new();
+        let mut game = lcr_with(&desk, &format!("[ $id$origin != 32 ] || {breakdown}"));
+        game.take("deliver", 1);
+        let answer = game.take("deliver", 2);
+        let notice = answer["notice"].as_str().unwrap();
+        assert!(notice.contains("process 3") && notice.ends_with("started again."), "{notice}");
+        assert_eq!([&answer["at"], &answer["timeline"]["end"]], [1, 1]);
+        assert_eq!(game.order(json!("undo"))["at"], 0);
+        assert_eq!(game.take("lose", 2)["notice"], "");
+        assert_eq!(game.order(json!("finish"))["timeline"]["verdict"], "ok");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failure_that_never_terminates_is_played_round_its_loop() {
+    let desk = Desk::new();
+    // Nobody knows the highest id for its own, so that probe circles for ever.
+    let mut game = lcr_with(&desk, "[ $origin != 3 ] || id=0");
+    let may = json!({"reorder": false, "lose": false, "crash": false, "early_timeouts": false});
+    let timeline = game.order(json!({"search": may}))["timeline"].clone();
+    let [end, first] = [&timeline["end"], &timeline["failure"]["loops_to"]].map(Value::as_u64);
+    assert_eq!((&timeline["verdict"], end), (&json!("endless"), first.map(|it| it + 3)));
+    assert_eq!(game.order(json!("undo"))["timeline"]["verdict"], "unfinished");
+    assert_eq!(game.order(json!("redo"))["timeline"], timeline);
+
+    desk.write("loop.jsonl", game.get("played.jsonl").1);
+    let exec = ["--exec", "sh lcr.sh"];
+    assert_eq!(Play::with(&desk, "loop.jsonl", &exec).answer["timeline"], timeline);
+    desk.write(
+        "checked.jsonl",
+        std::fs::read(project_file("tests/traces/v4-own/loop.jsonl")).unwrap(),
+    );
+    for (name, since) in [("loop", first.unwrap()), ("checked", 4)] {
+        let sentence =
+            format!("the same as after step {since}, so the steps since then can repeat");
+        desk.run_with(&format!("replay {name}.jsonl"), &exec).exits(1).prints(&[&sentence]);
+    }
+}
+
+#[test]
+fn a_search_says_how_far_it_has_got_and_can_be_cancelled() {
+    let game = play("--algorithm lamport --nodes 6");
+    let headers = format!("Host: {0}\r\nOrigin: http://{0}\r\n", game.host);
+    let ask = |name| game.request(&format!("POST {}{name}", game.path), &headers, "").1;
+    let may = json!({"reorder": false, "lose": false, "crash": false, "early_timeouts": false});
+    let order = json!({"revision": 0, "at": 0, "order": {"search": may}}).to_string();
+    std::thread::scope(|scope| {
+        let search = scope.spawn(|| game.post(&order).1);
+        while ask("progress").starts_with("Searching: 0 ") {
+            assert!(!search.is_finished());
+        }
+        ask("cancel");
+        assert!(search.join().unwrap().contains("The search was cancelled after"));
+    });
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::io;
 
-use ringleader::election::{Bully, Hs, Lcr, Raft, Timeslice};
-use ringleader::{Engine, Id, Port, Protocol, Scenario, Trace, TraceError};
+use ringleader::election::{Bully, Ghs, Hs, Lcr, Raft, Timeslice};
+use ringleader::{Engine, Id, Port, Protocol, Scenario, Shape, Trace, TraceError};
 use serde_json::Value;
 
 use crate::common::{ENGINES, Handler, Ping, Script};
@@ -157,6 +157,15 @@ fn a_kind_keeps_its_colour_whichever_kinds_come_before_it() {
 }
 
 #[test]
+fn eight_kinds_differ_in_colour_and_their_arrowheads_in_shape() {
+    let svg = svg_of(Scenario::new(1..=16).shape(Shape::Grid), Ghs::new);
+    let heads = Vec::from_iter(svg.lines().filter(|line| line.starts_with("<marker")));
+    let heads = heads.iter().map(|it| it.split_once("auto").unwrap().1.split_once("fill").unwrap());
+    let (shapes, colours): (HashSet<_>, HashSet<_>) = heads.unzip();
+    assert!(colours.len() == 8 && shapes.len() > 2, "{colours:?} {shapes:?}");
+}
+
+#[test]
 fn the_svg_marks_a_failure_and_those_involved() {
     let split = Scenario::new(1..=4).partition([vec![1, 2], vec![3, 4]], 0..);
     let svg = svg_of(split.initiator(1, 0).initiator(3, 0), Bully::new);
@@ -168,7 +177,7 @@ fn the_svg_marks_a_failure_and_those_involved() {
 #[test]
 fn the_svg_shows_terms_pauses_cuts_and_draws() {
     let svg = svg_of(Scenario::new(1..=3).pause(2, 10..30).cut(1, 2, 5..20), Raft::new);
-    for word in [">term 1<", ">paused<", ">cut 1–2<", ">random choice<"] {
+    for word in [">term 1<", ">paused<", ">cut 1–2<", ">random choices<"] {
         assert!(svg.contains(word), "{word}");
     }
 }

@@ -9,8 +9,10 @@ from ._wire import Wire
 
 P = TypeVar("P")
 
-_PLAIN_MARKS = ("candidate", "pre-candidate", "relay", "defeated", "swallowed", "bounced")
-_MARKS = (*_PLAIN_MARKS, "stands-for", "parent", "beaten")
+_MESSAGE_MARKS = ("swallowed", "bounced", "refused", "deferred")
+_PLAIN_MARKS = ("candidate", "pre-candidate", "relay", "defeated", *_MESSAGE_MARKS)
+_WORD_MARKS = ("fate", "role")
+_MARKS = (*_PLAIN_MARKS, *_WORD_MARKS, "stands-for", "parent", "beaten", "taken-up")
 
 
 class _Request:
@@ -146,8 +148,11 @@ class Context(_Request):
         if "watched" in self._request:
             self._effects.append({"note": str(text)})
 
-    def mark(self, name: str, value: int | dict[str, int] | None = None) -> None:
-        """Tells the pictures something, as in `mark("swallowed")` or `mark("parent", 3)`."""
+    def mark(self, name: str, value: int | str | dict[str, int] | None = None) -> None:
+        """Tells the pictures something, as in `mark("swallowed")` or `mark("parent", 3)`.
+
+        `mark("fate", "absorbed")` says in your own word what became of the message.
+        """
         # ringleader would refuse these too, but only in a run that is watched, and with no line.
         if name == "phase":
             raise ValueError(f'a phase is an output and not a mark; use output("phase", {value})')
@@ -155,6 +160,8 @@ class Context(_Request):
             raise ValueError(f"there is no mark {name!r}; the marks are {', '.join(_MARKS)}")
         if (value is None) != (name in _PLAIN_MARKS):
             raise ValueError(f"the mark {name} takes {'a' if value is None else 'no'} value")
+        if isinstance(value, str) != (name in _WORD_MARKS):
+            raise ValueError(f"the mark {name} takes {'a' if name in _WORD_MARKS else 'no'} word")
         if "watched" in self._request:
             self._effects.append({"mark": name if value is None else {name: value}})
 

@@ -67,7 +67,6 @@ impl Paxos {
 
     fn propose(&mut self, cx: &mut Context<'_, Self>) {
         cx.output(Output::Propose(self.id));
-        cx.mark(Mark::Candidate);
         self.promised = Ballot(self.promised.0 + 1, self.id);
         self.stage = Preparing { promises: BTreeSet::new(), latest: None };
         self.tell_all(cx, Prepare { ballot: self.promised });
@@ -142,7 +141,7 @@ impl Protocol for Paxos {
         match (message, &mut self.stage) {
             // The acceptor.
             (Prepare { ballot } | Accept { ballot, .. }, _) if ballot < self.promised => {
-                cx.mark(Mark::Bounced);
+                cx.mark(Mark::Refused);
                 cx.send(from, Refuse { promised: self.promised });
             }
             (Prepare { ballot }, _) => {

@@ -61,10 +61,7 @@ impl Protocol for FencedLease {
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Id, message: FencedMessage) {
         match message {
             FencedMessage::Lease(message) => self.lease.on_message(cx, from, message),
-            Write { number } if number < self.highest => {
-                cx.mark(Mark::Swallowed);
-                cx.note("refused");
-            }
+            Write { number } if number < self.highest => cx.mark(Mark::Refused),
             Write { number } => {
                 self.highest = number;
                 cx.output(Output::Accept(number));

@@ -163,7 +163,9 @@ impl Lease {
 
     pub(super) fn on_start(&mut self, cx: &mut Context<'_, impl Leasing>) {
         self.is_store = self.id == cx.highest();
-        if !self.is_store {
+        if self.is_store {
+            cx.mark(Mark::Role("store".into()));
+        } else {
             self.on_timeout(cx, Timer::Retry);
         }
     }
@@ -185,7 +187,7 @@ impl Lease {
                 cx.send(from, Swapped { swap, record }.into());
             }
             Swap { swap, .. } => {
-                cx.mark(Mark::Bounced);
+                cx.mark(Mark::Refused);
                 cx.send(from, Conflict { swap, record: self.record }.into());
             }
 

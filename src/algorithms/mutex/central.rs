@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Client, Cue};
 use crate::protocol::{
-    About, Complete, Context, Cost, Features, Goal, Id, Message, Protocol, shown,
+    About, Complete, Context, Cost, Features, Goal, Id, Mark, Message, Protocol, shown,
 };
 
 /// A central coordinator: 3 messages an entry.
@@ -46,7 +46,9 @@ impl Protocol for Central {
 
     fn start(&mut self, cx: &mut Context<'_, Self>) {
         self.coordinator = cx.highest();
-        if self.id != self.coordinator {
+        if self.id == self.coordinator {
+            cx.mark(Mark::Role("coordinator".into()));
+        } else {
             self.client.start(cx);
         }
     }

@@ -150,7 +150,9 @@ impl Protocol for Redlock {
         let mut ids = cx.members().to_vec();
         ids.sort_unstable();
         self.stores = ids.split_off(ids.len() - stores);
-        if !self.stores.contains(&self.id) {
+        if self.stores.contains(&self.id) {
+            cx.mark(Mark::Role("store".into()));
+        } else {
             self.client.start(cx);
         }
     }
@@ -160,7 +162,7 @@ impl Protocol for Redlock {
         match (message, &mut self.answers) {
             // A store.
             (Acquire { attempt }, _) if self.key.is_some_and(|key| cx.now() < key.expires) => {
-                cx.mark(Mark::Bounced);
+                cx.mark(Mark::Refused);
                 cx.send(from, Denied { attempt });
             }
             (Acquire { attempt }, _) => {

@@ -115,18 +115,18 @@ impl Ghs {
         let (link, is_finding) = (Edge::to(cx, from), self.stage == Stage::Find);
         match message {
             Connect { level } if level < self.level => {
-                cx.note("absorbed");
+                cx.mark(Mark::Fate("absorbed".into()));
                 self.add_branch(cx, from);
                 cx.send(from, Initiate { level: self.level, core: self.core, find: is_finding });
                 self.reports_awaited += usize::from(is_finding);
             }
             Connect { .. } => {
-                cx.note("merged");
+                cx.mark(Mark::Fate("merged".into()));
                 cx.send(from, Initiate { level: self.level + 1, core: Some(link), find: true });
             }
             Initiate { level, core, find } => {
                 (self.level, self.core, self.parent, self.best) = (level, core, Some(from), None);
-                self.stage = if find { Stage::Find } else { Stage::Found };
+                self.enter(cx, if find { Stage::Find } else { Stage::Found });
                 let children = self.pass_down(cx, from, message);
                 if find {
                     self.reports_awaited = children;
@@ -135,7 +135,7 @@ impl Ghs {
             }
             Test { core, .. } if core != self.core => cx.send(from, Accept),
             Test { .. } if self.testing != Some(from) => {
-                cx.mark(Mark::Bounced);
+                cx.mark(Mark::Fate("rejected".into()));
                 self.basic.remove(&link);
                 cx.send(from, Reject);
             }
@@ -165,6 +165,15 @@ impl Ghs {
         }
     }
 
+    fn enter(&mut self, cx: &mut Context<'_, Self>, stage: Stage) {
+        self.stage = stage;
+        cx.mark(Mark::Role(match stage {
+            Stage::Find => "searching".into(),
+            Stage::Found => "done searching".into(),
+            Stage::Connecting => "connecting".into(),
+        }));
+    }
+
     /// Asks whether its lightest basic link leaves the fragment.
     fn test(&mut self, cx: &mut Context<'_, Self>) {
         self.testing = self.basic.first().map(|link| link.other_end(self.id));
@@ -178,7 +187,7 @@ impl Ghs {
     fn report(&mut self, cx: &mut Context<'_, Self>, found: Option<(Edge, Id)>) {
         self.best = self.best.into_iter().chain(found).min();
         if let (0, None, Some(parent)) = (self.reports_awaited, self.testing, self.parent) {
-            self.stage = Stage::Found;
+            self.enter(cx, Stage::Found);
             cx.send(parent, Report { best: self.best.map(|(link, _)| link) });
         }
     }
@@ -192,7 +201,7 @@ impl Ghs {
     }
 
     fn connect(&mut self, cx: &mut Context<'_, Self>, neighbour: Id) {
-        self.stage = Stage::Connecting;
+        self.enter(cx, Stage::Connecting);
         self.add_branch(cx, neighbour);
         cx.send(neighbour, Connect { level: self.level });
     }
@@ -235,7 +244,7 @@ impl Protocol for Ghs {
 
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Id, message: GhsMessage) {
         if self.must_defer(from, message) {
-            cx.note("deferred");
+            cx.mark(Mark::Deferred);
             return self.deferred.push((from, message));
         }
         let mut seen = (self.level, self.stage);
@@ -247,6 +256,7 @@ impl Protocol for Ghs {
                 if self.must_defer(from, message) {
                     self.deferred.push((from, message));
                 } else {
+                    cx.mark(Mark::TakenUp(self.deferred.len()));
                     self.handle(cx, from, message);
                 }
             }

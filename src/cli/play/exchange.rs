@@ -3,15 +3,18 @@
 //! The page names moves by their place in the list that it was last given, and nothing else: no
 //! file, no command, and no message of its own making.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::game::{Game, RandomChoice, timer_name};
-use super::search::Search;
+use super::search::{Progress, Search};
 use crate::base::error::{Error, with_flags};
 use crate::cli::problem::Problem;
+use crate::model::report::words::count;
 use crate::record::trace::Trace;
-use crate::record::view::in_words;
+use crate::record::view::{KnownKinds, in_words};
 use crate::running::execution::{Execution, Move};
 
 #[derive(Deserialize)]
@@ -36,6 +39,7 @@ enum Order {
         value: String,
     },
     Undo,
+    Redo,
     Finish,
     Search(Search),
 }
@@ -49,6 +53,7 @@ pub(super) struct Answer {
     at: usize,
     moves: Vec<Offer>,
     choices: Vec<Choice>,
+    can_redo: bool,
     /// A sentence for the reader, or nothing.
     notice: String,
     /// What the algorithm assumes, which tells a reader what to attack.
@@ -78,32 +83,56 @@ struct Choice {
 
 /// A game, and a count of its changes, by which a page that is out of date is noticed.
 pub(super) struct Table {
-    pub(super) game: Game,
+    game: Game,
     pub(super) revision: u64,
-    pub(super) assumes: &'static str,
+    assumes: &'static str,
+    kinds: KnownKinds,
+    progress: Arc<Progress>,
 }
 
+pub(super) const STALE: &str = "Another page has played on meanwhile.";
+
 impl Table {
+    pub(super) fn new(game: Game, assumes: &'static str, progress: Arc<Progress>) -> Self {
+        Self { game, revision: 0, assumes, kinds: KnownKinds::default(), progress }
+    }
+
+    pub(super) fn trace(&mut self) -> Result<Vec<u8>, Error> {
+        self.mend()?;
+        self.game.trace()
+    }
+
+    pub(super) fn page(&mut self, is_playable: bool) -> Result<Vec<u8>, Problem> {
+        Ok(Trace::open(&self.trace()?[..])?.game_as_html(is_playable, &mut self.kinds)?)
+    }
+
+    /// If a program behind `--exec` has broken down, starts it again and says why.
+    fn mend(&mut self) -> Result<Option<String>, Error> {
+        let Some(reason) = self.game.code.breakdown() else { return Ok(None) };
+        self.game.revive()?;
+        Ok(Some(format!("No step was taken: {reason}. The program has been started again.")))
+    }
+
     pub(super) fn answer(
         &mut self,
         Question { revision, at, order }: Question,
     ) -> Result<Answer, Problem> {
+        self.mend()?;
         let game = &mut self.game;
         game.go_to(at.min(game.length()))?;
         let notice = match order {
-            Order::Look => String::new(),
+            Order::Look if revision.is_none_or(|it| it == self.revision) => String::new(),
             _ if revision != Some(self.revision) => {
                 game.go_to(game.length())?;
-                "Another page has played on meanwhile. This is where the game stands now.".into()
+                format!("{STALE} This is where the game stands now.")
             }
             order => {
                 self.revision += 1;
-                carry_out(game, order)
+                carry_out(game, order, &self.progress)
                     .unwrap_or_else(|error| format!("No: {}.", with_flags(&error.to_string())))
             }
         };
-        // A program behind `--exec` may have died, which is no fault of its algorithm.
-        let notice = game.code.breakdown().unwrap_or(notice);
+        let (notice, game) = (self.mend()?.unwrap_or(notice), &mut self.game);
         let (at, system) = (game.at(), &game.system);
         let moves = system.moves().into_iter().filter_map(|next| offer(system, next)).collect();
         let choice = |RandomChoice { process, range, value }| {
@@ -112,13 +141,17 @@ impl Table {
             Some(Choice { index: system.plan.world.index(process)?, least, most, value })
         };
         let choices = game.random_choices().into_iter().filter_map(choice).collect();
-        let timeline = (revision != Some(self.revision)).then(|| timeline(game)).transpose()?;
+        let mut timeline = None;
+        if revision != Some(self.revision) {
+            timeline = Some(Trace::open(&game.trace()?[..])?.game_as_json(&mut self.kinds)?);
+        }
         Ok(Answer {
             revision: self.revision,
             timeline,
             at,
             moves,
             choices,
+            can_redo: game.can_redo(),
             notice,
             assumes: self.assumes,
         })
@@ -126,7 +159,7 @@ impl Table {
 }
 
 /// Returns the notice.
-fn carry_out(game: &mut Game, order: Order) -> Result<String, Error> {
+fn carry_out(game: &mut Game, order: Order, progress: &Arc<Progress>) -> Result<String, Error> {
     match order {
         Order::Look => {}
         Order::Take(place) => {
@@ -134,15 +167,17 @@ fn carry_out(game: &mut Game, order: Order) -> Result<String, Error> {
             game.take((next.ok_or_else(|| Error::invalid("there is no such move"))?, None))?;
         }
         Order::Choose { place, value } => game.choose(place, &value)?,
-        Order::Undo => game.undo()?,
+        Order::Undo => {
+            if let later @ 1.. = game.undo()? as u64 - 1 {
+                let later = count(later, "later step", "later steps");
+                return Ok(format!("That took back {later} too. Redo brings all of them back."));
+            }
+        }
+        Order::Redo => game.redo()?,
         Order::Finish => return game.finish(),
-        Order::Search(search) => return game.search(&search),
+        Order::Search(search) => return game.search(&search, progress),
     }
     Ok(String::new())
-}
-
-fn timeline(game: &mut Game) -> Result<Box<RawValue>, Problem> {
-    Ok(Trace::open(&game.trace()?[..])?.timeline_as_json()?)
 }
 
 fn offer(system: &Execution<'_>, next: Move) -> Option<Offer> {

@@ -1,5 +1,6 @@
 //! Playing on with no faults: messages arrive in the order in which they were sent, and so fast
-//! that a timer runs out only when nothing is in flight.
+//! that a timeout fires only when nothing is in flight. A client does not wait for that, since a
+//! token may circle for ever: its timers take their turn among the messages.
 
 use std::collections::HashMap;
 
@@ -7,6 +8,7 @@ use super::game::{Game, timer_name};
 use crate::base::error::Error;
 use crate::model::event::EventKind;
 use crate::model::judge::Verdict;
+use crate::protocol::TimerKind;
 use crate::running::execution::{Execution, Move};
 
 /// Some systems never terminate, so one press takes no more steps than this.
@@ -15,34 +17,43 @@ const MOST_STEPS: usize = 1000;
 impl Game {
     /// Returns a sentence for the reader, if the verdict does not say why it stopped.
     pub(super) fn finish(&mut self) -> Result<String, Error> {
+        self.drop_steps_after(self.at());
         for _ in 0..MOST_STEPS {
-            if has_settled(&self.system) {
-                return Ok(
-                    "The goal is met. This algorithm never terminates, so it was stopped here."
-                        .into(),
-                );
-            }
             let Some(next) = next_move(&self.system) else { return Ok(String::new()) };
             self.take((next, None))?;
+            if let Some(so_far) = settled(&self.system) {
+                return Ok(format!(
+                    "Finish stopped here, where {so_far}. The run is unfinished because this \
+                     algorithm goes on for ever."
+                ));
+            }
         }
         Ok(format!("It has not terminated after {MOST_STEPS} more steps. Finish again to play on."))
     }
 }
 
-/// Whether an algorithm that goes on for ever, as Raft's heartbeats do, has nothing more to show.
-fn has_settled(system: &Execution<'_>) -> bool {
-    system.plan.features.runs_for_timeouts.is_some()
+/// What the judge says so far, if an algorithm that goes on for ever, as Raft's heartbeats do, has
+/// nothing more to show.
+fn settled(system: &Execution<'_>) -> Option<String> {
+    let is_quiet = system.plan.features.runs_for_timeouts.is_some()
         && system.packets().next().is_none()
-        && !system.moves().into_iter().all(Move::is_optional)
-        && system.monitor.judge.rule(&system.plan.world).verdict == Verdict::Ok
+        && !system.moves().into_iter().all(Move::is_optional);
+    let ruling = is_quiet.then(|| system.monitor.judge.rule(&system.plan.world))?;
+    (ruling.verdict == Verdict::Ok).then_some(ruling.explanation)
 }
 
 fn next_move(system: &Execution<'_>) -> Option<Move> {
     let (moves, world) = (system.moves(), &system.plan.world);
-    let oldest = system.in_flight.values().flatten().min_by_key(|(due, _)| *due);
-    if let Some((_, packet)) = oldest {
-        let (from, to) = (world.id(packet.from), world.id(packet.to));
-        return Some(Move::Deliver { from, to, nth: 0 }).filter(|it| moves.contains(it));
+    // A message is due one step after the one that sent it.
+    let messages = system.in_flight.values().flatten().map(|(due, packet)| {
+        (*due, Move::Deliver { from: world.id(packet.from), to: world.id(packet.to), nth: 0 })
+    });
+    let cues = system.nodes.iter().zip(&*world.ids).flat_map(|(node, &id)| {
+        let timers = node.timers().iter().enumerate().filter(|(_, it)| it.kind == TimerKind::Work);
+        timers.map(move |(nth, timer)| (timer.set_in + 1, Move::Timeout { id, nth }))
+    });
+    if let Some((_, oldest)) = messages.chain(cues).min_by_key(|&(due, _)| due) {
+        return Some(oldest).filter(|it| moves.contains(it));
     }
     let start = moves.iter().find(|it| matches!(it, Move::Start { .. })).copied();
     start.or_else(|| soonest_timeout(system, &moves))

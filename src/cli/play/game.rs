@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::base::error::{Error, require};
-use crate::model::event::{Event, EventKind};
+use crate::model::event::{Event, EventKind, Stop};
 use crate::model::scenario::Scenario;
 use crate::protocol::{Code, Id};
+use crate::record::trace;
 use crate::running::execution::{Execution, Move};
 
 /// The page lists every message in flight, and is drawn afresh after each step.
@@ -29,6 +31,11 @@ pub struct Game {
     /// The outcomes of the random choices in each process's start, unless they come from the seed.
     starts: BTreeMap<Id, Vec<u64>>,
     steps: Vec<Step>,
+    /// What each Undo since the last move has taken back, the latest last.
+    undone: Vec<Vec<Step>>,
+    /// If the checker has found that some of the steps are a loop: how many lead to its end, and what
+    /// a trace that ends there says of it.
+    endless: Option<(usize, Stop)>,
     /// The system after some number of the steps. That is its `now`.
     pub(super) system: Execution<'static>,
 }
@@ -48,7 +55,15 @@ impl Game {
         );
         require(scenario.settings.ids.len() <= MAX_PROCESSES, &advice)?;
         let system = begin(&*code, &scenario, &starts)?;
-        Ok(Self { code, scenario, starts, steps: Vec::new(), system })
+        Ok(Self {
+            code,
+            scenario,
+            starts,
+            steps: Vec::new(),
+            undone: Vec::new(),
+            endless: None,
+            system,
+        })
     }
 
     /// How many steps have been played.
@@ -82,16 +97,59 @@ impl Game {
         let at = self.at();
         require(at < MAX_STEPS, &format!("play takes up to {MAX_STEPS} steps"))?;
         take(&mut self.system, &step)?;
-        self.steps.splice(at.., [step]);
+        // A program behind `--exec` may have hung or died, which is no step of its algorithm.
+        if self.system.monitor.stop() == Some(Stop::Panic) {
+            // The system is now of no use, and `revive` makes the one from before this step.
+            self.require_program().inspect_err(|_| self.system.now = at as u64)?;
+        }
+        self.drop_steps_after(at);
+        self.steps.push(step);
         Ok(())
     }
 
-    /// Takes back the system's latest step, and any that came later.
-    pub(super) fn undo(&mut self) -> Result<(), Error> {
+    pub(super) fn require_program(&self) -> Result<(), Error> {
+        self.code.breakdown().map_or(Ok(()), |reason| Err(Error::invalid(reason)))
+    }
+
+    /// Starts a program that has broken down again, and brings it to where the game stands.
+    pub(super) fn revive(&mut self) -> Result<(), Error> {
+        self.code.revive().map_err(Error::invalid)?;
+        self.system = self.rebuilt(self.at().min(self.length()))?;
+        self.require_program()
+    }
+
+    /// The game goes another way from this step, so none of those that came later can come back.
+    pub(super) fn drop_steps_after(&mut self, at: usize) {
+        self.steps.truncate(at);
+        self.undone.clear();
+        self.endless.take_if(|(end, _)| *end > at);
+    }
+
+    /// Says that the steps so far end in a loop.
+    pub(super) fn end_in(&mut self, endless: Stop) {
+        self.endless = Some((self.length(), endless));
+    }
+
+    /// Takes back the system's latest step, and any that came later. Returns how many that is.
+    pub(super) fn undo(&mut self) -> Result<usize, Error> {
         require(self.at() > 0, "there is no step to undo")?;
         self.go_to(self.at() - 1)?;
-        self.steps.truncate(self.at());
-        Ok(())
+        let tail = self.steps.split_off(self.at());
+        let count = tail.len();
+        self.undone.push(tail);
+        Ok(count)
+    }
+
+    pub(super) fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    /// Brings back all that the latest Undo took, and goes to the first of those steps.
+    pub(super) fn redo(&mut self) -> Result<(), Error> {
+        let tail = self.undone.pop().ok_or_else(|| Error::invalid("there is no step to redo"))?;
+        let first = self.length() + 1;
+        self.steps.extend(tail);
+        self.go_to(first)
     }
 
     /// Those of the system's latest step.
@@ -118,11 +176,11 @@ impl Game {
             .ok_or_else(|| Error::invalid(format!("give a whole number from {least} to {most}")))?;
         let values = choices.iter().filter(|it| it.process == process).map(|it| it.value).collect();
         if let Some(&(latest, _)) = self.steps[..self.at()].last() {
-            self.undo()?;
+            self.go_to(self.at() - 1)?;
             return self.take((latest, Some(values)));
         }
         self.starts.insert(process, values);
-        self.steps.clear();
+        self.drop_steps_after(0);
         self.system = self.rebuilt(0)?;
         Ok(())
     }
@@ -131,7 +189,14 @@ impl Game {
     pub(super) fn trace(&mut self) -> Result<Vec<u8>, Error> {
         let mut trace = Vec::new();
         self.go_to(self.length())?;
-        self.system.record(&mut trace)?;
+        let system = &self.system;
+        let report = match &self.endless {
+            Some((end, stop)) if *end == self.length() => {
+                system.conclude(stop.clone(), true, Duration::ZERO)
+            }
+            _ => system.report(),
+        };
+        trace::write(&system.plan, &mut trace, |recorder| system.tell(recorder).map(|()| report))?;
         Ok(trace)
     }
 }

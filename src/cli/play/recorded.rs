@@ -1,13 +1,13 @@
 //! Going on from a trace. Its steps become moves, whichever engine or check recorded it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::game::{Game, MAX_STEPS};
 use crate::base::error::{Error, require};
 use crate::cli::problem::Problem;
 use crate::driver::Input;
-use crate::model::event::{Event, EventKind};
+use crate::model::event::{Event, EventKind, Stop};
 use crate::model::scenario::{At, Fault, Scenario, Settings};
 use crate::protocol::Code;
 use crate::record::trace::{Header, Line, Trace};
@@ -29,7 +29,8 @@ impl Game {
         )?;
         let scenario = without_clock(&trace.header, &*code);
         let (mut beginning, mut rest, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-        for step in read(trace)? {
+        let (steps, stop) = read(trace)?;
+        for step in steps {
             let is_first = seen.insert(step.first.process);
             let is_done = is_first && is_done_before_any_move(&scenario.settings, &step.first);
             if is_done { &mut beginning } else { &mut rest }.push(step);
@@ -37,7 +38,17 @@ impl Game {
         let starts = beginning.iter().map(|step| (step.first.process, step.choices.clone()));
         let mut game = Self::starting_with(code, scenario, starts.collect())?;
         beginning.iter().try_for_each(|step| game.copy(step))?;
-        rest.iter().try_for_each(|step| game.follow(step))?;
+        // Each time of the trace, with how many moves have been made by its end.
+        let mut moves_by = BTreeMap::from([(0, game.length() as u64)]);
+        for step in &rest {
+            game.follow(step)?;
+            moves_by.insert(step.first.round, game.length() as u64);
+        }
+        if let Stop::Loop { trapped, since } = stop {
+            let [trapped, since] = [trapped, since]
+                .map(|time| moves_by.range(..=time).next_back().map_or(0, |(_, &moves)| moves));
+            game.end_in(Stop::Loop { trapped, since });
+        }
         Ok(game)
     }
 
@@ -84,6 +95,7 @@ fn without_clock(header: &Header, code: &dyn Code) -> Scenario {
         max_in_flight: None,
         run_for: None,
         tick_nanos: None,
+        bounds: String::new(),
         ..header.scenario.clone()
     };
     settings.faults.retain(|fault| matches!(fault, Fault::Crash(at) if at.round == 0));
@@ -96,16 +108,18 @@ fn without_clock(header: &Header, code: &dyn Code) -> Scenario {
     Scenario::with(settings)
 }
 
-fn read(trace: Trace<'_>) -> Result<Vec<Recorded>, Problem> {
+fn read(trace: Trace<'_>) -> Result<(Vec<Recorded>, Stop), Problem> {
     let (mut reader, mut steps) = (trace.reader()?, Vec::new());
-    while let Line::Event(event) = reader.next()? {
-        gather(&mut steps, event);
+    loop {
+        match reader.next()? {
+            Line::Event(event) => gather(&mut steps, event),
+            Line::End(footer) => return Ok((steps, footer.stop)),
+        }
         if steps.len() > MAX_STEPS {
             let advice = "record only the run's beginning, with --max-rounds or --max-messages";
             return Err(Problem::input(format!("play takes up to {MAX_STEPS} steps; {advice}")));
         }
     }
-    Ok(steps)
 }
 
 /// A recovery and the start that follows it are one move, and a pause is none.

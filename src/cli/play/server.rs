@@ -5,20 +5,21 @@
 
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use oxhttp::Server;
 use oxhttp::model::header::{self, HeaderName, HeaderValue};
 use oxhttp::model::{Body, Method, Request, Response, StatusCode};
 
-use super::exchange::{Question, Table};
+use super::exchange::{Question, STALE, Table};
 use super::game::Game;
+use super::search::Progress;
 use crate::cli::problem::Problem;
 use crate::cli::terminal;
-use crate::record::trace::Trace;
 
 const MAX_BODY_BYTES: u64 = 1024;
+const TEXT: &str = "text/plain; charset=utf-8";
 const MAX_CONNECTIONS: usize = 64;
 /// A connection that is silent for this long is closed.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -26,9 +27,17 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// What a request that has been let in asks for.
 enum Wanted {
     Page,
-    SavedPage,
-    SavedTrace,
+    /// These two with the revision that the asking page shows, if it says so.
+    SavedPage(Option<u64>),
+    SavedTrace(Option<u64>),
     Answer(Question),
+}
+
+/// Requests about a search cannot wait for the game, which is busy with it.
+enum Errand {
+    ForGame(Wanted),
+    Progress,
+    Cancel,
 }
 
 /// The library's own body cannot go from one thread to another.
@@ -59,8 +68,16 @@ pub fn serve(game: Game, assumes: &'static str, port: u16) -> Result<(), Problem
 
     // The server has a thread for each connection. They hand their requests to this one, in turn.
     let (requests, waiting) = mpsc::channel::<(Wanted, mpsc::Sender<Reply>)>();
+    let progress = Arc::new(Progress::default());
+    let mut table = Table::new(game, assumes, Arc::clone(&progress));
     let server = Server::new(move |request| {
-        let reply = door.admit(request).and_then(|wanted| {
+        let reply = door.admit(request).and_then(|errand| {
+            let Errand::ForGame(wanted) = errand else {
+                if matches!(errand, Errand::Cancel) {
+                    progress.cancel();
+                }
+                return Ok(response(StatusCode::OK, [TEXT, "inline"], progress.text().into()));
+            };
             let (sender, receiver) = mpsc::channel();
             let reply = requests.send((wanted, sender)).ok().and_then(|()| receiver.recv().ok());
             reply.ok_or((StatusCode::SERVICE_UNAVAILABLE, "the game has ended"))
@@ -72,7 +89,6 @@ pub fn serve(game: Game, assumes: &'static str, port: u16) -> Result<(), Problem
     server.bind(address).spawn().map_err(unusable)?;
     terminal::print(&invitation)?;
 
-    let mut table = Table { game, revision: 0, assumes };
     for (wanted, sender) in waiting {
         let response = respond(&mut table, wanted);
         let failed =
@@ -91,7 +107,7 @@ struct Door {
 }
 
 impl Door {
-    fn admit(&self, request: &mut Request<Body>) -> Result<Wanted, Refusal> {
+    fn admit(&self, request: &mut Request<Body>) -> Result<Errand, Refusal> {
         let values = |name| request.headers().get_all(name).iter().map(HeaderValue::as_bytes);
         // Another site's name can be made to resolve to this address, but it shows in these headers.
         let origin = format!("http://{}", self.host);
@@ -102,13 +118,17 @@ impl Door {
         let name = parts.filter(|(path, _)| is_same_secret(path, &self.path)).map(|(_, name)| name);
         let name = name.filter(|_| is_for_this_host && (is_from_the_page || is_visit));
         let name = name.ok_or((StatusCode::FORBIDDEN, "open the address that 'play' printed"))?;
-        match (request.method().as_str(), name) {
-            ("GET", "") => Ok(Wanted::Page),
-            ("GET", "played.html") => Ok(Wanted::SavedPage),
-            ("GET", "played.jsonl") => Ok(Wanted::SavedTrace),
-            ("POST", "order") => read_question(request.body_mut()).map(Wanted::Answer),
-            _ => Err((StatusCode::NOT_FOUND, "there is no such page")),
-        }
+        let query = request.uri().query().and_then(|it| it.strip_prefix("revision="));
+        let revision = query.and_then(|it| it.parse().ok());
+        Ok(Errand::ForGame(match (request.method().as_str(), name) {
+            ("GET", "") => Wanted::Page,
+            ("GET", "played.html") => Wanted::SavedPage(revision),
+            ("GET", "played.jsonl") => Wanted::SavedTrace(revision),
+            ("POST", "order") => Wanted::Answer(read_question(request.body_mut())?),
+            ("POST", "progress") => return Ok(Errand::Progress),
+            ("POST", "cancel") => return Ok(Errand::Cancel),
+            _ => return Err((StatusCode::NOT_FOUND, "there is no such page")),
+        }))
     }
 }
 
@@ -130,30 +150,27 @@ fn read_question(body: &mut Body) -> Result<Question, Refusal> {
 
 fn respond(table: &mut Table, wanted: Wanted) -> Result<Reply, Problem> {
     const HTML: &str = "text/html; charset=utf-8";
-    let mut body = Vec::new();
-    let (kind, disposition) = match wanted {
-        Wanted::Page => {
-            Trace::open(&table.game.trace()?[..])?.write_playable_html(&mut body)?;
-            (HTML, "inline")
+    let (kind, disposition, body) = match wanted {
+        Wanted::SavedPage(Some(shown)) | Wanted::SavedTrace(Some(shown))
+            if shown != table.revision =>
+        {
+            let reason =
+                format!("{STALE} Go back and reload, to see the game that would be saved.");
+            return Ok(refuse((StatusCode::CONFLICT, &reason)));
         }
-        Wanted::SavedPage => {
-            Trace::open(&table.game.trace()?[..])?.write_html(&mut body)?;
-            (HTML, "attachment")
-        }
-        Wanted::SavedTrace => {
-            body = table.game.trace()?;
-            ("application/jsonl", "attachment")
-        }
+        Wanted::Page => (HTML, "inline", table.page(true)?),
+        Wanted::SavedPage(_) => (HTML, "attachment", table.page(false)?),
+        Wanted::SavedTrace(_) => ("application/jsonl", "attachment", table.trace()?),
         Wanted::Answer(question) => {
-            body = serde_json::to_vec(&table.answer(question)?).map_err(Problem::machine)?;
-            ("application/json", "inline")
+            let answer = serde_json::to_vec(&table.answer(question)?).map_err(Problem::machine)?;
+            ("application/json", "inline", answer)
         }
     };
     Ok(response(StatusCode::OK, [kind, disposition], body))
 }
 
 fn refuse((status, reason): (StatusCode, &str)) -> Reply {
-    response(status, ["text/plain; charset=utf-8", "inline"], reason.into())
+    response(status, [TEXT, "inline"], reason.into())
 }
 
 fn response(status: StatusCode, [kind, disposition]: [&'static str; 2], body: Vec<u8>) -> Reply {

@@ -89,6 +89,13 @@ impl Code for Arc<Programs> {
         self.own.breakdown().or_else(|| self.spec.as_ref()?.breakdown())
     }
 
+    #[cfg(feature = "cli")]
+    fn revive(&self) -> Result<(), String> {
+        let mut pools = [&self.own].into_iter().chain(&self.spec).map(|it| &it.program.pool);
+        let revived = pools.try_for_each(|pool| pool.revive());
+        revived.map_err(|cause| format!("when it was started again, the program {cause}"))
+    }
+
     #[cfg(feature = "check")]
     fn hashing(&self) -> Option<Hashing> {
         Some(Hashing::of::<Letter, Json>())

@@ -39,6 +39,10 @@ struct Children {
     breakdown: Option<String>,
 }
 
+fn room_beside_the_first() -> usize {
+    thread::available_parallelism().map_or(1, NonZero::get).min(MOST_CHILDREN) - 1
+}
+
 impl Pool {
     pub(super) fn new(
         command: Vec<OsString>,
@@ -46,7 +50,7 @@ impl Pool {
         first: Child,
         hello: String,
     ) -> Self {
-        let room = thread::available_parallelism().map_or(1, NonZero::get).min(MOST_CHILDREN) - 1;
+        let room = room_beside_the_first();
         let fresh = Child::spawn(&command, limit, Stdio::null()).ok();
         let children = Children { idle: vec![first], starting: None, fresh, room, breakdown: None };
         Self {
@@ -100,6 +104,21 @@ impl Pool {
 
     pub(super) fn breakdown(&self) -> Option<String> {
         self.children.lock().breakdown.clone()
+    }
+
+    /// Ends a breakdown, with a new copy in place of all the old ones. No copy may be lent out. The
+    /// error completes "the program ...".
+    #[cfg(feature = "cli")]
+    pub(super) fn revive(&self) -> Result<(), String> {
+        let child = self.spawn(Stdio::inherit());
+        let mut child = child.map_err(|error| format!("could not be started: {error}"))?;
+        if child.read(Instant::now())? != self.hello {
+            return Err("no longer said what it had said of itself; start 'play' again".into());
+        }
+        let mut children = self.children.lock();
+        (children.idle, children.starting, children.fresh) = (vec![child], None, None);
+        (children.room, children.breakdown) = (room_beside_the_first(), None);
+        Ok(())
     }
 
     fn borrow(&self) -> Result<Child, String> {

@@ -142,6 +142,24 @@ impl Bounds {
         ])
     }
 
+    /// Those that the scenario does not have, as flags.
+    pub(super) fn flags(&self) -> String {
+        let some = |count: u32| Some(count).filter(|&count| count > 0);
+        let counts = [
+            ("max-crashes", some(self.crashes)),
+            ("max-restarts", some(self.restarts)),
+            ("max-losses", some(self.losses)),
+            ("max-duplicates", some(self.duplicates)),
+            ("max-timeouts", self.timeouts),
+        ];
+        let flags =
+            (counts.iter().filter_map(|(flag, most)| Some(format!("--{flag} {}", (*most)?))))
+                .chain(self.spared.iter().map(|id| format!("--spare {id}")))
+                .chain(self.early_timeouts.then(|| "--early-timeouts".into()))
+                .chain(self.is_timed.then(|| "--timed".into()));
+        Vec::from_iter(flags).join(" ")
+    }
+
     /// Why no order may be skipped, if that is so.
     pub(super) fn bars_reduction(&self, has_invariants: bool) -> Option<&'static str> {
         if self.is_timed {

@@ -8,7 +8,7 @@ use std::{panic, thread};
 
 use super::edges::{Edges, Termination};
 use super::intern::hash;
-use super::schedule::{Cycle, Schedule};
+use super::schedule::Schedule;
 use super::space::StateSpace;
 use super::visited::{Digest, Visited};
 use super::worker::{Batch, Chunk, READ_AHEAD, STATES_PER_CHUNK, Worker};
@@ -269,7 +269,8 @@ impl<'a> Explorer<'a> {
             path.extend(walk);
             let first_visit = path.iter().position(|it| Some(it) == path.last()).unwrap_or(0);
             let since = self.retrace(&path[..=first_visit])?.end;
-            schedule.cycle = Some(Box::new(Cycle { schedule: self.retrace(&path)?, since }));
+            let stop = Stop::Loop { trapped: schedule.end, since };
+            schedule = Schedule { stop, ..self.retrace(&path)? };
         }
         Ok(Conclusion::Failed(Box::new(schedule)))
     }

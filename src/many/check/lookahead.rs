@@ -1,6 +1,8 @@
 //! Looking for a failure from the middle of a run whose steps are chosen by hand.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only `play` looks ahead"))]
 
+use std::time::Duration;
+
 use super::Check;
 use super::explorer::{Conclusion, Explorer};
 use super::globals::ProcessSet;
@@ -12,13 +14,14 @@ use super::timing::AnyOrder;
 use crate::base::error::Error;
 use crate::driver::Input;
 use crate::driver::quietly;
-use crate::model::report::Report;
+use crate::model::event::Stop;
+use crate::model::report::{Limit, Report};
 use crate::protocol::{Code, Hashing};
 use crate::running::execution::{Execution, Move};
 
 pub(crate) enum Lookahead {
     /// A shortest way to a failure, with the values of each move's random choices, and the report of
-    /// the execution after it. If no run can end from there, the report says only that it is unfinished.
+    /// the execution after it. If no run can end from there, the report says so, and the moves go on round a loop.
     Failure {
         moves: Vec<(Move, Vec<u64>)>,
         report: Box<Report>,
@@ -30,6 +33,7 @@ pub(crate) enum Lookahead {
     },
     CutShort {
         states: u64,
+        limit: Limit,
     },
 }
 
@@ -45,15 +49,17 @@ impl Check {
     ) -> Result<Lookahead, Error> {
         let (hashing, scenario, bounds) = self.prepare(code)?;
         let setups = Setups::new(code, &scenario, &bounds, false)?;
+        let on_progress = |states| self.scenario.on_progress.iter().for_each(|hook| hook(states));
+        let stopper = self.scenario.stopper.started();
         quietly(|| {
             let mut space = StateSpace::new((code, hashing), &setups, &AnyOrder, false);
             space.resume(rebuild()?);
-            let mut explorer = Explorer::new(space, self.options(&|_| {}, &scenario.stopper));
+            let mut explorer = Explorer::new(space, self.options(&on_progress, &stopper));
             let (conclusion, states) = (explorer.run()?, explorer.explored.into());
             explorer.finish().0.system.steps.table().confirm_all()?;
             Ok(match conclusion {
                 Conclusion::Sound { is_bounded, .. } => Lookahead::Sound { states, is_bounded },
-                Conclusion::CutShort(_) => Lookahead::CutShort { states },
+                Conclusion::CutShort(limit) => Lookahead::CutShort { states, limit },
                 Conclusion::Failed(schedule) => follow(&schedule, rebuild()?, hashing)?,
             })
         })
@@ -74,11 +80,16 @@ fn follow(
     };
     // The search leaves out the messages to processes that are down for good.
     let mut unreachable: ProcessSet = down;
+    // The execution's time at the end of each time of the schedule, which has no step for those drops.
+    let mut times = vec![execution.now; schedule.end as usize + 1];
+    let mut latest = 0;
     for step in schedule.steps.iter().map(Some).chain([None]) {
         while let Some(next) = delivery_to(unreachable, &execution) {
             take(&mut execution, next, &[])?;
         }
+        times[latest..].fill(execution.now);
         let Some(step) = step else { break };
+        latest = step.time as usize;
         // A start that a process misses because it is down is no move of an execution.
         if !(step.input == Input::Script && execution.nodes[step.index as usize].is_down()) {
             let next = input_of(step, &execution, hashing)
@@ -88,7 +99,15 @@ fn follow(
         }
         unreachable = step.unreachable;
     }
-    Ok(Lookahead::Failure { moves, report: Box::new(execution.report()) })
+    let report = match schedule.stop {
+        Stop::Loop { trapped, since } => {
+            let [trapped, since] = [trapped, since].map(|time| times[time as usize]);
+            execution.conclude(Stop::Loop { trapped, since }, true, Duration::ZERO)
+        }
+        Stop::Endless => execution.conclude(Stop::Endless, true, Duration::ZERO),
+        _ => execution.report(),
+    };
+    Ok(Lookahead::Failure { moves, report: Box::new(report) })
 }
 
 fn delivery_to(processes: ProcessSet, execution: &Execution<'_>) -> Option<Move> {

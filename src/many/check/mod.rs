@@ -286,7 +286,8 @@ impl Check {
                     .then(|| exact_cost(figures, costliest, (&code, hashing)).map(Box::new))
                     .transpose()?,
             },
-            Conclusion::Failed(schedule) => {
+            Conclusion::Failed(mut schedule) => {
+                schedule.setup.plan.scenario.settings.bounds = self.bounds.flags();
                 Outcome::Failed(Box::new(tell(*schedule, (&code, hashing))?))
             }
             Conclusion::CutShort(limit) => {
@@ -330,22 +331,11 @@ impl Check {
 /// Runs a failing schedule again, to confirm it and to tell its story.
 fn tell(schedule: Schedule, (code, hashing): (&Arc<dyn Code>, Hashing)) -> Result<Failure, Error> {
     let (scenario, plan) = (schedule.setup.scenario.clone(), &schedule.setup.plan);
-    let narrate = |schedule: &Schedule| {
-        quietly(|| {
-            story::tell((plan.goal, &plan.world.names), schedule.has_rounds, None, |recorder| {
-                perform(schedule, (&**code, hashing), recorder)
-            })
+    let (report, mut story) = quietly(|| {
+        story::tell((plan.goal, &plan.world.names), schedule.has_rounds, None, |recorder| {
+            perform(&schedule, (&**code, hashing), recorder)
         })
-    };
-    let (report, mut story) = narrate(&schedule)?;
-    if let Some(cycle) = &schedule.cycle {
-        let when = if schedule.has_rounds { "in round" } else { "after step" };
-        story = format!(
-            "{}\nThe state is now the same as {when} {}, so the steps since then can repeat for ever.",
-            narrate(&cycle.schedule)?.1,
-            cycle.since
-        );
-    }
+    })?;
     let unsent = schedule.steps.iter().filter(|step| step.fate == Fate::Unsent).count();
     if unsent > 0 {
         let messages = count(unsent as u64, "message that is", "messages that are");

@@ -26,15 +26,6 @@ pub(super) struct Schedule {
     pub(super) stop: Stop,
     /// The time after its last move.
     pub(super) end: u64,
-    /// If no run terminates from here, one way in which it goes on.
-    pub(super) cycle: Option<Box<Cycle>>,
-}
-
-/// A run that ends in a state in which it has been before.
-pub(super) struct Cycle {
-    pub(super) schedule: Schedule,
-    /// When that was.
-    pub(super) since: u64,
 }
 
 /// One input to one process.
@@ -119,14 +110,7 @@ impl Schedule {
             // A trace lists a round by process, and the search made all of round 0's starts first.
             steps.sort_by_key(|step| (step.time, step.actor()));
         }
-        Ok(Self {
-            setup,
-            has_rounds: space.timing.has_rounds(),
-            steps,
-            stop,
-            end: time,
-            cycle: None,
-        })
+        Ok(Self { setup, has_rounds: space.timing.has_rounds(), steps, stop, end: time })
     }
 }
 

@@ -194,6 +194,10 @@ impl Judge {
             ),
             Stop::Cancelled => limited(Limit::Cancelled, format!("cancelled in {last}")),
             Stop::Endless => limited(Limit::Endless, format!("after {last} no schedule ends")),
+            Stop::Loop { trapped, .. } => limited(
+                Limit::Endless,
+                format!("after {} no schedule ends", self.rules.time(*trapped)),
+            ),
             Stop::Unfinished => limited(
                 Limit::Unfinished,
                 format!("nothing has gone wrong by {last}, and the run is not over"),

@@ -70,6 +70,9 @@ pub(crate) struct Settings {
     /// Whether a check chooses each length of `hold` and `think`, in place of the seed.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) draws_lengths: bool,
+    /// In the trace of a check's failure: the check's own flags, for a picture's heading.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub(crate) bounds: String,
     pub(crate) options: BTreeMap<String, Argument>,
     pub(crate) faults: Vec<Fault>,
     /// The faults on the leader that a run has settled. Those that struck are among the `faults` too.

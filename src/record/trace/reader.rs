@@ -262,7 +262,8 @@ impl Reader<'_> {
             }
             Stop::MaxMessages(most) => self.processes.iter().map(|it| it.sent).sum::<u64>() > most,
             Stop::Panic => self.ending.panic.is_some(),
-            Stop::Violation | Stop::Endless | Stop::Unfinished => {
+            Stop::Loop { trapped, since } if trapped > since => false,
+            Stop::Violation | Stop::Endless | Stop::Loop { .. } | Stop::Unfinished => {
                 self.header.engine.is_none() && ruling.verdict != Verdict::Ok
             }
             Stop::MaxTimeouts(_)

@@ -121,7 +121,7 @@ fn drive(mut reader: Reader<'_>, code: &dyn Code) -> Result<(Report, Option<Stri
     let narrator = first_clash.map_or(narrator, |(_, until_then)| until_then);
     let has_failed =
         report.verdict().is_failure() && report.limit().is_none_or(|it| it == Limit::Endless);
-    let story = has_failed.then(|| narrator.finish(plan.clock, report.verdict()));
+    let story = has_failed.then(|| narrator.finish(plan.clock, &report));
     Ok((report, story))
 }
 

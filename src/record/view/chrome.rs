@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::timeline::{Deed, Period, Status, Step, Timeline};
+use super::looks::Status;
+use super::timeline::{Deed, Period, Step, Timeline};
 
 const MICROS_PER_UNIT: f64 = 1000.0;
 /// Perfetto counts nanoseconds in 64 bits, which a long run would overflow, and the fractions of a
@@ -129,7 +130,7 @@ impl Export<'_> {
                 let times = self.stretch(period);
                 if span.status != Status::Idle || span.term.is_some() {
                     let args = json!({"detail": span.caption, "term": span.term});
-                    self.emit(Group::States, index, slice(span.status.into(), times, args))?;
+                    self.emit(Group::States, index, slice(&span.name, times, args))?;
                 }
             }
             for state in states {

@@ -1,6 +1,7 @@
 //! When a run failed and what led to it, as the judge and the story tell.
 
-use super::timeline::{Failure, Remark, Status, StoryLine, Timeline};
+use super::looks::Status;
+use super::timeline::{Failure, Remark, StoryLine, Timeline};
 use crate::model::event::{Event, EventKind};
 use crate::model::judge::{Judge, Limit, Ruling, Verdict};
 use crate::protocol::{Goal, Names, World};
@@ -48,7 +49,7 @@ impl Witness {
             (_, Some(_), Some(clash)) => clash,
             (_, None, _) => (timeline.end, self.story),
         };
-        let indices = ruling.involved.iter().filter_map(|&id| world.index(id));
+        let indices = ruling.involved.iter().filter_map(|&id| Some(world.index(id)? as usize));
         let story = story.finish().into_iter().map(|line| StoryLine {
             number: line.number,
             time: line.time,
@@ -59,7 +60,13 @@ impl Witness {
         Some(Failure {
             time,
             is_sudden: ruling.moment.is_some(),
-            indices: indices.map(|index| index as usize).collect(),
+            since: indices
+                .clone()
+                .filter_map(|it| held_since(timeline, it, time))
+                .min()
+                .unwrap_or(time),
+            loops_to: None,
+            indices: indices.collect(),
             story: story.collect(),
             // An invariant is about states, which the steps do not show.
             states: if ruling.verdict == Verdict::Violated {
@@ -70,6 +77,13 @@ impl Witness {
             remarks,
         })
     }
+}
+
+/// When a process last began to lead, to be inside or to have decided, up to this time.
+fn held_since(timeline: &Timeline, index: usize, time: u64) -> Option<u64> {
+    let holds = |status| matches!(status, Status::Leader | Status::Inside | Status::Decided);
+    let mut spans = timeline.lives[index].iter();
+    spans.rfind(|span| span.from <= time && holds(span.status)).map(|span| span.from)
 }
 
 /// What each live process shows at the end, as sentences.

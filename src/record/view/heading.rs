@@ -1,10 +1,15 @@
 //! What a picture says about its run at the top.
 
+use std::collections::BTreeMap;
+
+use super::looks::DotKind;
+use super::timeline::{Dot, Remark};
 use crate::record::trace::Header;
 
 /// The value of an option is cut short after this many characters, and so is the whole list.
 const LONGEST_VALUE: usize = 32;
 const LONGEST_LIST: usize = 400;
+const MOST_HEADLINES: usize = 3;
 
 /// "hs on 5 processes (lockstep)".
 pub(super) fn title(header: &Header) -> String {
@@ -16,11 +21,27 @@ pub(super) fn title(header: &Header) -> String {
     format!("{} on {size} process{plural} ({engine})", header.algorithm)
 }
 
-/// The options and the faults, as flags.
+/// The options and the faults, and a check's bounds, as flags.
 pub(super) fn options(header: &Header) -> String {
     let flags = header.scenario.to_string();
     let words: Vec<_> = flags.split(' ').map(|word| shortened(word, LONGEST_VALUE)).collect();
-    shortened(&words.join(" "), LONGEST_LIST)
+    let lists = [&words.join(" "), &header.scenario.bounds].map(|it| shortened(it, LONGEST_LIST));
+    lists.join(" ").trim_end().into()
+}
+
+/// "write refused in round 67", for each kind of message that was. The rarest come first.
+pub(super) fn refusals(dots: &[Dot], unit: &str) -> Vec<Remark> {
+    let mut kinds = BTreeMap::new();
+    for dot in dots.iter().filter(|dot| dot.kind == DotKind::Refusal) {
+        kinds.entry(&dot.label).or_insert((0, dot.time)).0 += 1;
+    }
+    let mut kinds = Vec::from_iter(kinds);
+    kinds.sort_by_key(|&(_, (count, _))| count);
+    let remark = |(label, (count, time))| {
+        let times = if count == 1 { String::new() } else { format!(" {count} times, first") };
+        Remark { time, text: format!("{label}{times} in {unit} {time}") }
+    };
+    kinds.into_iter().take(MOST_HEADLINES).map(remark).collect()
 }
 
 fn shortened(text: &str, most: usize) -> String {

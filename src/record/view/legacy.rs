@@ -1,7 +1,8 @@
 //! The notes and the names of shown values that pictures understood before there were marks.
 //!
 //! A trace of format 1 to 3 may have only these. They become marks here, so that nothing else in a
-//! picture depends on a string.
+//! picture depends on a string. The marks that built-in algorithms then borrowed from ring elections
+//! become the ones that they set today.
 
 use std::collections::HashMap;
 
@@ -11,6 +12,9 @@ use crate::protocol::{Id, Mark};
 
 #[derive(Default)]
 pub(super) struct Legacy {
+    algorithm: String,
+    highest: Id,
+    ghs: Ghs,
     /// What each process showed last.
     shown: HashMap<Id, Values>,
     /// A step that sets marks has said what it means, and its strings are not read.
@@ -18,8 +22,35 @@ pub(super) struct Legacy {
 }
 
 impl Legacy {
+    pub(super) fn new(algorithm: &str, highest: Id) -> Self {
+        Self { algorithm: algorithm.into(), highest, ..Self::default() }
+    }
+
+    /// What an event of then would be today.
+    pub(super) fn translate(&mut self, event: Event) -> Vec<EventKind> {
+        use EventKind::{Note, State};
+        let marked = |mark| EventKind::Mark { mark };
+        match (&*self.algorithm, &event.kind) {
+            ("ghs", _) => self.ghs.translate(event),
+            (
+                "lease" | "fenced-lease" | "redlock" | "paxos",
+                EventKind::Mark { mark: Mark::Swallowed | Mark::Bounced },
+            ) => vec![marked(Mark::Refused)],
+            ("fenced-lease", Note { text }) if text == "refused" => Vec::new(),
+            ("lease" | "fenced-lease" | "redlock", State { values })
+                if text_in(values, "role") == Some("store") =>
+            {
+                vec![marked(Mark::Role("store".into())), event.kind]
+            }
+            ("central", EventKind::Start) if event.process == self.highest => {
+                vec![event.kind, marked(Mark::Role("coordinator".into()))]
+            }
+            _ => self.read_strings(event).collect(),
+        }
+    }
+
     /// The marks that an event stands for, and then the event, unless it said nothing more.
-    pub(super) fn translate(&mut self, event: Event) -> impl Iterator<Item = EventKind> + use<> {
+    fn read_strings(&mut self, event: Event) -> impl Iterator<Item = EventKind> + use<> {
         let Event { process, kind, .. } = event;
         self.step_has_mark &= !kind.begins_step();
         let mut marks = Vec::new();
@@ -62,6 +93,59 @@ impl Legacy {
             Some(Mark::Beaten { id: loser.parse().ok()?, by: id_in(values, "in favour of")? })
         });
         [stands_for, beaten, eliminated].into_iter().flatten().collect()
+    }
+}
+
+/// GHS did not say when it took up a deferred message. Its answer tells whose message that was.
+#[derive(Default)]
+struct Ghs {
+    /// The sender and the kind of the message that began the step under way.
+    got: Option<(Id, String)>,
+    /// The same for the messages that each process has deferred.
+    deferred: HashMap<Id, Vec<(Id, String)>>,
+    /// A kind of message, and what has become of one, whose answer is sent next.
+    verdict: Option<(&'static str, &'static str)>,
+}
+
+impl Ghs {
+    fn translate(&mut self, Event { process, kind, .. }: Event) -> Vec<EventKind> {
+        let (deferred, mut marks) = (self.deferred.entry(process).or_default(), Vec::new());
+        if kind.begins_step() {
+            (self.got, self.verdict) = (None, None);
+        }
+        let verdict = match &kind {
+            EventKind::Note { text } if text == "absorbed" => Some(("connect", "absorbed")),
+            EventKind::Note { text } if text == "merged" => Some(("connect", "merged")),
+            EventKind::Mark { mark: Mark::Bounced } => Some(("test", "rejected")),
+            _ => None,
+        };
+        if verdict.is_some() {
+            self.verdict = verdict;
+            return Vec::new();
+        }
+        match &kind {
+            EventKind::Crash => deferred.clear(),
+            EventKind::Deliver { from, message, .. } => {
+                self.got = Some((*from, message.kind.to_string()));
+            }
+            EventKind::Note { text } if text == "deferred" => {
+                deferred.extend(self.got.take());
+                return vec![EventKind::Mark { mark: Mark::Deferred }];
+            }
+            EventKind::Send { to, .. } => {
+                if let Some((about, fate)) = self.verdict.take() {
+                    let (message, fate) = ((*to, about.into()), Mark::Fate(fate.into()));
+                    if self.got.take().as_ref() == Some(&message) {
+                        marks.push(fate);
+                    } else if let Some(place) = deferred.iter().rposition(|it| *it == message) {
+                        deferred.remove(place);
+                        marks.extend([Mark::TakenUp(place), fate]);
+                    }
+                }
+            }
+            _ => {}
+        }
+        marks.into_iter().map(|mark| EventKind::Mark { mark }).chain([kind]).collect()
     }
 }
 

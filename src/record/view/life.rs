@@ -1,7 +1,11 @@
 //! One process's status over time, and what beat it.
 
+use std::borrow::Cow;
+
+use super::looks::Status;
 use super::time::Time;
-use super::timeline::{Span, Status};
+use super::timeline::Span;
+use super::vocabulary::Vocabulary;
 use crate::protocol::{Id, Names};
 
 pub(super) struct Life {
@@ -11,6 +15,9 @@ pub(super) struct Life {
     pub(super) spans: Vec<Span>,
     /// When, and the sentence that tells it.
     pub(super) defeats: Vec<(u64, String)>,
+    words: Vocabulary,
+    /// What it is when no output says more, with the word for that. `None` is idle.
+    at_rest: Option<(Status, Cow<'static, str>)>,
     term: Option<u64>,
     phase: Option<u32>,
     /// The id that it last competed for, if its protocol hands ids on.
@@ -22,12 +29,14 @@ pub(super) struct Life {
 }
 
 impl Life {
-    pub(super) fn new(id: Id, name: String) -> Self {
+    pub(super) fn new(id: Id, name: String, words: Vocabulary) -> Self {
         let mut life = Self {
             id,
             name,
             spans: Vec::new(),
             defeats: Vec::new(),
+            words,
+            at_rest: None,
             term: None,
             phase: None,
             stands_for: None,
@@ -42,7 +51,38 @@ impl Life {
         self.spans.last().map_or(Status::Idle, |span| span.status)
     }
 
+    /// Whether neither an output nor a mark has given it a part in the election.
+    pub(super) fn is_unplaced(&self) -> bool {
+        matches!(self.status(), Status::Idle | Status::Active)
+    }
+
+    /// It sends a message, and so is not idle.
+    pub(super) fn act(&mut self, time: u64) {
+        if self.at_rest.is_none() {
+            self.at_rest = self.words.active.map(|word| (Status::Active, word.into()));
+            if self.status() == Status::Idle {
+                self.rest(time);
+            }
+        }
+    }
+
+    pub(super) fn take_role(&mut self, time: u64, word: Cow<'static, str>) {
+        use Status::{Decided, Follower, Inside, Leader, Proposer, Waiting};
+        self.at_rest = Some((Status::Role, word));
+        if !matches!(self.status(), Leader | Follower | Waiting | Inside | Proposer | Decided) {
+            self.rest(time);
+        }
+    }
+
+    pub(super) fn rest(&mut self, time: u64) {
+        match self.at_rest.clone() {
+            Some((status, word)) => self.show_as(time, status, word.to_string(), word),
+            None => self.set(time, Status::Idle),
+        }
+    }
+
     pub(super) fn crash(&mut self, time: u64) {
+        self.at_rest = None;
         (self.term, self.phase, self.stands_for, self.is_running) = (None, None, None, false);
         self.set(time, Status::Crashed);
     }
@@ -56,12 +96,13 @@ impl Life {
 
     pub(super) fn propose(&mut self, time: u64, value: u64) {
         if self.decided.is_none() {
+            self.is_running = true;
             self.show(time, Status::Proposer, format!("proposes {value}"));
         }
     }
 
     pub(super) fn decide(&mut self, time: u64, value: u64) {
-        self.decided = Some(value);
+        (self.decided, self.is_running) = (Some(value), false);
         self.show(time, Status::Decided, format!("decided {value}"));
     }
 
@@ -71,12 +112,12 @@ impl Life {
             self.lose(when.now, &format!("resigns in {when}{cause}"));
         }
         self.is_running = false;
-        self.set(when.now, Status::Idle);
+        self.rest(when.now);
     }
 
-    /// A leader that runs again goes on leading meanwhile.
+    /// A leader that runs again goes on leading meanwhile, and a proposer has its own caption.
     pub(super) fn run(&mut self, time: u64) {
-        if self.status() != Status::Leader {
+        if !matches!(self.status(), Status::Leader | Status::Proposer | Status::Decided) {
             self.is_running = true;
             self.compete(time);
         }
@@ -86,7 +127,7 @@ impl Life {
         self.phase = Some(phase);
         match self.status() {
             Status::Candidate => self.compete(time),
-            Status::Idle | Status::Defeated => self.run(time),
+            Status::Idle | Status::Active | Status::Defeated => self.run(time),
             _ => {}
         }
     }
@@ -117,7 +158,8 @@ impl Life {
         // To win without running again, it must have been carried by another. Where the process
         // shows no state, as in format 1, only this tells so.
         if let Some(span) = self.spans.last_mut().filter(|span| span.status == Status::Defeated) {
-            (span.status, span.caption) = (Status::Relay, <&str>::from(Status::Relay).into());
+            let name = Status::Relay.look().name;
+            (span.status, span.name, span.caption) = (Status::Relay, name.into(), name.into());
             self.defeats.pop();
         }
         self.is_running = true;
@@ -131,11 +173,11 @@ impl Life {
         }
     }
 
-    /// The process itself stops competing. `how` follows its name to make a sentence.
-    pub(super) fn withdraw(&mut self, time: u64, how: &str) {
+    /// The process itself stops competing. `cause` is empty, or begins with a comma.
+    pub(super) fn withdraw(&mut self, when: &Time, cause: &str) {
         match self.status() {
-            Status::PreCandidate => self.follow_nobody(time),
-            _ => self.beat(time, how),
+            Status::PreCandidate => self.follow_nobody(when.now),
+            _ => self.beat(when.now, &format!("{} in {when}{cause}", self.words.loses)),
         }
     }
 
@@ -150,7 +192,10 @@ impl Life {
             Status::Relay => {}
             Status::Candidate if self.stands_for.is_some() => {}
             _ if self.term.is_some() => self.follow_nobody(time),
-            _ => self.set(time, Status::Defeated),
+            _ => match self.words.loser {
+                Some(word) => self.show_as(time, Status::Defeated, word.into(), word.into()),
+                None => self.rest(time),
+            },
         }
     }
 
@@ -183,14 +228,18 @@ impl Life {
     }
 
     pub(super) fn set(&mut self, time: u64, status: Status) {
-        let caption: &str = if status == Status::Idle { "" } else { status.into() };
+        let caption = if status == Status::Idle { "" } else { status.look().name };
         self.show(time, status, caption.into());
     }
 
     fn show(&mut self, from: u64, status: Status, caption: String) {
+        self.show_as(from, status, caption, status.look().name.into());
+    }
+
+    fn show_as(&mut self, from: u64, status: Status, caption: String, name: Cow<'static, str>) {
         let term = self.term.map(|term| term.to_string());
         let phase = self.phase.filter(|_| status == Status::Candidate);
-        let span = Span { from, status, caption, term, phase };
+        let span = Span { from, status, name, colour: None, caption, term, phase };
         // A status that is replaced in the same moment is never seen, unless it is a visit to the
         // critical section or a crash: those have happened, however short they were.
         let is_passing = |last: &Span| !matches!(last.status, Status::Inside | Status::Crashed);

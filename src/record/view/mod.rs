@@ -11,21 +11,26 @@ mod html;
 mod kinds;
 mod legacy;
 mod life;
+mod looks;
 mod lulls;
 mod milestones;
 mod outages;
 mod overlaps;
 mod reader;
+mod standings;
 mod svg;
 mod time;
 mod timeline;
+mod timers;
 mod traffic;
 mod trees;
+mod vocabulary;
 mod words;
 
 use std::io::{self, BufWriter, Write};
 
 use crate::record::trace::{Trace, TraceError};
+pub(crate) use kinds::KnownKinds;
 #[cfg(feature = "cli")]
 pub(crate) use reader::MAX_PROCESSES;
 use timeline::Timeline;
@@ -62,16 +67,26 @@ impl Trace<'_> {
         self.draw(&mut writer, chrome::write)
     }
 
-    /// The page that `play` serves, on which the reader chooses the next step.
+    /// The page of a game. On one that `is_playable`, the reader chooses the next step.
     #[cfg(feature = "cli")]
-    pub(crate) fn write_playable_html(self, mut writer: impl Write) -> Result<(), TraceError> {
-        self.draw(&mut writer, |timeline, out| html::write(timeline, true, out))
+    pub(crate) fn game_as_html(
+        self,
+        is_playable: bool,
+        kinds: &mut KnownKinds,
+    ) -> Result<Vec<u8>, TraceError> {
+        let mut page = Vec::new();
+        html::write(&Timeline::read(self, kinds)?, is_playable, &mut page)
+            .map_err(|source| TraceError::Write { source })?;
+        Ok(page)
     }
 
     /// What that page draws from, for it to be sent anew after each step.
     #[cfg(feature = "cli")]
-    pub(crate) fn timeline_as_json(self) -> Result<Box<serde_json::value::RawValue>, TraceError> {
-        let json = serde_json::value::to_raw_value(&Timeline::read(self)?);
+    pub(crate) fn game_as_json(
+        self,
+        kinds: &mut KnownKinds,
+    ) -> Result<Box<serde_json::value::RawValue>, TraceError> {
+        let json = serde_json::value::to_raw_value(&Timeline::read(self, kinds)?);
         json.map_err(|error| TraceError::Write { source: error.into() })
     }
 
@@ -80,7 +95,7 @@ impl Trace<'_> {
         writer: &mut dyn Write,
         picture: fn(&Timeline, &mut dyn Write) -> io::Result<()>,
     ) -> Result<(), TraceError> {
-        let timeline = Timeline::read(self)?;
+        let timeline = Timeline::read(self, &mut KnownKinds::default())?;
         let mut writer = BufWriter::new(writer);
         picture(&timeline, &mut writer)
             .and_then(|()| writer.flush())

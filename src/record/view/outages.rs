@@ -1,7 +1,8 @@
 //! The faults of links and of clocks. No event tells them, so they come from the trace's header.
 
+use super::looks::Harm;
 use super::time::Time;
-use super::timeline::{Harm, LinkFault, Partition, Period, ProcessFault};
+use super::timeline::{LinkFault, Partition, Period, ProcessFault};
 use crate::model::scenario::{Fault, Link, Span};
 use crate::protocol::{Id, World};
 

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::timeline::{Overlap, Period, Span, Status};
+use super::looks::Status;
+use super::timeline::{Overlap, Period, Span};
 
 /// As in a report's `overlap_rounds`, a stale leader of an older term counts.
 pub(super) fn find(lives: &[Vec<Span>]) -> Vec<Overlap> {

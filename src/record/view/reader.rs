@@ -1,6 +1,7 @@
 //! Reading a trace for a picture, within the limits on a picture's size and on memory.
 
 use super::builder::Builder;
+use super::kinds::KnownKinds;
 use super::timeline::Timeline;
 use crate::base::error::Error;
 use crate::base::memory::{self, Watch};
@@ -18,7 +19,7 @@ const ADVICE: &str =
     "use fewer processes, or record only its beginning with --max-rounds or --max-messages";
 
 impl Timeline {
-    pub(super) fn read(trace: Trace<'_>) -> Result<Self, TraceError> {
+    pub(super) fn read(trace: Trace<'_>, kinds: &mut KnownKinds) -> Result<Self, TraceError> {
         refuse_past(trace.header.scenario.ids.len(), MAX_PROCESSES, "processes")?;
         memory::require(LEAST_BYTES, "drawing").map_err(out_of_memory)?;
         let mut reader = trace.reader()?;
@@ -32,7 +33,7 @@ impl Timeline {
         loop {
             let event = match reader.next()? {
                 Line::Event(event) => event,
-                Line::End(footer) => return Ok(builder.finish(&reader, footer)),
+                Line::End(footer) => return Ok(builder.finish(&reader, footer, kinds)),
             };
             let added = builder.add(&reader, event);
             added.ok_or_else(|| reader.lines.damaged("this follows from nothing before it"))?;

@@ -8,6 +8,7 @@ use std::ops::Not;
 
 use serde::Serialize;
 
+use super::looks::{DotKind, FlightMark, Harm, Looks, Status};
 use super::lulls::Lull;
 use crate::protocol::LinkKind;
 
@@ -21,6 +22,9 @@ pub(super) struct Timeline {
     pub(super) options: String,
     pub(super) verdict: String,
     pub(super) explanation: String,
+    /// What else the heading says: the requests that were refused.
+    pub(super) headlines: Vec<Remark>,
+    pub(super) looks: Looks,
     pub(super) unit: &'static str,
     pub(super) topology: LinkKind,
     /// As text, since the page's numbers end at 2^53.
@@ -41,8 +45,12 @@ pub(super) struct Timeline {
     pub(super) steps: Vec<Step>,
     /// By index: its spans, without gaps, from time 0.
     pub(super) lives: Vec<Vec<Span>>,
+    pub(super) standings: Vec<Standing>,
     /// By index.
     pub(super) states: Vec<Vec<State>>,
+    /// By index. Only a run in rounds has them.
+    pub(super) timers: Vec<Vec<Timer>>,
+    /// In the order of time.
     pub(super) dots: Vec<Dot>,
     pub(super) milestones: Vec<Milestone>,
     pub(super) phases: Vec<Phase>,
@@ -58,7 +66,7 @@ pub(super) struct Timeline {
     pub(super) failure: Option<Failure>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(super) struct Kind {
     pub(super) name: String,
     pub(super) colour: &'static str,
@@ -92,28 +100,23 @@ pub(super) struct Flight {
     pub(super) fate: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) mark: Option<FlightMark>,
+    /// If the receiver deferred it, and took it up in a later step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) later: Option<Box<Sequel>>,
 }
 
-/// What a receiver did with a message, where pictures have a symbol or a word for it.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(into = "&str")]
-pub(super) enum FlightMark {
-    Swallowed,
-    Bounced,
-}
-
-impl From<FlightMark> for &str {
-    fn from(mark: FlightMark) -> Self {
-        match mark {
-            FlightMark::Swallowed => "swallowed",
-            FlightMark::Bounced => "bounced",
-        }
-    }
+/// When a deferred message was taken up, and what became of it then.
+#[derive(Clone, Serialize)]
+pub(super) struct Sequel {
+    pub(super) time: u64,
+    pub(super) fate: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) mark: Option<FlightMark>,
 }
 
 impl Flight {
-    pub(super) fn set_mark(&mut self, mark: FlightMark) {
-        (self.mark, self.fate) = (Some(mark), <&str>::from(mark).into());
+    pub(super) fn marks(&self) -> impl Iterator<Item = FlightMark> {
+        self.mark.into_iter().chain(self.later.as_ref().and_then(|it| it.mark))
     }
 
     /// A reader who looks for the cause of a failure needs these, so no picture leaves one out.
@@ -145,6 +148,11 @@ pub(super) enum Deed {
 pub(super) struct Span {
     pub(super) from: u64,
     pub(super) status: Status,
+    /// What the legend calls it.
+    pub(super) name: Cow<'static, str>,
+    /// In place of its status's, to tell one decided value from another.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) colour: Option<&'static str>,
     /// Such as "phase 2" or "follows 7".
     pub(super) caption: String,
     pub(super) term: Option<String>,
@@ -155,45 +163,27 @@ pub(super) struct Span {
 
 impl Span {
     pub(super) fn looks_like(&self, other: &Self) -> bool {
-        (&self.caption, &self.term, self.phase) == (&other.caption, &other.term, other.phase)
+        (self.status, &self.caption, &self.term, self.phase)
+            == (other.status, &other.caption, &other.term, other.phase)
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(into = "&str")]
-pub(super) enum Status {
-    Idle,
-    PreCandidate,
-    Candidate,
-    /// It only passes messages on, and another process may carry its id.
-    Relay,
-    Defeated,
-    Follower,
-    Leader,
-    Waiting,
-    Inside,
-    Proposer,
-    Decided,
-    Crashed,
+/// What the spans of one name have in common.
+#[derive(Serialize)]
+pub(super) struct Standing {
+    pub(super) status: Status,
+    pub(super) name: Cow<'static, str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) colour: Option<&'static str>,
 }
 
-impl From<Status> for &str {
-    fn from(status: Status) -> Self {
-        match status {
-            Status::Idle => "idle",
-            Status::PreCandidate => "pre-candidate",
-            Status::Candidate => "candidate",
-            Status::Relay => "relay",
-            Status::Defeated => "defeated",
-            Status::Follower => "follower",
-            Status::Leader => "leader",
-            Status::Waiting => "waiting",
-            Status::Inside => "inside",
-            Status::Proposer => "proposer",
-            Status::Decided => "decided",
-            Status::Crashed => "crashed",
-        }
-    }
+/// From when it is set until it runs out, is cancelled or is set again.
+#[derive(Serialize)]
+pub(super) struct Timer {
+    #[serde(flatten)]
+    pub(super) period: Period,
+    pub(super) name: String,
+    pub(super) due: u64,
 }
 
 /// What a process shows of itself, from the end of one moment on.
@@ -203,29 +193,17 @@ pub(super) struct State {
     pub(super) values: Values,
 }
 
-/// A timeout, a random choice, a write or a record, which gets a small symbol on its process's row.
+/// A small symbol on a process's row.
 #[derive(Serialize)]
 pub(super) struct Dot {
     pub(super) time: u64,
     pub(super) index: usize,
     pub(super) kind: DotKind,
-    /// The number that was chosen, a write's fencing number, or a record in short.
+    /// What is written beside it, such as the number that was chosen.
     pub(super) label: String,
-    /// The time to the nearest other timeout of the same timer, or random choice, on its row.
+    /// The time to the nearest other of its series. Without one it is drawn at any zoom.
     pub(super) room: Option<u64>,
     pub(super) text: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum DotKind {
-    Timeout,
-    /// Addresses of pages name it so.
-    #[serde(rename = "draw")]
-    RandomChoice,
-    /// A write that a store has accepted.
-    Write,
-    Record,
 }
 
 /// A label on a row, where its process enters a term or a phase, proposes or decides.
@@ -316,15 +294,6 @@ pub(super) struct ProcessFault {
     pub(super) harm: Harm,
 }
 
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub(super) enum Harm {
-    Cut,
-    Delay,
-    Loss,
-    Clock,
-}
-
 /// What one process's clock reads at each of the timeline's moments.
 #[derive(Serialize)]
 pub(super) struct Readings {
@@ -353,6 +322,10 @@ pub(super) struct Failure {
     pub(super) time: u64,
     /// Whether it happened at that time. Otherwise the run only ended in the wrong state.
     pub(super) is_sudden: bool,
+    /// When the earliest of the reigns, visits or decisions that clash began.
+    pub(super) since: u64,
+    /// If it never terminates, the time whose state it has come back to.
+    pub(super) loops_to: Option<u64>,
     pub(super) indices: Vec<usize>,
     pub(super) story: Vec<StoryLine>,
     /// Where an invariant has failed: what each process shows.
@@ -360,7 +333,7 @@ pub(super) struct Failure {
     pub(super) remarks: Vec<Remark>,
 }
 
-/// Something that helps to explain a failure, and that no step of its story says.
+/// A sentence about one moment, such as one that explains a failure beyond its story.
 #[derive(Serialize)]
 pub(super) struct Remark {
     pub(super) time: u64,

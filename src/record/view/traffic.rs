@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::kinds;
+use super::kinds::KnownKinds;
 use super::timeline::{Flight, Kind};
 use crate::model::event::Label;
 use crate::protocol::Port;
@@ -46,6 +46,7 @@ impl Traffic {
             is_dropped: false,
             fate: String::new(),
             mark: None,
+            later: None,
         };
         self.launch(flight)
     }
@@ -70,13 +71,13 @@ impl Traffic {
         self.flights.len() - 1
     }
 
-    pub(super) fn finish(mut self) -> (Vec<Kind>, Vec<Flight>) {
+    pub(super) fn finish(mut self, known: &mut KnownKinds) -> (Vec<Kind>, Vec<Flight>) {
         let mut lanes_taken = HashMap::new();
         for flight in &mut self.flights {
             let course = (flight.from, flight.to, flight.way, flight.sent, flight.ended);
             let taken: &mut u8 = lanes_taken.entry(course).or_default();
             flight.lane = std::mem::replace(taken, (*taken + 1).min(MOST_LANES));
         }
-        (kinds::dress(self.kinds), self.flights)
+        (known.dress(&self.kinds), self.flights)
     }
 }

@@ -42,6 +42,11 @@ impl Trees {
         self.links.push(TreeLink { period, link: (index, neighbour), reach, root: None });
     }
 
+    /// The process in whose tree this one is, if that is another's and is known.
+    pub(super) fn root_of(&self, index: usize) -> Option<usize> {
+        self.links[*self.to_parent.get(&index)?].root
+    }
+
     pub(super) fn has_branches(&self) -> bool {
         !self.branches.is_empty()
     }

@@ -20,7 +20,9 @@ pub(super) fn reword(event: &mut EventKind) {
         | EventKind::Drop { message, .. } => {
             message.text = in_words(&message.text, &message.kind);
         }
-        EventKind::Timeout { timer } => *timer = in_words(timer, ""),
+        EventKind::Timeout { timer }
+        | EventKind::SetTimer { timer, .. }
+        | EventKind::CancelTimer { timer } => *timer = in_words(timer, ""),
         _ => {}
     }
 }

@@ -160,6 +160,44 @@ fn echos_links_to_parents_end_as_the_winners_spanning_tree() {
     assert!(!earlier.is_empty() && earlier.iter().all(|link| link["root"] != 8));
 }
 
+/// Sets these marks on getting the first ping, and those on getting the second.
+struct Marking(Vec<Vec<Mark>>);
+
+impl Protocol for Marking {
+    const NAME: &'static str = "marking";
+    const GOAL: Goal = Goal::AnyLeader;
+    type Topology = Ring;
+    type Message = Ping;
+    type Timer = Infallible;
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        cx.send(Port::Right, Ping(0));
+    }
+
+    fn receive(&mut self, cx: &mut Context<'_, Self>, _: Port, Ping(count): Ping) {
+        cx.note("seen");
+        self.0.remove(0).into_iter().for_each(|mark| cx.mark(mark));
+        if !self.0.is_empty() {
+            cx.send(Port::Right, Ping(count + 1));
+        }
+    }
+}
+
+#[test]
+fn a_mark_goes_to_the_message_in_hand_and_no_other() {
+    let fate = |word: &'static str| Mark::Fate(word.into());
+    let second =
+        vec![fate("kept"), Mark::TakenUp(1), fate("of none"), Mark::TakenUp(0), fate("née")];
+    let mut trace = Vec::new();
+    let marking = |_| Marking(vec![vec![Mark::Deferred], second.clone()]);
+    Scenario::new([1]).record(marking, &mut trace).unwrap();
+    let timeline = timeline(str::from_utf8(&trace).unwrap());
+    assert_eq!(texts(&timeline["flights"], "fate"), ["deferred", "kept"]);
+    assert_eq!(timeline["flights"][0]["later"], json!({"time": 2, "fate": "née", "mark": "named"}));
+    let deeds = json!(["notes \"seen\"", "takes up ping (0) from 1: née"]);
+    assert_eq!(timeline["steps"][2]["deeds"], deeds);
+}
+
 /// Each process counts the pings that it gets, and may get only one.
 struct Counter(u64);
 

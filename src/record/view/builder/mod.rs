@@ -1,5 +1,6 @@
 //! Building a timeline from a trace's events, one at a time.
 
+mod fates;
 mod standing;
 
 use std::collections::{BTreeSet, HashMap};
@@ -7,22 +8,29 @@ use std::collections::{BTreeSet, HashMap};
 use super::amnesia::Amnesia;
 use super::dots::Dots;
 use super::failure::Witness;
+use super::kinds::KnownKinds;
 use super::legacy::Legacy;
 use super::life::Life;
+use super::looks::{DotKind, FlightMark, Looks, Status};
 use super::outages::Outages;
 use super::time::Time;
 use super::timeline::{
-    Deed, Defeat, DotKind, Elected, Pause, Period, State, Status, Step, Timeline, Values,
+    Deed, Defeat, Elected, Pause, Period, Remark, State, Step, Timeline, Values,
 };
+use super::timers::Timers;
 use super::traffic::Traffic;
 use super::trees::Trees;
-use super::{clocks, heading, lulls, milestones, overlaps, words};
+use super::vocabulary::Vocabulary;
+use super::{clocks, heading, lulls, milestones, overlaps, standings, words};
 use crate::base::error::with_flags;
 use crate::model::event::{Event, EventKind, Stop};
 use crate::model::judge::{Limit, Spec, Verdict};
+use crate::model::report::words::count;
 use crate::model::scenario::{total, weigh};
 use crate::protocol::{Goal, Id, LinkKind, Names, World};
+use crate::record::story::loop_sentence;
 use crate::record::trace::{Footer, Header, Reader};
+use fates::InHand;
 
 fn index_of(world: &World, id: Id) -> Option<usize> {
     world.index(id).map(|index| index as usize)
@@ -49,12 +57,19 @@ fn weights(header: &Header, world: &World, builds_tree: bool) -> Vec<String> {
 
 pub(super) struct Builder {
     goal: Goal,
+    words: Vocabulary,
     time: Time,
     /// Only for a trace of format 1 to 3.
     legacy: Option<Legacy>,
     traffic: Traffic,
     /// The last one is under way.
     steps: Vec<Step>,
+    in_hand: Option<InHand>,
+    /// If a pause held up the timer that began this step, a phrase that says for how long.
+    lateness: Option<String>,
+    /// By index: the flights that it has deferred and not yet taken up.
+    deferred: Vec<Vec<usize>>,
+    timers: Timers,
     lives: Vec<Life>,
     states: Vec<Vec<State>>,
     dots: Dots,
@@ -68,16 +83,22 @@ pub(super) struct Builder {
 
 impl Builder {
     pub(super) fn new(header: &Header, world: &World) -> Self {
+        let words = Vocabulary::of(header.goal);
         Self {
             goal: header.goal,
+            words,
             time: Time::new(header.clock()),
-            legacy: (header.version <= 3).then(Legacy::default),
+            legacy: (header.version <= 3).then(|| Legacy::new(&header.algorithm, world.highest)),
             traffic: Traffic::default(),
             steps: Vec::new(),
+            in_hand: None,
+            lateness: None,
+            deferred: vec![Vec::new(); world.ids.len()],
+            timers: Timers::new(header, world),
             lives: world
                 .ids
                 .iter()
-                .map(|&id| Life::new(id, world.names.of(id).to_string()))
+                .map(|&id| Life::new(id, world.names.of(id).to_string(), words))
                 .collect(),
             states: world.ids.iter().map(|_| Vec::new()).collect(),
             dots: Dots::default(),
@@ -103,27 +124,46 @@ impl Builder {
         if event.kind.begins_step() {
             self.time.begin_step(event.round);
             self.steps.push(Step { time: self.time.now, index, got: None, deeds: Vec::new() });
+            (self.in_hand, self.lateness) = (None, None);
         }
         event.round = self.time.now;
         words::reword(&mut event.kind);
-        self.witness.hear(&event, judge);
         if let Some(forgotten) =
             self.amnesia.as_mut().and_then(|it| it.hear(&event, &self.time, &world.names))
         {
             self.tell(forgotten);
         }
-        match &mut self.legacy {
-            Some(it) => it.translate(event).try_for_each(|kind| self.take(world, index, kind)),
-            None => self.take(world, index, event.kind),
-        }
+        let (round, process) = (event.round, event.process);
+        let kinds = match &mut self.legacy {
+            Some(legacy) => legacy.translate(event),
+            None => vec![event.kind],
+        };
+        kinds.into_iter().try_for_each(|kind| {
+            let event = Event { round, process, kind };
+            self.witness.hear(&event, judge);
+            self.take(world, index, event.kind)
+        })
     }
 
     fn take(&mut self, world: &World, index: usize, kind: EventKind) -> Option<()> {
         let (now, step) = (self.time.now, self.steps.last_mut()?);
         let is_timeout = matches!(kind, EventKind::Timeout { .. });
         let follows_timeout = std::mem::replace(&mut self.has_just_timed_out, is_timeout);
+        let was_held = |due| {
+            let pause = self.pauses.iter().rfind(|pause| pause.index == index);
+            due < now && pause.is_some_and(|pause| pause.period.until == Some(now))
+        };
+        let late = self.timers.hear(now, index, &kind).filter(|timer| was_held(timer.due));
+        let late = late.map(|timer| (count(now - timer.due, "round", "rounds"), &timer.name));
         match kind {
+            EventKind::Timeout { .. } if late.is_some() => {
+                let (rounds, name) = late?;
+                self.lateness = Some(format!("{rounds} after its timer {name} was due"));
+                self.tell(format!("{kind}, {rounds} late"));
+                self.follow(world, index, &kind);
+            }
             EventKind::Send { to, number, message } => {
+                self.lives[index].act(now);
                 let origin = message.origin.and_then(|id| index_of(world, id));
                 let to = (index_of(world, to)?, origin);
                 step.deeds.push(Deed::Sent(self.traffic.send(now, (index, number), to, message)));
@@ -133,6 +173,7 @@ impl Builder {
             }
             EventKind::Deliver { from, number, .. } => {
                 step.got = Some(self.traffic.land(now, (index_of(world, from)?, number))?);
+                self.in_hand = step.got.map(|flight| InHand { flight, taken_up: None });
             }
             EventKind::Drop { from, number, cause, .. } => {
                 let flight = self.traffic.land(now, (index_of(world, from)?, number))?;
@@ -142,11 +183,7 @@ impl Builder {
             EventKind::SetTimer { .. } | EventKind::CancelTimer { .. } => {}
             EventKind::State { values } => self.show(index, values),
             EventKind::Mark { mark } => self.mark(world, index, mark),
-            EventKind::Note { text } => match step.got.map(|it| &mut self.traffic.flights[it]) {
-                // The first note after a delivery says what became of the message.
-                Some(flight) if flight.fate.is_empty() => flight.fate = text,
-                _ => self.tell(EventKind::Note { text }.to_string()),
-            },
+            EventKind::Note { text } => self.note(text, None),
             kind => {
                 // The timers of a lock's client only say when it asks and leaves, so the log omits them.
                 if let EventKind::Output { output } = kind
@@ -162,6 +199,13 @@ impl Builder {
         Some(())
     }
 
+    /// The first word on a message says what became of it. Any other is told as a note.
+    fn note(&mut self, word: String, mark: Option<FlightMark>) {
+        if let Some(text) = self.set_fate(word, mark) {
+            self.tell(EventKind::Note { text }.to_string());
+        }
+    }
+
     /// Adds a phrase to the log's line for the step under way.
     fn tell(&mut self, phrase: String) {
         if let Some(step) = self.steps.last_mut() {
@@ -174,11 +218,10 @@ impl Builder {
         let Spec { starts_as_candidate, has_clients, .. } = *Spec::of(self.goal);
         let mut dot = |dot, label| self.dots.add(time, index, dot, label, kind.to_string());
         match *kind {
-            EventKind::Start if starts_as_candidate && life.status() == Status::Idle => {
-                life.run(time)
-            }
+            EventKind::Start if starts_as_candidate && life.is_unplaced() => life.run(time),
             EventKind::Crash => {
                 life.crash(time);
+                self.deferred[index].clear();
                 self.trees.leave(time, index);
             }
             EventKind::Recover => life.recover(time),
@@ -204,7 +247,12 @@ impl Builder {
         states.push(State { from: now, values });
     }
 
-    pub(super) fn finish(mut self, reader: &Reader<'_>, footer: Footer) -> Timeline {
+    pub(super) fn finish(
+        mut self,
+        reader: &Reader<'_>,
+        footer: Footer,
+        kinds: &mut KnownKinds,
+    ) -> Timeline {
         let Reader { header, world, judge, .. } = reader;
         if let Stop::MaxRounds(last) | Stop::RunFor(last) = footer.stop {
             self.time.run_on_to(last);
@@ -212,15 +260,30 @@ impl Builder {
         let links = (world.links.kind() == LinkKind::Graph).then(|| world.links.pairs());
         let weights = weights(header, world, self.trees.has_branches());
         let outages = Outages::of(&header.scenario.faults, world, &self.time);
+        for pause in &self.pauses {
+            for timer in self.timers.overdue(pause, self.time.now) {
+                let text = format!("is paused when its timer {} falls due", timer.name);
+                let label = format!("{} due", timer.name);
+                self.dots.add(timer.due, pause.index, DotKind::Overdue, label, text);
+            }
+        }
         let moments = self.moments(outages.periods());
         let elected =
             judge.outcome(world, 0).leader.and_then(|id| self.elected(index_of(world, id)?));
-        let (kinds, flights) = self.traffic.finish();
+        let (kinds, flights) = self.traffic.finish(kinds);
         let defeats = self.lives.iter_mut().enumerate().flat_map(|(index, life)| {
             life.defeats.drain(..).map(move |(time, text)| Defeat { time, index, text })
         });
         let defeats = defeats.collect();
-        let lives: Vec<_> = self.lives.into_iter().map(|life| life.spans).collect();
+        let mut lives: Vec<_> = self.lives.into_iter().map(|life| life.spans).collect();
+        let (standings, dots) = (standings::list(&mut lives), self.dots.finish());
+        let looks = Looks::of(
+            standings.iter().map(|it| it.status),
+            dots.iter().map(|dot| dot.kind),
+            flights.iter().flat_map(|flight| flight.marks()),
+            (outages.links.iter().map(|it| it.harm))
+                .chain(outages.processes.iter().map(|it| it.harm)),
+        );
         let ruling = reader.ruling();
         let mut timeline = Timeline {
             title: heading::title(header),
@@ -229,12 +292,14 @@ impl Builder {
                 true => with_flags(&footer.explanation),
                 false => footer.explanation,
             },
-            // Whoever chose the steps has gone no further, which is no limit in a reader's sense.
-            verdict: if ruling.limit == Some(Limit::Unfinished) {
-                "unfinished".into()
-            } else {
-                footer.verdict
+            // Neither of these is a limit in a reader's sense.
+            verdict: match ruling.limit {
+                Some(Limit::Unfinished) => "unfinished".into(),
+                Some(Limit::Endless) => "endless".into(),
+                _ => footer.verdict,
             },
+            headlines: heading::refusals(&dots, self.time.unit()),
+            looks,
             unit: self.time.unit(),
             topology: world.links.kind(),
             ids: world.ids.iter().map(Id::to_string).collect(),
@@ -253,8 +318,10 @@ impl Builder {
             overlaps: overlaps::find(&lives),
             phases: milestones::phases(&lives),
             lives,
+            standings,
             states: self.states,
-            dots: self.dots.all,
+            timers: self.timers.all,
+            dots,
             tree_links: self.trees.links,
             pauses: self.pauses,
             partitions: outages.partitions,
@@ -265,6 +332,11 @@ impl Builder {
         };
         let remarks = self.amnesia.unwrap_or_default().remarks;
         timeline.failure = self.witness.failure(&ruling, world, &timeline, remarks);
+        if let (Stop::Loop { since, .. }, Some(failure)) = (footer.stop, &mut timeline.failure) {
+            let time = since.min(timeline.end);
+            failure.loops_to = Some(time);
+            failure.remarks.push(Remark { time, text: loop_sentence(header.clock(), since) });
+        }
         timeline
     }
 

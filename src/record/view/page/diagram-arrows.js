@@ -7,14 +7,7 @@
 import { scatter } from "page/scatter.js";
 import { clamp, distance, heading, moved } from "page/geometry.js";
 import { isFault, run } from "page/run.js";
-import {
-  COPY_DASHES,
-  drawCross,
-  drawLine,
-  drawMessage,
-  drawSwallowed,
-  DROPPED_DASHES,
-} from "page/symbols.js";
+import { drawCross, drawLine, drawMessage, drawSymbol, PALETTE } from "page/symbols.js";
 import { isFollowed, isShown, mustBeDrawn } from "page/view.js";
 import { describeFlight } from "page/words.js";
 
@@ -150,7 +143,7 @@ function drawArrow(ctx, grid, arrow, opacity) {
   const isNarrow = run.topology !== "ring" && grid.x(1) - grid.x(0) < 6;
   const fading = isNarrow ? FADING_WHEN_NARROW : FADING;
   const isRoomy = grid.row >= 12 && grid.x(1) - grid.x(0) >= 3 && crowding < fading;
-  const dashes = flight.is_dropped ? DROPPED_DASHES : flight.is_copy ? COPY_DASHES : [];
+  const dashes = flight.is_dropped ? PALETTE.dropped : flight.is_copy ? PALETTE.copy : [];
   const faintest = isFault(flight) ? FAINTEST_FAULT : FAINTEST;
   ctx.globalAlpha = opacity * clamp((fading / crowding) ** 2, faintest, 1);
   if (flight.ended === null) ctx.globalAlpha *= 0.5;
@@ -158,10 +151,11 @@ function drawArrow(ctx, grid, arrow, opacity) {
   for (const [from, to] of parts) {
     drawLine(ctx, from, to, { colour: kind.colour, width: isRoomy ? 1.4 : 1, dashes });
   }
+  const head = flight.mark && run.looks.marks[flight.mark].head;
   const [from, to] = parts[parts.length - 1];
   if (flight.is_dropped) ctx.globalAlpha = opacity;
   if (flight.is_dropped) drawCross(ctx, to, isRoomy ? 4 : 3);
-  else if (isRoomy && flight.mark === "swallowed") drawSwallowed(ctx, to);
+  else if (isRoomy && head) drawSymbol(ctx, to, head);
   else if (isRoomy && flight.ended !== null) {
     const angle = heading(from, to);
     drawMessage(ctx, moved(to, angle, -5), 3.6, kind, { angle, isCopy: flight.is_copy });

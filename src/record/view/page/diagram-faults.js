@@ -7,19 +7,8 @@
 /** @import { Period } from "./timeline.js" */
 import { clamp } from "page/geometry.js";
 import { run, sidesOf } from "page/run.js";
-import {
-  drawLine,
-  drawPaused,
-  drawShape,
-  fillBox,
-  HARMS,
-  PAUSE_TINT,
-  RED,
-  sideTint,
-} from "page/symbols.js";
+import { drawLine, drawPaused, drawShape, fillBox, PALETTE, RED, sideTint } from "page/symbols.js";
 import { abridged } from "page/words.js";
-
-const EDGE = { colour: RED, width: 1.5, dashes: [5, 4] };
 
 /** @type {(ctx: Context, grid: Grid, inView: number[]) => void} */
 export function drawPartitions(ctx, grid, inView) {
@@ -29,7 +18,7 @@ export function drawPartitions(ctx, grid, inView) {
       const top = grid.y(index - 0.5);
       fillBox(ctx, { left, top, width, height: grid.row }, sideTint(sides[index]));
       const isBorder = index > 0 && sides[index - 1] !== sides[index];
-      if (isBorder) drawLine(ctx, [left, top], [left + width, top], EDGE);
+      if (isBorder) drawLine(ctx, [left, top], [left + width, top], PALETTE.border);
     }
   }
 }
@@ -41,11 +30,11 @@ export function drawPartitions(ctx, grid, inView) {
 export function drawLinkFaults(ctx, grid) {
   for (const fault of run.link_faults) {
     const [from, to] = fault.link.map((index) => grid.y(index));
-    const [{ left, width }, look] = [grid.stretch(fault), HARMS[fault.harm]];
+    const [{ left, width }, look] = [grid.stretch(fault), run.looks.harms[fault.harm]];
     if (width === 0) continue;
     fillBox(ctx, { left, top: from, width, height: to - from }, `${look.colour}12`);
     for (const x of [left, left + width]) {
-      drawLine(ctx, [x, from], [x, to], { ...look, width: 1.5 });
+      drawLine(ctx, [x, from], [x, to], look);
       for (const y of [from, to]) drawShape(ctx, [x, y], 3, { fill: look.colour });
     }
   }
@@ -58,9 +47,14 @@ export function drawLinkFaults(ctx, grid) {
 export function drawProcessFaults(ctx, grid) {
   for (const fault of run.process_faults) {
     const [{ left, width }, y] = [grid.stretch(fault), underRow(grid, fault.index)];
-    const stroke = { ...HARMS[fault.harm], width: 2.5 };
+    const stroke = { ...run.looks.harms[fault.harm], width: 2.5 };
     if (width > 0) drawLine(ctx, [left, y], [left + Math.max(width, 4), y], stroke);
   }
+}
+
+function loopOfFailure() {
+  const from = run.failure?.loops_to ?? null;
+  return from === null ? null : { from, until: run.end };
 }
 
 /** @type {(grid: Grid, index: number) => number} */
@@ -84,7 +78,8 @@ export function nameFaults(labels, grid) {
     /** @type {(room: number) => Point[]} */
     const middles = (room) =>
       heights.map((y) => [Math.min(left + 3 + room / 2, last - room / 2), y]);
-    if (width > 0) labels.place([abridged(fault.text)], middles, { colour });
+    if (width > 0)
+      labels.place(["link" in fault ? abridged(fault.text) : fault.text], middles, { colour });
   }
   const reach = (/** @type {{ link: number[] }} */ { link }) => Math.abs(link[0] - link[1]);
   for (const fault of run.link_faults.toSorted((a, b) => reach(a) - reach(b))) {
@@ -93,13 +88,15 @@ export function nameFaults(labels, grid) {
       (_, nth) => Math.min(...fault.link) + nth + 0.5,
     );
     const heights = [0, 14, -14].flatMap((shift) => gaps.map((gap) => grid.y(gap) + shift));
-    name(fault, heights, HARMS[fault.harm].colour);
+    name(fault, heights, run.looks.harms[fault.harm].colour);
   }
   for (const fault of run.process_faults) {
     const heights = [10, 24, -26].map((shift) => underRow(grid, fault.index) + shift);
-    name(fault, heights, HARMS[fault.harm].colour);
+    name(fault, heights, run.looks.harms[fault.harm].colour);
   }
   for (const overlap of run.overlaps) name(overlap, [grid.box.top + 8], RED);
+  const loop = loopOfFailure();
+  if (loop) name({ ...loop, text: "repeats for ever" }, [grid.box.top + 8], RED);
 }
 
 /** @type {(ctx: Context, grid: Grid) => void} */
@@ -107,7 +104,7 @@ export function drawPauses(ctx, grid) {
   const height = clamp(grid.row * 0.8, 4, 24);
   for (const pause of run.pauses) {
     const [{ left, width }, y] = [grid.stretch(pause), grid.y(pause.index)];
-    fillBox(ctx, { left, top: y - height / 2, width, height }, PAUSE_TINT);
+    fillBox(ctx, { left, top: y - height / 2, width, height }, `${PALETTE.pause}59`);
     if (width > 0) drawPaused(ctx, [left + width / 2, y]);
   }
 }
@@ -116,7 +113,12 @@ export function drawPauses(ctx, grid) {
 export function drawFailure(ctx, grid) {
   if (!run.failure) return;
   const { time, indices } = run.failure;
-  const x = grid.x(time);
+  const [x, loop] = [grid.x(time), loopOfFailure()];
+  if (loop) {
+    const [{ top, height }, first] = [grid.box, grid.x(loop.from)];
+    fillBox(ctx, { ...grid.box, ...grid.stretch(loop) }, `${RED}10`);
+    drawLine(ctx, [first, top], [first, top + height], PALETTE.border);
+  }
   fillBox(ctx, { ...grid.box, left: x - 7, width: 14 }, `${RED}22`);
   const radius = clamp(grid.row / 2, indices.length > 16 ? 1 : 5, 13);
   for (const index of indices) {

@@ -2,7 +2,7 @@
 
 /** @import { Point } from "page/geometry.js" */
 /** @import { Context } from "page/symbols.js" */
-/** @import { Period, Status } from "./timeline.js" */
+/** @import { Period } from "./timeline.js" */
 import { drawArrows } from "page/diagram-arrows.js";
 import {
   drawFailure,
@@ -21,15 +21,14 @@ import { lastPlace, placeOfTime, timeOfPlace } from "page/scale.js";
 import {
   blank,
   BLUE,
-  drawDot,
   drawLine,
+  drawSymbol,
   fillBox,
   GREY,
   INK,
   MUTED,
-  NODES,
+  PALETTE,
   RED,
-  ROWS,
 } from "page/symbols.js";
 import { isDotShown, selectionKey, view } from "page/view.js";
 import { abridged, nameOf, shortNameOf, when } from "page/words.js";
@@ -39,7 +38,7 @@ const LABEL_HEIGHT = 14;
 const WORDY_ROW = 24;
 /** Dots that repeat closer than this would only hide their row. */
 const DOT_ROOM = 20;
-/** How many rounds or steps a page shows when it opens on a failure. */
+/** The fewest rounds or steps that a page shows when it opens on a failure. */
 const CLOSE_UP = 24;
 
 const rowNames = indices.map((index) => `${shortNameOf(index)} ${abridged(run.ids[index])}`.trim());
@@ -48,7 +47,7 @@ const rowNames = indices.map((index) => `${shortNameOf(index)} ${abridged(run.id
 const lead = () => 0.25 + lastPlace / 100;
 const length = () => lastPlace + 2 * lead() + 0.5;
 
-/** @param {Status} status */
+/** @param {string} status */
 const everWith = (status) =>
   indices.filter((index) => run.lives[index].some((span) => span.status === status));
 
@@ -109,11 +108,12 @@ export class Diagram extends Picture {
     this.down.reveal(this.placeOf(0, index)[1]);
   }
 
-  /** Shows the rounds that lead up to a failure, if it has a moment and the run is long. */
+  /** If a failure has a moment and the run is long, shows the time since the reigns that clash began. */
   closeInOnFailure() {
     if (!run.failure?.is_sudden || lastPlace < 2 * CLOSE_UP) return;
-    const zoom = length() / CLOSE_UP;
-    this.across.set(this.placeOf(run.failure.time, 0)[0] - 0.25 / zoom, zoom);
+    const [first, last] = [run.failure.since, run.failure.time].map((it) => this.placeOf(it, 0)[0]);
+    const width = Math.max(CLOSE_UP / length(), (last - first) / 0.7);
+    this.across.set(last - 0.25 * width, 1 / width);
   }
 
   revealNow() {
@@ -160,7 +160,7 @@ export class Diagram extends Picture {
     this.targets = targets;
     const labels = new Labels(ctx, this.box);
     nameFaults(labels, this);
-    if (this.row >= WORDY_ROW) this.#writeMilestones(labels);
+    if (this.row >= WORDY_ROW) this.#writeMilestones(ctx, labels);
     if (this.row >= 8) this.#drawDots(ctx, labels);
     drawPauses(ctx, this);
     drawFailure(ctx, this);
@@ -218,7 +218,7 @@ export class Diagram extends Picture {
       const isInLull = run.lulls.some(({ from, until }) => from < time && time < until);
       if (isInLull || placeOfTime(time) > last) continue;
       const x = this.x(time);
-      drawLine(ctx, [x, top], [x, top + height], { colour: "#e6e9ed" });
+      drawLine(ctx, [x, top], [x, top + height], { colour: PALETTE.grid });
       labels.place([String(time)], () => [[x, top + height + 13]], { colour: MUTED });
     }
   }
@@ -250,7 +250,8 @@ export class Diagram extends Picture {
     // The later phases are the longer ones, so they get the room first.
     for (const { number, time } of this.row < WORDY_ROW ? run.phases.toReversed() : []) {
       const x = this.x(time);
-      if (x < left || x > right - 50 || !write(`phase ${number}`, x, MUTED)) continue;
+      if (x < left || x > left + room) continue;
+      if (x <= right - 50) write(`phase ${number}`, x, MUTED);
       drawLine(ctx, [x, top - 4], [x, top + height], { colour: MUTED, dashes: [2, 3] });
     }
     write(`${run.unit} →`, Infinity, MUTED);
@@ -278,28 +279,49 @@ export class Diagram extends Picture {
       const height = clamp(this.row, 5, 22);
       fillBox(ctx, { ...this.box, top: y - height / 2, height }, `${BLUE}1c`);
     }
-    run.lives[index].forEach(({ from, status }, nth, life) => {
+    run.lives[index].forEach(({ from, status, colour }, nth, life) => {
       const until = life[nth + 1]?.from ?? null;
       const mustShow = ["inside", "crashed"].includes(status) && this.x(from) >= this.box.left;
       const { left, width } = this.stretch({ from, until });
+      const { row, rank } = run.looks.statuses[status];
       // A ring soon has few candidates. Elsewhere they would be a black block.
-      const standsOut = status === "candidate" ? run.topology === "ring" : NODES[status].rank > 0;
+      const standsOut = status === "candidate" ? run.topology === "ring" : rank > 0;
       const scale = clamp(this.row / 24, standsOut ? 0.3 : 0, 1);
-      const { colour, dashes, width: thickness } = ROWS[status];
       const isCrowd = this.row < 4;
-      const stroke = { colour, width: thickness * scale, dashes: isCrowd ? [] : dashes };
+      const stroke = {
+        colour: colour ?? row.colour,
+        width: row.width * scale,
+        dashes: isCrowd ? [] : row.dashes,
+      };
       if (isCrowd && !standsOut && index !== view.followed) stroke.colour += "66";
       drawLine(ctx, [left, y], [left + Math.max(width, mustShow ? 7 : 0), y], stroke);
     });
   }
 
-  /** @param {Labels} labels */
-  #writeMilestones(labels) {
+  /**
+   * Each has a tick, even where its words have no room.
+   * @param {Context} ctx
+   * @param {Labels} labels
+   */
+  #writeMilestones(ctx, labels) {
     for (const { time, index, text, is_bold } of run.milestones) {
-      const [x, y] = [this.x(time), this.y(index) - 12];
+      const [x, y] = [this.x(time), this.y(index)];
+      if (x < this.box.left || x > this.box.left + this.box.width) continue;
+      drawLine(ctx, [x, y - 8], [x, y], { colour: MUTED });
       const style = { size: 11, isBold: is_bold, colour: is_bold ? INK : MUTED };
-      labels.place([text], (width) => [[x + width / 2, y]], style);
+      labels.place([abridged(text)], this.#beside([x, y], [-13, 13]), style);
     }
+  }
+
+  /**
+   * The places for a label that begins at a point, or as near as the right edge allows.
+   * @param {Point} point
+   * @param {number[]} shifts How far below the point it may stand.
+   * @returns {(width: number) => Point[]}
+   */
+  #beside([x, y], shifts) {
+    const last = this.box.left + this.box.width - 1;
+    return (width) => shifts.map((shift) => [Math.min(x, last - width) + width / 2, y + shift]);
   }
 
   /**
@@ -311,15 +333,21 @@ export class Diagram extends Picture {
     const dots = run.dots.filter(
       (dot) => isDotShown(dot) && this.x(dot.time) >= left && this.x(dot.time) <= left + width,
     );
+    // The rare ones get the room for their labels first.
+    dots.sort((a, b) => Number(a.room !== null) - Number(b.room !== null));
     for (const { time, index, kind, label, text, room } of dots) {
       if (room !== null && room * (this.x(1) - this.x(0)) < DOT_ROOM) continue;
       /** @type {Point} */
       const at = [this.x(time), this.y(index)];
-      drawDot(ctx, at, kind);
+      const { shape } = run.looks.dots[kind];
+      drawSymbol(ctx, at, shape);
       const describe = () => [`${nameOf(index)} ${text}`, `In ${when(time)}`];
       this.targets.push({ from: at, to: at, describe });
       if (!label || this.row < WORDY_ROW) continue;
-      labels.place([label], (width) => [[at[0] + width / 2, at[1] + 13]], { size: 11 });
+      labels.place([label], this.#beside(at, [13, -13, 26]), {
+        size: 11,
+        colour: shape.edge.colour,
+      });
     }
   }
 }

@@ -2,7 +2,6 @@
 
 /** @type {Map<string, () => void>} */
 const actions = new Map();
-let isTabbing = false;
 
 /**
  * @param {string} key As `KeyboardEvent.key` has it. An arrow with Shift is "Shift+ArrowLeft".
@@ -20,15 +19,16 @@ export function listenForKey(key, act) {
 function isForControl({ target, key }) {
   if (!(target instanceof Element)) return false;
   if (target.matches("input:not([type])")) return true;
-  if (!isTabbing) return false;
+  if (!document.body.classList.contains("tabbing")) return false;
   if (target.matches("select, ol"))
     return ["ArrowUp", "ArrowDown", "Home", "End", " ", "0"].includes(key);
-  return target.matches("a, button, summary, [type=checkbox]") && [" ", "Enter"].includes(key);
+  if (target.matches("[type=checkbox]")) return key === " ";
+  return target.matches("a, button, summary") && [" ", "Enter"].includes(key);
 }
 
-addEventListener("pointerdown", () => (isTabbing = false));
+addEventListener("pointerdown", () => document.body.classList.remove("tabbing"));
 addEventListener("keydown", (event) => {
-  isTabbing ||= event.key === "Tab";
+  if (event.key === "Tab") document.body.classList.add("tabbing");
   if (event.ctrlKey || event.metaKey || event.altKey || isForControl(event)) return;
   const isShifted = event.shiftKey && event.key.startsWith("Arrow");
   const act = actions.get(isShifted ? `Shift+${event.key}` : event.key);

@@ -2,24 +2,22 @@
 
 /** @import { Point } from "page/geometry.js" */
 /** @import { Context } from "page/symbols.js" */
-/** @import { Status } from "./timeline.js" */
+/** @import { Span } from "./timeline.js" */
 import { byId, element } from "page/dom.js";
-import { inForce, pausedAt, run, indices, spanAt, trafficAt } from "page/run.js";
+import { fatesOf, inForce, pausedAt, run, indices, spanAt, trafficAt } from "page/run.js";
 import {
   blank,
   drawCross,
-  drawDot,
   drawMessage,
   drawNode,
   drawPaused,
-  drawSwallowed,
+  drawSymbol,
   drawTreeLink,
-  NODES,
   SLATE,
 } from "page/symbols.js";
 import { changed, now, view } from "page/view.js";
 
-/** @typedef {ReturnType<typeof trafficAt> & { time: number, statuses: Status[] }} Census */
+/** @typedef {ReturnType<typeof trafficAt> & { time: number, spans: Span[] }} Census */
 
 /**
  * @typedef {object} Entry
@@ -28,13 +26,6 @@ import { changed, now, view } from "page/view.js";
  * @property {(ctx: Context) => void} [symbol]
  * @property {{ key: string, among: "hiddenKinds" | "hiddenDots" }} [hides]
  */
-
-const DOT_NAMES = {
-  timeout: "timeouts",
-  draw: "random choices",
-  write: "accepted writes",
-  record: "records",
-};
 
 /** @type {Point} */
 const MIDDLE = [10, 10];
@@ -49,32 +40,43 @@ function messageEntries(atEnd) {
     hides: { key: kind.name, among: "hiddenKinds" },
   }));
   const copy = { colour: SLATE, corners: 3 };
-  /** @type {["copies" | "swallowed" | "dropped", Entry["symbol"]][]} */
-  const fates = [
+  /** @type {["copies" | "dropped", Entry["symbol"]][]} */
+  const faults = [
     ["copies", (ctx) => drawMessage(ctx, MIDDLE, 6, copy, { isCopy: true })],
-    ["swallowed", (ctx) => drawSwallowed(ctx, MIDDLE)],
     ["dropped", (ctx) => drawCross(ctx, MIDDLE, 4)],
   ];
   return [
     ...kinds,
     { name: "total", count: (census) => census.total },
     { name: "in flight", count: (census) => census.inFlight },
-    ...fates
+    ...fateEntries(),
+    ...faults
       .filter(([name]) => atEnd[name] > 0)
       .map(([name, symbol]) => ({ name, symbol, count: (/** @type {Census} */ it) => it[name] })),
   ];
 }
 
+/** @returns {Entry[]} */
+function fateEntries() {
+  const marks = new Map(run.flights.flatMap(fatesOf).map(({ fate, mark }) => [fate, mark]));
+  return [...marks].map(([name, mark]) => {
+    const { head } = run.looks.marks[mark];
+    return {
+      name,
+      count: ({ fates }) => fates.get(name) ?? 0,
+      symbol: head ? (ctx) => drawSymbol(ctx, MIDDLE, head) : undefined,
+    };
+  });
+}
+
 function processEntries() {
-  const seen = new Set(run.lives.flat().map((span) => span.status));
   /** @type {Entry[]} */
-  const entries = /** @type {Status[]} */ (Object.keys(NODES))
-    .filter((status) => seen.has(status))
-    .map((status) => ({
-      name: status,
-      count: ({ statuses }) => statuses.filter((it) => it === status).length,
-      symbol: (ctx) => drawNode(ctx, MIDDLE, 7, status),
-    }));
+  const entries = run.standings.map((standing) => ({
+    name: standing.name,
+    count: ({ spans }) =>
+      spans.filter((it) => it.status === standing.status && it.name === standing.name).length,
+    symbol: (ctx) => drawNode(ctx, MIDDLE, 7, standing),
+  }));
   if (run.pauses.length > 0) {
     const symbol = (/** @type {Context} */ ctx) => drawPaused(ctx, MIDDLE);
     entries.push({ name: "paused", count: ({ time }) => pausedAt(time).size, symbol });
@@ -86,11 +88,11 @@ function processEntries() {
       symbol: (ctx) => drawTreeLink(ctx, [2, 10], [18, 10], 5, null),
     });
   }
-  for (const kind of new Set(run.dots.map((dot) => dot.kind))) {
+  for (const [kind, { name, shape }] of Object.entries(run.looks.dots)) {
     entries.push({
-      name: DOT_NAMES[kind],
+      name,
       count: ({ time }) => run.dots.filter((it) => it.kind === kind && it.time <= time).length,
-      symbol: (ctx) => drawDot(ctx, MIDDLE, kind),
+      symbol: (ctx) => drawSymbol(ctx, MIDDLE, shape),
       hides: { key: kind, among: "hiddenDots" },
     });
   }
@@ -128,7 +130,7 @@ function add(list, { name, count, symbol, hides }, atEnd) {
 const censusAt = (time) => ({
   ...trafficAt(time),
   time,
-  statuses: indices.map((index) => spanAt(index, time).status),
+  spans: indices.map((index) => spanAt(index, time)),
 });
 
 /** @type {((census: Census) => void)[]} */

@@ -14,7 +14,6 @@ import {
   drawShape,
   drawTreeLink,
   GREY,
-  HARMS,
   INK,
   MUTED,
   RED,
@@ -24,6 +23,11 @@ import { view } from "page/view.js";
 import { abridged, nameOf } from "page/words.js";
 
 const isGraph = run.topology === "graph";
+/** The weights of more links than this are written only where the processes are far apart. */
+const FEW_LINKS = 200;
+
+/** @param {Link} link */
+const keyOf = (link) => link.toSorted().join();
 
 /** @type {(ctx: Context, map: Ground) => void} */
 export function drawLinks(ctx, map) {
@@ -61,7 +65,9 @@ function describeTreeLink({ link, reach, root }) {
     half: `${one} has taken its link to ${other} into the tree, and ${other} has not yet`,
     whole: `The link between ${one} and ${other} is in the tree`,
   }[reach];
-  return root === null ? [what] : [what, `In the tree of ${nameOf(root)}`];
+  const nth = run.links.findIndex((it) => keyOf(it) === keyOf(link));
+  const weight = nth in run.weights ? [`Its weight is ${run.weights[nth]}`] : [];
+  return [what, ...weight, ...(root === null ? [] : [`In the tree of ${nameOf(root)}`])];
 }
 
 /**
@@ -90,8 +96,11 @@ export function drawLinkFaults(ctx, map) {
     const [from, to] = link.map((index) => map.points[index]);
     // Off the middle, where the links across a circle all meet.
     const [at, angle] = [between(from, to, 0.4), heading(from, to)];
-    const { colour } = HARMS[harm];
-    drawLine(ctx, from, is_one_way && harm === "cut" ? at : to, { ...HARMS[harm], width: 2 });
+    const { colour } = run.looks.harms[harm];
+    drawLine(ctx, from, is_one_way && harm === "cut" ? at : to, {
+      ...run.looks.harms[harm],
+      width: 2,
+    });
     if (harm === "cut") drawCross(ctx, at, 6);
     if (is_one_way) drawShape(ctx, moved(at, angle, -14), 6, { corners: 3, angle, fill: colour });
     return { text: abridged(text), style: { colour }, at, radius: 9, angle: angle + TURN / 4 };
@@ -99,20 +108,44 @@ export function drawLinkFaults(ctx, map) {
 }
 
 /**
+ * To three digits, unless its whole part has more.
+ * @param {string} weight
+ */
+function rounded(weight) {
+  const value = Number(weight);
+  if (Number.isInteger(value)) return weight;
+  return String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
+}
+
+/**
+ * Pointing at a link gives its exact weight.
+ * @type {(map: Ground) => Target[]}
+ */
+export const weightedLinks = (map) =>
+  run.weights.map((weight, nth) => {
+    const link = run.links[nth];
+    const describe = () => [
+      `The link between ${link.map(nameOf).join(" and ")}`,
+      `Its weight is ${weight}`,
+    ];
+    return { from: map.points[link[0]], to: map.points[link[1]], describe };
+  });
+
+/**
  * Each on the middle of its link, or as near as there is room. Those of the tree come first.
  * @type {(labels: Labels, map: Ground) => void}
  */
 export function writeWeights(labels, map) {
-  if (run.weights.length === 0 || !map.isRoomy) return;
-  const keyOf = (/** @type {Link} */ link) => link.toSorted().join();
+  if (run.weights.length === 0 || (!map.isRoomy && run.links.length > FEW_LINKS)) return;
   const branches = inForce(run.tree_links, view.time).filter(({ reach }) => reach === "whole");
   const tree = new Set(branches.map(({ link }) => keyOf(link)));
   for (const isBold of [true, false]) {
     run.links.forEach((link, nth) => {
       if (tree.has(keyOf(link)) !== isBold) return;
       const [from, to] = link.map((index) => map.points[index]);
-      const middles = () => [0.5, 0.38, 0.62].map((share) => between(from, to, share));
-      labels.place([run.weights[nth]], middles, { size: 11, isBold, colour: isBold ? INK : MUTED });
+      const middles = () => [0.5, 0.38, 0.62, 0.28, 0.72].map((share) => between(from, to, share));
+      const style = { size: map.isRoomy ? 11 : 9, isBold, colour: isBold ? INK : MUTED };
+      labels.place([rounded(run.weights[nth])], middles, style);
     });
   }
 }

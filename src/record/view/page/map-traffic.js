@@ -7,17 +7,9 @@
 /** @import { Flight } from "./timeline.js" */
 import { sample } from "page/scatter.js";
 import { between, boxAround, distance, heading, moved, overlaps, TURN } from "page/geometry.js";
-import { endOf, run, size, withEachRun } from "page/run.js";
-import {
-  BLUE,
-  drawCross,
-  drawLine,
-  drawMessage,
-  drawShape,
-  RED,
-  treeColour,
-} from "page/symbols.js";
-import { isFollowed, isShown, mustBeDrawn, view } from "page/view.js";
+import { endOf, fatesOf, run, size, withEachRun } from "page/run.js";
+import { BLUE, drawCross, drawLine, drawMessage, drawShape, treeColour } from "page/symbols.js";
+import { isFollowed, isShown, mustBeDrawn, now, view } from "page/view.js";
 import { abridged, describeFlight } from "page/words.js";
 
 /**
@@ -47,8 +39,6 @@ withEachRun(() => (rootsOfTrees = new Set(run.tree_links.flatMap(({ root }) => r
 /** @type {Map<Flight, number>} How far along its link each waiting message is drawn. */
 const queued = new Map();
 
-const MARK_COLOURS = { swallowed: RED, bounced: "#8a5f00" };
-
 /**
  * @param {Context} ctx
  * @param {Ground} map
@@ -76,9 +66,7 @@ export function drawTraffic(ctx, map) {
   for (const flight of ended.filter((it) => it.is_dropped)) {
     drawCross(ctx, along(map, flight, 1).at, map.isRoomy ? 5 : 2);
   }
-  const tags = isSparse
-    ? [...inView.flatMap((it) => originTag(map, it)), ...ended.flatMap((it) => fateTag(map, it))]
-    : [];
+  const tags = isSparse ? [...inView.flatMap((it) => originTag(map, it)), ...fateTags(map)] : [];
   return {
     /** @type {Target[]} */
     targets: inView.map((flight) => {
@@ -182,11 +170,24 @@ function originTag(map, flight) {
   return [{ text: abridged(run.ids[flight.origin]), style, at, radius: 7, angle: side }];
 }
 
-/** @type {(map: Ground, flight: Flight) => Tag[]} */
-function fateTag(map, { mark, origin, to }) {
-  if (!mark || map.nodeRadius < 12) return [];
-  const colour = MARK_COLOURS[mark];
-  const text = origin === null ? mark : `${mark} ${abridged(run.ids[origin])}`;
-  const [at, radius] = [map.points[to], map.nodeRadius + 12];
-  return [{ text, style: { colour, size: 11 }, at, radius, angle: map.outward(at) + TURN / 2 }];
+/** @type {(map: Ground) => Tag[]} */
+function fateTags(map) {
+  if (map.nodeRadius < 12) return [];
+  const marked = run.flights.filter((it) => it.mark && isShown(it) && isFollowed(it));
+  return marked.flatMap((flight) => {
+    const { origin, to, kind } = flight;
+    const [at, radius] = [map.points[to], map.nodeRadius + 12];
+    return fatesOf(flight)
+      .filter(({ time }) => time === now())
+      .map(({ fate, mark }) => ({
+        text:
+          origin === null
+            ? `${run.kinds[kind].name} ${fate}`
+            : `${fate} ${abridged(run.ids[origin])}`,
+        style: { colour: run.looks.marks[mark].colour, size: 11 },
+        at,
+        radius,
+        angle: map.outward(at) + TURN / 2,
+      }));
+  });
 }

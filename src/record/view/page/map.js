@@ -16,7 +16,14 @@ import {
 } from "page/geometry.js";
 import { Labels } from "page/labels.js";
 import { circle, graph } from "page/layout.js";
-import { drawBorders, drawLinkFaults, drawLinks, drawTrees, writeWeights } from "page/map-links.js";
+import {
+  drawBorders,
+  drawLinkFaults,
+  drawLinks,
+  drawTrees,
+  weightedLinks,
+  writeWeights,
+} from "page/map-links.js";
 import { drawTraffic } from "page/map-traffic.js";
 import { nearestTarget, Picture, TOOLS } from "page/picture.js";
 import { happeningAt, indices, inForce, pausedAt, run, sidesOf, size, spanAt } from "page/run.js";
@@ -26,14 +33,13 @@ import {
   drawNode,
   drawPaused,
   drawShape,
-  NODES,
   PALE,
   RED,
   sideTint,
   SLATE,
 } from "page/symbols.js";
 import { isDotShown, now, view } from "page/view.js";
-import { abridged, shortNameOf, standing, troublesOf } from "page/words.js";
+import { abridged, newsOf, shortNameOf, standing, troublesOf } from "page/words.js";
 
 /**
  * A process as it is drawn.
@@ -61,8 +67,8 @@ export class NetworkMap extends Picture {
   points = [];
   /** @type {Node[]} Those in view, the most important first. */
   #nodes = [];
-  /** @type {Target[]} The links of trees, as last drawn. */
-  #trees = [];
+  /** @type {Target[]} The links of trees and those with weights, as last drawn. */
+  #links = [];
 
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
@@ -114,7 +120,7 @@ export class NetworkMap extends Picture {
     const isOnProcess = this.processAt(point, 0) !== null;
     return (
       super.targetAt(point, reach) ??
-      (isOnProcess ? undefined : nearestTarget(this.#trees, point, reach))
+      (isOnProcess ? undefined : nearestTarget(this.#links, point, reach))
     );
   }
 
@@ -131,7 +137,7 @@ export class NetworkMap extends Picture {
     for (const node of [...this.#nodes].reverse()) this.#drawProcess(ctx, node);
     const traffic = drawTraffic(ctx, this);
     this.targets = traffic.targets;
-    this.#trees = trees;
+    this.#links = [...weightedLinks(this), ...trees];
 
     const named = this.#nodes.filter((node) => this.isRoomy || node.rank >= 2);
     for (const { at, radius } of named) labels.keepClear(boxAround(at, 2 * radius, 2 * radius));
@@ -142,10 +148,9 @@ export class NetworkMap extends Picture {
         writeNotice(labels, text, style.colour ?? RED);
     }
     if (traffic.notice) writeNotice(labels, traffic.notice, SLATE);
-    const draws = happeningAt(run.dots, now()).filter((it) => it.kind === "draw" && isDotShown(it));
+    const dots = happeningAt(run.dots, now()).filter(isDotShown);
     for (const node of named) {
-      const own = draws.filter(({ index }) => index === node.index).map(({ label }) => label);
-      const news = own.length > 0 ? [`draws ${own.join(", ")}`] : [];
+      const news = newsOf(dots.filter(({ index }) => index === node.index));
       this.#name(labels, node, [...news, ...troublesOf(node.index, now())]);
     }
     writeWeights(labels, this);
@@ -186,7 +191,7 @@ export class NetworkMap extends Picture {
         const [isPaused, isAtFault] = [paused.has(index), atFault.has(index)];
         const standsOut = isPaused || standingOut.has(index);
         const rank = Math.max(
-          NODES[span.status].rank,
+          run.looks.statuses[span.status].rank,
           standsOut || index === view.followed ? 2 : 0,
         );
         const radius = Math.max(this.nodeRadius, [1, 2.5, 8][rank]);
@@ -230,7 +235,7 @@ export class NetworkMap extends Picture {
       const edge = { colour: BLUE, width: 3 };
       drawShape(ctx, at, radius * 1.5 + (isAtFault ? 4 : 0), { edge });
     }
-    drawNode(ctx, at, radius, span.status);
+    drawNode(ctx, at, radius, span);
     if (isPaused) drawPaused(ctx, moved(at, -TURN / 8, radius + 4));
   }
 
@@ -247,13 +252,14 @@ export class NetworkMap extends Picture {
       .map((size) => ({ size, isBold: true }))
       .find((style) => style.size <= radius * 1.3 && labels.width(id, style) <= radius * 1.85);
     const hasHalo = span.status === "crashed";
-    if (inside) labels.write(id, at, { ...inside, colour: NODES[span.status].ink, hasHalo });
+    if (inside)
+      labels.write(id, at, { ...inside, colour: run.looks.statuses[span.status].ink, hasHalo });
 
     // On a graph the words stand among the links, so the status that the symbol shows is left out.
     const isNeeded = (/** @type {string} */ word) => !isGraph || rank >= 2 || word !== span.status;
-    const words =
-      radius >= 10 || rank >= 2 ? [...standing(span, isPaused), ...news].filter(isNeeded) : [];
-    const lines = [inside ? "" : id, shortNameOf(index), ...words.map(abridged)].filter(Boolean);
+    const status = standing(span, isPaused).filter(isNeeded).map(abridged);
+    const words = radius >= 10 || rank >= 2 ? [...status, ...news] : [];
+    const lines = [inside ? "" : id, shortNameOf(index), ...words].filter(Boolean);
     const isRinged = isAtFault || index === view.followed;
     const circle = { at, radius: radius * (isRinged ? 1.5 : 1.2) + 3, angle: this.outward(at) };
     const style = { colour: isAtFault ? RED : SLATE, size: radius > 14 ? 12 : 11 };

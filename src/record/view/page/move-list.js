@@ -9,10 +9,12 @@ import { run } from "page/run.js";
 import { changed, view } from "page/view.js";
 import { nameOf, when } from "page/words.js";
 
+const NO_FAULTS = ["deliver", "fire", "start"];
+
 /** @type {{ subject: Subject, row: HTMLElement }[]} */
 let rows = [];
-/** The place in `rows` of the one that the keys act on. */
-let chosen = 0;
+/** The place in `rows` of the one that the keys act on, or -1. */
+let chosen = -1;
 
 export function showMoves() {
   const isPast = game.at < run.end;
@@ -26,17 +28,25 @@ export function showMoves() {
       ? "Undo, or go back to any step and try another way."
       : "You decide what happens next: here, or by a click on the map.";
   find("undo", HTMLButtonElement).disabled = game.at === 0;
+  find("redo", HTMLButtonElement).disabled = !game.canRedo;
   for (const id of ["finish", "search"]) find(id, HTMLButtonElement).disabled = isOver;
   byId("random").replaceChildren(...game.choices.map(describeChoice));
 
   rows = subjects().map((subject) => ({ subject, row: describeSubject(subject) }));
   const items = rows.flatMap(({ subject, row }, nth) => {
-    row.addEventListener("pointerenter", () => point(subject));
+    // A new list may appear under a pointer that is at rest, and that chooses nothing.
+    row.addEventListener("pointermove", (event) => {
+      if ((event.movementX || event.movementY) && chosen !== nth) choose(nth);
+    });
+    row.addEventListener("focusin", () => choose(nth));
     const isFirst = subject.group !== rows[nth - 1]?.subject.group;
     return isFirst ? [element("li", element("h3", subject.group)), row] : [row];
   });
   byId("moves").replaceChildren(...items);
-  choose(0);
+  byId("moves").scrollTop = 0;
+  // Enter makes no fault that the reader has not chosen.
+  choose(rows.findIndex(({ subject }) => NO_FAULTS.includes(subject.moves[0]?.verb)));
+  if (chosen > 0) rows[chosen].row.scrollIntoView({ block: "nearest" });
 }
 
 /** @type {(choice: RandomChoice, place: number) => HTMLElement} */
@@ -48,24 +58,21 @@ function describeChoice({ index, least, most, value }, place) {
   return element("label", `${nameOf(index)} chose `, input, ` at random, from ${least} to ${most}`);
 }
 
-/** @param {Subject | undefined} subject */
-function point(subject) {
-  view.highlighted = subject?.flight ?? null;
-  changed();
-}
-
 /** @param {number} place */
 function choose(place) {
   rows[chosen]?.row.classList.remove("chosen");
-  chosen = (place + rows.length) % rows.length;
-  rows[chosen].row.classList.add("chosen");
-  point(rows[chosen].subject);
+  chosen = place;
+  rows[chosen]?.row.classList.add("chosen");
+  view.highlighted = rows[chosen]?.subject.flight ?? null;
+  changed();
 }
 
 /** @param {1 | -1} way */
 export function chooseNext(way) {
   sendLater(() => {
-    choose(chosen + way);
+    // Enter is for this row now, and not for a control that was reached with Tab.
+    if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+    choose(chosen < 0 && way < 0 ? rows.length - 1 : (chosen + way + rows.length) % rows.length);
     rows[chosen].row.scrollIntoView({ block: "nearest" });
     return undefined;
   });
@@ -73,5 +80,7 @@ export function chooseNext(way) {
 
 /** @param {Move["verb"]} [verb] Without one, it is the first move of the row. */
 export function actOnChosen(verb) {
-  sendLater(() => orderFor(rows[chosen].subject.moves.find((it) => it.verb === (verb ?? it.verb))));
+  sendLater(() =>
+    orderFor(rows[chosen]?.subject.moves.find((it) => it.verb === (verb ?? it.verb))),
+  );
 }

@@ -5,7 +5,7 @@ import { byId, element } from "page/dom.js";
 import { defeatOf, happeningAt, pausedAt, run, spanAt, valuesAt } from "page/run.js";
 import { player } from "page/stage.js";
 import { now, partInView, view } from "page/view.js";
-import { describeStep, listed, nameOf, standing, troublesOf, when } from "page/words.js";
+import { describeStep, listed, nameOf, standing, timersOf, troublesOf, when } from "page/words.js";
 
 const LOG_LINES = 200;
 const MOST_RECORDS = 20;
@@ -41,6 +41,7 @@ export function setUpPanels() {
       ? linkTo(elected.time, `${nameOf(elected.index)} elected in ${when(elected.time)}`)
       : "",
   );
+  byId("headlines").replaceChildren(...run.headlines.map(({ time, text }) => linkTo(time, text)));
   story = [];
   byId("story").replaceChildren();
   byId("failure").hidden = !failure;
@@ -81,6 +82,7 @@ function showProcess() {
   byId("who").textContent = `Process ${nameOf(index)}: ${words.join(", ")}`;
   const defeat = defeatOf(index, now());
   byId("defeat").replaceChildren(defeat ? linkTo(defeat.time, defeat.text) : "");
+  byId("timers").replaceChildren(...timersOf(index, now()).map((line) => element("li", line)));
   const records = run.dots
     .filter((dot) => dot.kind === "record" && dot.index === index && dot.time <= now())
     .slice(-MOST_RECORDS)

@@ -2,7 +2,7 @@
 
 /** @import { Order } from "./timeline.js" */
 import { byId, find } from "page/dom.js";
-import { game, send, whenAnswered } from "page/game.js";
+import { cancelSearch, game, save, send, sendLater, whenAnswered } from "page/game.js";
 import { listenForKey } from "page/keys.js";
 import { openMenu } from "page/move-menu.js";
 import { actOnChosen, chooseNext, showMoves } from "page/move-list.js";
@@ -20,6 +20,8 @@ function search() {
 /** @type {{ button?: string, key: string, act: () => void }[]} */
 const ACTIONS = [
   { button: "undo", key: "u", act: () => send("undo") },
+  { button: "redo", key: "r", act: () => send("redo") },
+  { button: "cancel", key: "x", act: cancelSearch },
   { button: "finish", key: "f", act: () => send("finish") },
   { button: "search", key: "b", act: () => send(search()) },
   { key: "j", act: () => chooseNext(1) },
@@ -30,11 +32,22 @@ const ACTIONS = [
 ];
 
 document.body.classList.add("live");
-byId("game").hidden = false;
+for (const id of ["game", "checker"]) byId(id).hidden = false;
 for (const { button, key, act } of ACTIONS) {
   if (button) byId(button).addEventListener("click", act);
   listenForKey(key, act);
 }
+for (const link of ["save-trace", "save-page"].map((id) => find(id, HTMLAnchorElement))) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    save(link);
+  });
+}
+// What a search has found holds only for the boxes as they were then.
+byId("checker").addEventListener("change", () => {
+  cancelSearch();
+  sendLater(() => void byId("notice").replaceChildren());
+});
 interceptTaps(openMenu);
 whenAnswered(showMoves);
 

@@ -1,6 +1,6 @@
 // The recorded run, and questions about it. Nothing here draws.
 
-/** @import { Flight, Partition, Period, Timeline } from "./timeline.js" */
+/** @import { Fate, Flight, Partition, Period, Timeline } from "./timeline.js" */
 import { byId } from "page/dom.js";
 
 /** @type {Timeline} */
@@ -110,6 +110,15 @@ export const endOf = (flight) => flight.ended ?? run.end + 1;
 export const isFault = (flight) => Boolean(flight.is_dropped || flight.is_copy);
 
 /**
+ * What the receiver's marks say became of a message: on its arrival, and if it was taken up later.
+ * @type {(flight: Flight) => Required<Fate>[]}
+ */
+export const fatesOf = ({ ended, fate, mark, later }) => [
+  ...(mark && ended !== null ? [{ time: ended, fate, mark }] : []),
+  ...(later?.mark ? [{ ...later, mark: later.mark }] : []),
+];
+
+/**
  * What beat a process: its latest defeat or, if its id is still in the running, the one to come.
  * @param {number} index
  * @param {number} time
@@ -122,7 +131,7 @@ export function defeatOf(index, time) {
   const next = own.find((defeat) => defeat.time > time);
   const leads = run.lives[index].find((span) => span.from > time && span.status === "leader");
   const coming = next && next.time < (leads?.from ?? Infinity) ? next : undefined;
-  if (status === "candidate") return coming;
+  if (status === "candidate" || status === "proposer") return coming;
   return past ?? (status === "relay" ? coming : undefined);
 }
 
@@ -132,14 +141,20 @@ export function defeatOf(index, time) {
  */
 export function trafficAt(time) {
   const kinds = run.kinds.map(() => 0);
-  const traffic = { kinds, total: 0, copies: 0, inFlight: 0, dropped: 0, swallowed: 0 };
+  /** @type {Map<string, number>} */
+  const fates = new Map();
+  const traffic = { kinds, fates, total: 0, copies: 0, inFlight: 0, dropped: 0 };
   for (const flight of run.flights) {
     if (flight.sent > time) continue;
     if (flight.is_copy) traffic.copies += 1;
     else kinds[flight.kind] += 1;
     if (endOf(flight) > time) traffic.inFlight += 1;
     else if (flight.is_dropped) traffic.dropped += 1;
-    else if (flight.mark === "swallowed") traffic.swallowed += 1;
+    else if (flight.mark) {
+      for (const { fate } of fatesOf(flight).filter((it) => it.time <= time)) {
+        fates.set(fate, (fates.get(fate) ?? 0) + 1);
+      }
+    }
   }
   traffic.total = kinds.reduce((sum, count) => sum + count, 0);
   return traffic;

@@ -1,28 +1,20 @@
-// How each thing looks, in both pictures and the legend. Things differ in shape as well as colour.
+// Drawing the symbols of both pictures and the legend. ../looks.rs says how each of them looks.
 
 /** @import { Box, Point } from "page/geometry.js" */
-/** @import { Dot, Harm, Kind, Status } from "./timeline.js" */
+/** @import { Kind, Shape, Standing } from "./timeline.js" */
 import { moved, TURN } from "page/geometry.js";
+import { run } from "page/run.js";
 
 /** @typedef {CanvasRenderingContext2D} Context */
 /** @typedef {{ colour: string, width?: number, dashes?: number[] }} Stroke */
 
-export const INK = "#1c232b";
-export const SLATE = "#39424e";
-export const MUTED = "#56606c";
-export const GREY = "#9aa3ad";
-export const PALE = "#d9dee4";
-export const RED = "#c0392b";
+export const PALETTE = run.looks.palette;
+export const { ink: INK, slate: SLATE, muted: MUTED, grey: GREY, pale: PALE, red: RED } = PALETTE;
+/** For what the reader has chosen, which a still picture does not have. */
 export const BLUE = "#0072b2";
-const GOLD = "#f2c230";
-const GREEN = "#14774f";
-const PURPLE = "#5b2c9f";
-
-export const PAUSE_TINT = "#7b879455";
-const SIDE_TINTS = ["#56b4e940", "#e69f0040", "#009e7340", "#cc79a740"];
 
 /** @param {number} side */
-export const sideTint = (side) => SIDE_TINTS[side % SIDE_TINTS.length];
+export const sideTint = (side) => `${PALETTE.sides[side % PALETTE.sides.length]}40`;
 
 const TREE_COLOURS = ["#2a9d8f", "#e76f51", "#8e6bbf", "#b5a000", "#d05fa2", "#8c6d31"];
 
@@ -32,61 +24,6 @@ export const treeColour = (root) => TREE_COLOURS[(root ?? 0) % TREE_COLOURS.leng
 /** @type {(ctx: Context, from: Point, to: Point, width: number, root: number | null) => void} */
 export function drawTreeLink(ctx, from, to, width, root) {
   drawLine(ctx, from, to, { colour: `${treeColour(root)}99`, width });
-}
-
-/** @type {Record<Harm, Stroke>} */
-export const HARMS = {
-  cut: { colour: RED, dashes: [5, 4] },
-  loss: { colour: RED, dashes: [2, 3] },
-  delay: { colour: "#8a5f00", dashes: [9, 3] },
-  clock: { colour: PURPLE, dashes: [6, 2] },
-};
-
-export const DROPPED_DASHES = [5, 3];
-export const COPY_DASHES = [1.5, 2.5];
-const STAR = 16;
-
-/**
- * On the map. One of higher rank is drawn larger in a crowd, and on top.
- * @type {Record<Status, { corners: number, fill: string, edge: Stroke, ink: string, rank: number }>}
- */
-export const NODES = {
-  idle: { corners: 0, fill: "white", edge: { colour: GREY }, ink: INK, rank: 0 },
-  "pre-candidate": { corners: 6, fill: PALE, edge: dashed(INK), ink: INK, rank: 1 },
-  candidate: { corners: 6, fill: SLATE, edge: { colour: INK }, ink: "white", rank: 1 },
-  relay: { corners: 6, fill: "white", edge: { colour: SLATE }, ink: INK, rank: 0 },
-  defeated: { corners: 0, fill: "#eef0f3", edge: dashed(GREY), ink: MUTED, rank: 0 },
-  follower: { corners: 0, fill: "#fdf3cf", edge: { colour: INK }, ink: INK, rank: 0 },
-  leader: { corners: STAR, fill: GOLD, edge: { colour: INK }, ink: INK, rank: 2 },
-  waiting: { corners: 4, fill: "#efe8f9", edge: dashed(PURPLE), ink: INK, rank: 0 },
-  inside: { corners: 4, fill: PURPLE, edge: { colour: INK }, ink: "white", rank: 2 },
-  proposer: { corners: 6, fill: SLATE, edge: { colour: INK }, ink: "white", rank: 1 },
-  decided: { corners: 8, fill: GREEN, edge: { colour: INK }, ink: "white", rank: 1 },
-  crashed: { corners: 0, fill: "#fbe9e7", edge: { colour: RED }, ink: INK, rank: 1 },
-};
-
-/**
- * In the diagram.
- * @type {Record<Status, Required<Stroke>>}
- */
-export const ROWS = {
-  idle: { colour: GREY, width: 1, dashes: [] },
-  "pre-candidate": { colour: SLATE, width: 3.5, dashes: [3, 2] },
-  candidate: { colour: SLATE, width: 3.5, dashes: [] },
-  relay: { colour: SLATE, width: 1.8, dashes: [7, 3] },
-  defeated: { colour: GREY, width: 1.5, dashes: [2, 4] },
-  follower: { colour: SLATE, width: 1.8, dashes: [] },
-  leader: { colour: GOLD, width: 10, dashes: [] },
-  waiting: { colour: "#8e6bbf", width: 3.5, dashes: [5, 3] },
-  inside: { colour: PURPLE, width: 12, dashes: [] },
-  proposer: { colour: SLATE, width: 3.5, dashes: [] },
-  decided: { colour: GREEN, width: 7, dashes: [] },
-  crashed: { colour: RED, width: 7, dashes: [1.5, 4] },
-};
-
-/** @param {string} colour */
-function dashed(colour) {
-  return { colour, dashes: [3, 2] };
 }
 
 /**
@@ -140,7 +77,7 @@ export function drawShape(ctx, at, radius, { corners = 0, angle = 0, fill, edge 
   beginStroke(ctx, edge ?? { colour: INK });
   if (corners === 0) ctx.arc(...at, radius, 0, TURN);
   for (let corner = 0; corner < corners; corner += 1) {
-    const reach = radius * (corners === STAR ? [1.35, 0.95][corner % 2] : 1.2);
+    const reach = radius * (corners === PALETTE.star ? [1.35, 0.95][corner % 2] : 1.2);
     ctx.lineTo(...moved(at, angle + (corner * TURN) / corners, reach));
   }
   ctx.closePath();
@@ -151,12 +88,11 @@ export function drawShape(ctx, at, radius, { corners = 0, angle = 0, fill, edge 
   if (edge) ctx.stroke();
 }
 
-/** @type {(ctx: Context, at: Point, radius: number, status: Status) => void} */
-export function drawNode(ctx, at, radius, status) {
-  const { corners, fill, edge } = NODES[status];
+/** @type {(ctx: Context, at: Point, radius: number, standing: Standing) => void} */
+export function drawNode(ctx, at, radius, { status, colour }) {
+  const { edge, fill, ...form } = run.looks.statuses[status].node;
   const [width, dashes] = [Math.min(1.5, radius / 3), radius > 4 ? edge.dashes : []];
-  const angle = corners === 4 ? TURN / 8 : 0;
-  drawShape(ctx, at, radius, { corners, angle, fill, edge: { ...edge, width, dashes } });
+  drawShape(ctx, at, radius, { ...form, fill: colour ?? fill, edge: { ...edge, width, dashes } });
   if (status === "crashed") drawCross(ctx, at, radius * 0.85);
 }
 
@@ -179,16 +115,9 @@ export function drawCross(ctx, [x, y], reach) {
   }
 }
 
-/** @type {(ctx: Context, at: Point) => void} */
-export function drawSwallowed(ctx, at) {
-  drawShape(ctx, at, 3.8, { fill: INK });
-}
-
-/** @type {(ctx: Context, at: Point, kind: Dot["kind"]) => void} */
-export function drawDot(ctx, at, kind) {
-  const corners = { timeout: 0, record: 3, draw: 4, write: 4 }[kind];
-  const angle = kind === "write" ? TURN / 8 : 0;
-  drawShape(ctx, at, 3.8, { corners, angle, fill: "white", edge: { colour: INK } });
+/** @type {(ctx: Context, at: Point, shape: Shape) => void} */
+export function drawSymbol(ctx, at, shape) {
+  drawShape(ctx, at, 3.8, shape);
 }
 
 /** @type {(ctx: Context, at: Point) => void} */

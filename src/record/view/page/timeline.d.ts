@@ -6,6 +6,8 @@ export interface Timeline {
   options: string;
   verdict: string;
   explanation: string;
+  headlines: Remark[];
+  looks: Looks;
   unit: "round" | "step";
   topology: "ring" | "complete" | "graph";
   ids: string[];
@@ -19,7 +21,9 @@ export interface Timeline {
   flights: Flight[];
   steps: Step[];
   lives: Span[][];
+  standings: Standing[];
   states: State[][];
+  timers: (Period & { name: string; due: number })[][];
   dots: Dot[];
   milestones: Milestone[];
   phases: { number: number; time: number }[];
@@ -33,6 +37,42 @@ export interface Timeline {
   overlaps: (Period & { text: string })[];
   elected: { time: number; index: number } | null;
   failure: Failure | null;
+}
+
+/** ../looks.rs has the names of the statuses, dots, marks and harms. Only those that occur are here. */
+export interface Looks {
+  palette: Record<
+    "ink" | "slate" | "muted" | "grey" | "pale" | "red" | "grid" | "pause",
+    string
+  > & {
+    star: number;
+    sides: string[];
+    border: Stroke;
+    dropped: number[];
+    copy: number[];
+  };
+  statuses: Record<string, { row: Stroke; node: Shape; ink: string; rank: number }>;
+  dots: Record<string, { name: string; shape: Shape; news: string | null }>;
+  marks: Record<string, { colour: string; head: Shape | null }>;
+  harms: Record<string, Stroke>;
+}
+
+export interface Stroke {
+  colour: string;
+  width: number;
+  dashes: number[];
+}
+
+export interface Shape {
+  corners: number;
+  angle: number;
+  fill: string;
+  edge: Stroke;
+}
+
+export interface Remark {
+  time: number;
+  text: string;
 }
 
 export type Link = [number, number];
@@ -64,7 +104,14 @@ export interface Flight {
   is_copy?: true;
   is_dropped?: true;
   fate: string;
-  mark?: "swallowed" | "bounced";
+  mark?: string;
+  later?: Fate;
+}
+
+export interface Fate {
+  time: number;
+  fate: string;
+  mark?: string;
 }
 
 export interface Step {
@@ -74,23 +121,14 @@ export interface Step {
   deeds: (number | string)[];
 }
 
-export type Status =
-  | "idle"
-  | "pre-candidate"
-  | "candidate"
-  | "relay"
-  | "defeated"
-  | "follower"
-  | "leader"
-  | "waiting"
-  | "inside"
-  | "proposer"
-  | "decided"
-  | "crashed";
+export interface Standing {
+  status: string;
+  name: string;
+  colour?: string;
+}
 
-export interface Span {
+export interface Span extends Standing {
   from: number;
-  status: Status;
   caption: string;
   term: string | null;
 }
@@ -103,7 +141,7 @@ export interface State {
 export interface Dot {
   time: number;
   index: number;
-  kind: "timeout" | "draw" | "write" | "record";
+  kind: string;
   label: string;
   room: number | null;
   text: string;
@@ -146,24 +184,24 @@ export interface LinkFault extends Period {
   text: string;
   link: Link;
   is_one_way: boolean;
-  harm: Harm;
+  harm: string;
 }
 
 export interface ProcessFault extends Period {
   index: number;
   text: string;
-  harm: Harm;
+  harm: string;
 }
-
-export type Harm = "cut" | "delay" | "loss" | "clock";
 
 export interface Failure {
   time: number;
   is_sudden: boolean;
+  since: number;
+  loops_to: number | null;
   indices: number[];
   story: { number: number; time: number; text: string }[];
   states: string[];
-  remarks: { time: number; text: string }[];
+  remarks: Remark[];
 }
 
 // What the page and `ringleader play` say to each other. ../../cli/play/exchange.rs explains it.
@@ -171,6 +209,7 @@ export interface Failure {
 export type Order =
   | "look"
   | "undo"
+  | "redo"
   | "finish"
   | { take: number }
   | { choose: { place: number; value: string } }
@@ -182,6 +221,7 @@ export interface Answer {
   at: number;
   moves: Move[];
   choices: RandomChoice[];
+  can_redo: boolean;
   notice: string;
   assumes: string;
 }

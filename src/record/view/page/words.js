@@ -1,6 +1,6 @@
 // Messages and steps as sentences.
 
-/** @import { Flight, Span, Step } from "./timeline.js" */
+/** @import { Dot, Flight, Span, Step } from "./timeline.js" */
 import { inForce, lastAt, run } from "page/run.js";
 
 const LISTED = 8;
@@ -17,30 +17,43 @@ export const when = (time) => `${run.unit} ${time}`;
 export const nameOf = (index) =>
   run.names[index] ? `${run.ids[index]} (${run.names[index]})` : run.ids[index];
 
+const LONG_IDS = new Set(run.ids.filter((id) => id.length > LONGEST_ID));
+
 /** How many last digits tell all the long ids apart. */
 const DIGITS_KEPT = (() => {
-  const long = run.ids.filter((id) => id.length > LONGEST_ID);
+  const long = [...LONG_IDS];
   let digits = 4;
   while (new Set(long.map((id) => id.slice(-digits))).size < long.length) digits += 1;
   return digits;
 })();
 
 /**
- * For a picture, which has little room: each long id in the text is cut to its last digits.
+ * For a picture, which has little room: each long id in the text is cut to its last digits. Any
+ * other number stays whole.
  * @param {string} text
  */
 export const abridged = (text) =>
-  text.replace(/\d+/g, (id) =>
-    id.length > Math.max(LONGEST_ID, DIGITS_KEPT + 1) ? `…${id.slice(-DIGITS_KEPT)}` : id,
+  text.replace(/\d+(\.\d+)?/g, (id) =>
+    LONG_IDS.has(id) && id.length > DIGITS_KEPT + 1 ? `…${id.slice(-DIGITS_KEPT)}` : id,
   );
 
+/** Long names lose their end or else their middle, unless two of them would then look the same. */
+const SHORT_NAMES = (() => {
+  const distinct = new Set(run.names).size;
+  for (const tail of [0, 4, 6, 8, 10]) {
+    const names = run.names.map((name) => {
+      const letters = [...name];
+      const [first, last] = [LONGEST_NAME - 1 - tail, letters.length - tail];
+      if (letters.length > LONGEST_NAME) letters.splice(first, last - first, "…");
+      return letters.join("");
+    });
+    if (new Set(names).size === distinct) return names;
+  }
+  return run.names;
+})();
+
 /** @param {number} index */
-export function shortNameOf(index) {
-  const letters = [...run.names[index]];
-  return letters.length > LONGEST_NAME
-    ? `${letters.slice(0, LONGEST_NAME - 1).join("")}…`
-    : letters.join("");
-}
+export const shortNameOf = (index) => SHORT_NAMES[index];
 
 /** @param {number[]} indices */
 export function listed(indices) {
@@ -52,6 +65,26 @@ export function listed(indices) {
 /** @type {(span: Span, isPaused: boolean) => string[]} */
 export const standing = ({ caption, term }, isPaused) =>
   [caption, term === null ? "" : `term ${term}`, isPaused ? "paused" : ""].filter(Boolean);
+
+/**
+ * What the map says of the dots that one process has at one moment, such as "draws 4, 7".
+ * @param {Dot[]} dots
+ */
+export const newsOf = (dots) =>
+  Object.entries(run.looks.dots).flatMap(([kind, { news }]) => {
+    const labels = dots.filter((dot) => dot.kind === kind).map(({ label }) => label);
+    if (news === null || labels.length === 0) return [];
+    return news ? news + labels.join(", ") : [...new Set(labels)];
+  });
+
+/**
+ * The timers that a process has running, the soonest first, and when each is due.
+ * @type {(index: number, time: number) => string[]}
+ */
+export const timersOf = (index, time) =>
+  inForce(run.timers[index], time)
+    .sort((a, b) => a.due - b.due)
+    .map(({ name, due }) => `Timer ${name} ${due < time ? "was" : "is"} due in ${when(due)}`);
 
 /**
  * The faults of a process's clock or of all its links, and what a faulty clock reads.
@@ -76,10 +109,11 @@ export function describeFlight(flight) {
 }
 
 /** @param {Flight} flight */
-function ending({ ended, is_dropped, fate }) {
+function ending({ ended, is_dropped, fate, later }) {
   if (ended === null) return "and was still in flight at the end";
   if (is_dropped) return `and ${fate} in ${when(ended)}`;
-  return `arrived in ${when(ended)}${fate && `: ${fate}`}`;
+  const sequel = later ? `, and ${later.fate || "taken up"} in ${when(later.time)}` : "";
+  return `arrived in ${when(ended)}${fate && `: ${fate}`}${sequel}`;
 }
 
 /** @param {Step} step */

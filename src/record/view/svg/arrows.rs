@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::io;
 
-use super::pen::{COPY_DASHES, DROPPED_DASHES, Point, width_of};
-use super::{Diagram, HALO, MUTED, ROOMY_ROW, WIDTH, WORDY_ROW};
-use crate::record::view::timeline::{Flight, FlightMark, Timeline};
+use super::pen::{Point, dashes, width_of};
+use super::{Diagram, HALO, ROOMY_ROW, WIDTH, WORDY_ROW};
+use crate::record::view::looks::{MUTED, PALETTE};
+use crate::record::view::timeline::{Flight, Timeline};
 
 const COLUMN_WIDTH: f64 = 24.0;
 /// Arrows of one kind fade once they cross the picture's height this many times within a column.
@@ -98,7 +99,7 @@ impl Diagram<'_> {
             attributes += &format!(r#" stroke-opacity="{opacity:.2}""#);
         }
         if flight.is_dropped || flight.is_copy {
-            attributes += if flight.is_dropped { DROPPED_DASHES } else { COPY_DASHES };
+            attributes += &dashes(if flight.is_dropped { PALETTE.dropped } else { PALETTE.copy });
         }
         // The link that closes the ring leaves at one edge and comes back at the other.
         let wraps = flight.way != 0 && from + way != to;
@@ -121,8 +122,8 @@ impl Diagram<'_> {
         self.pen.line(start, end, &attributes)?;
         if flight.is_dropped {
             self.pen.cross(end, if is_roomy { 4.0 } else { 2.0 })?;
-        } else if is_roomy && flight.mark == Some(FlightMark::Swallowed) {
-            self.pen.swallowed(end)?;
+        } else if let Some(head) = flight.mark.and_then(|it| it.look().head).filter(|_| is_roomy) {
+            self.pen.symbol(end, head)?;
         }
         Ok(())
     }

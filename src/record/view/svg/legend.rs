@@ -1,10 +1,11 @@
 //! The legend, with only what occurs.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::io;
 
-use super::pen::{COPY_DASHES, INK, PAUSE_TINT, Pen, Point, width_of};
-use crate::record::view::timeline::{DotKind, FlightMark, Status, Timeline};
+use super::pen::{Pen, Point, dashes, pause_tint, width_of};
+use crate::record::view::looks::{INK, PALETTE, Shape, Status};
+use crate::record::view::timeline::Timeline;
 
 const LEFT: f64 = 16.0;
 const LINE_HEIGHT: f64 = 24.0;
@@ -15,10 +16,9 @@ enum Sample {
     Copy,
     Dropped,
     Unfinished,
-    Swallowed,
-    Dot(DotKind),
+    Symbol(Shape),
     Paused,
-    Row(Status),
+    Row(Status, Option<&'static str>),
 }
 
 pub(super) struct Legend<'a> {
@@ -31,29 +31,22 @@ pub(super) struct Legend<'a> {
 impl<'a> Legend<'a> {
     /// The messages come first, and the rows begin a new line.
     pub(super) fn new(timeline: &'a Timeline, width: f64) -> Self {
-        let Timeline { kinds, flights, dots, lives, pauses, .. } = timeline;
-        let has_dot = |kind| dots.iter().any(|dot| dot.kind == kind);
+        let Timeline { kinds, flights, looks, standings, pauses, .. } = timeline;
         let extras = [
             (flights.iter().any(|it| it.is_copy), Sample::Copy, "copy"),
             (flights.iter().any(|it| it.is_dropped), Sample::Dropped, "dropped"),
             (flights.iter().any(|it| it.ended.is_none()), Sample::Unfinished, "still in flight"),
-            (
-                flights.iter().any(|it| it.mark == Some(FlightMark::Swallowed)),
-                Sample::Swallowed,
-                "swallowed",
-            ),
-            (has_dot(DotKind::Timeout), Sample::Dot(DotKind::Timeout), "timeout"),
-            (has_dot(DotKind::RandomChoice), Sample::Dot(DotKind::RandomChoice), "random choice"),
-            (has_dot(DotKind::Write), Sample::Dot(DotKind::Write), "accepted write"),
-            (has_dot(DotKind::Record), Sample::Dot(DotKind::Record), "record"),
         ];
+        let heads = flights.iter().filter_map(|it| Some((&*it.fate, it.mark?.look().head?)));
+        let dots = looks.dots.values().map(|look| (look.name, look.shape));
+        let symbols = BTreeMap::from_iter(heads).into_iter().chain(dots);
+        let symbols = symbols.map(|(word, shape)| (Sample::Symbol(shape), word));
         let kinds = kinds.iter().enumerate().map(|(index, it)| (Sample::Kind(index), &*it.name));
         let extras = extras.into_iter().filter(|it| it.0).map(|(_, sample, word)| (sample, word));
-        let statuses: BTreeSet<_> = lives.iter().flatten().map(|span| span.status).collect();
-        let rows = statuses.into_iter().map(|status| (Sample::Row(status), status.into()));
+        let rows = standings.iter().map(|it| (Sample::Row(it.status, it.colour), &*it.name));
 
         let mut legend = Self { timeline, entries: Vec::new(), height: 0.0 };
-        legend.flow(kinds.chain(extras), width);
+        legend.flow(kinds.chain(extras).chain(symbols), width);
         legend.flow(rows.chain(pauses.first().map(|_| (Sample::Paused, "paused"))), width);
         legend
     }
@@ -87,14 +80,13 @@ impl<'a> Legend<'a> {
                         &format!(r#"stroke="{colour}" stroke-width="1.6" {head}"#),
                     )
                 }
-                Sample::Copy => pen.line(left, right, &format!("{plain}{COPY_DASHES}")),
+                Sample::Copy => pen.line(left, right, &format!("{plain}{}", dashes(PALETTE.copy))),
                 Sample::Dropped => pen.cross(middle, 4.0),
                 // Aslant, or it would look like a row.
                 Sample::Unfinished => pen.line((x, y - 5.0), (right.0, y + 5.0), &plain),
-                Sample::Swallowed => pen.swallowed(middle),
-                Sample::Dot(kind) => pen.dot(middle, kind),
-                Sample::Paused => pen.rectangle((x, y - 8.0), (right.0, y + 8.0), PAUSE_TINT),
-                Sample::Row(status) => pen.span(left, right.0, status, 1.0),
+                Sample::Symbol(shape) => pen.symbol(middle, shape),
+                Sample::Paused => pen.rectangle((x, y - 8.0), (right.0, y + 8.0), &pause_tint()),
+                Sample::Row(status, colour) => pen.span(left, right.0, (status, colour), 1.0),
             }?;
         }
         Ok(())

@@ -7,11 +7,12 @@ mod pen;
 
 use std::io::{self, Write};
 
+use super::looks::{GREY, MUTED, PALETTE, RED, Status};
 use super::lulls;
-use super::timeline::{Dot, Period, Status, Timeline};
+use super::timeline::{Dot, Period, Timeline};
 use crate::protocol::LinkKind;
 use legend::Legend;
-use pen::{Pen, Point, RED, width_of};
+use pen::{Pen, Point, tint, width_of};
 
 const WIDTH: f64 = 1100.0;
 const TOP: f64 = 102.0;
@@ -24,8 +25,6 @@ const ROOMY_ROW: f64 = 14.0;
 const WORDY_ROW: f64 = 28.0;
 /// Dots that repeat closer than this would only hide their row.
 const DOT_ROOM: f64 = 20.0;
-const MUTED: &str = "#56606c";
-const LULL_TINT: &str = r##"fill="#9aa3ad" opacity="0.2""##;
 
 struct Diagram<'a> {
     timeline: &'a Timeline,
@@ -101,13 +100,30 @@ impl Diagram<'_> {
         self.pen.text((x, y), attributes, text).map(|()| true)
     }
 
+    /// Writes on the first of these lines that has room.
+    fn label_at_any(
+        &mut self,
+        x: f64,
+        lines: &[f64],
+        attributes: &str,
+        text: &str,
+    ) -> io::Result<()> {
+        for &y in lines {
+            if self.label((x, y), attributes, text)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
     fn titles(&mut self) -> io::Result<()> {
         let timeline = self.timeline;
         self.pen.text((16.0, 28.0), r#"font-size="18" font-weight="bold""#, &timeline.title)?;
         let size = |text: &str, most: f64| (1.7 * WIDTH / text.len() as f64).min(most);
         let muted = format!(r#"font-size="{:.1}" fill="{MUTED}""#, size(&timeline.options, 12.0));
         self.pen.text((16.0, 47.0), &muted, &timeline.options)?;
-        let verdict = format!("{}: {}", timeline.verdict, timeline.explanation);
+        let mut verdict = format!("{}: {}", timeline.verdict, timeline.explanation);
+        timeline.headlines.iter().for_each(|it| verdict += &format!("; {}", it.text));
         self.pen.text(
             (16.0, 68.0),
             &format!(r#"font-size="{:.1}""#, size(&verdict, 14.0)),
@@ -125,7 +141,7 @@ impl Diagram<'_> {
         for (first, last) in firsts.zip(lulls.iter().map(|lull| lull.from).chain([*end])) {
             for time in (first.div_ceil(stride)..=last / stride).map(|tick| tick * stride) {
                 let (x, text) = (self.x(time as f64), time.to_string());
-                self.pen.line((x, TOP), (x, bottom), r##"stroke="#e6e9ed""##)?;
+                self.pen.line((x, TOP), (x, bottom), &format!(r#"stroke="{}""#, PALETTE.grid))?;
                 self.label((x - width_of(&text) / 2.0, bottom + 16.0), "", &text)?;
             }
         }
@@ -135,7 +151,7 @@ impl Diagram<'_> {
     fn lulls(&mut self) -> io::Result<()> {
         self.timeline.lulls.iter().try_for_each(|lull| {
             let (left, right) = self.stretch(Period { from: lull.from, until: Some(lull.until) });
-            self.pen.rectangle((left, TOP), (right, self.bottom), LULL_TINT)?;
+            self.pen.rectangle((left, TOP), (right, self.bottom), &tint(GREY, 0.2))?;
             let text = format!("{} quiet {}s", lull.until - lull.from, self.timeline.unit);
             self.label((left, TOP - 6.0), "", &text).map(drop)
         })
@@ -174,11 +190,11 @@ impl Diagram<'_> {
                 // A ring soon has few candidates. Elsewhere they would be a black block.
                 let stands_out = match span.status {
                     Status::Candidate => timeline.topology == LinkKind::Ring,
-                    status => matches!(status, Status::Leader | Status::Inside | Status::Crashed),
+                    status => status.look().rank > 0,
                 };
                 let scale = if stands_out { scale.max(0.3) } else { scale };
                 let start = (self.x(from), self.y(index as f64));
-                self.pen.span(start, self.x(until), span.status, scale)?;
+                self.pen.span(start, self.x(until), (span.status, span.colour), scale)?;
             }
         }
         Ok(())
@@ -192,17 +208,18 @@ impl Diagram<'_> {
             // The later phases are the longer ones, so they get the room first.
             for phase in timeline.phases.iter().rev() {
                 let x = self.x(phase.time as f64);
-                if self.label((x, TOP - 6.0), &muted, &format!("phase {}", phase.number))? {
-                    let dashed = format!(r#"stroke="{MUTED}" stroke-dasharray="2 3""#);
-                    self.pen.line((x, TOP - 3.0), (x, self.bottom), &dashed)?;
-                }
+                let dashed = format!(r#"stroke="{MUTED}" stroke-dasharray="2 3""#);
+                self.pen.line((x, TOP - 3.0), (x, self.bottom), &dashed)?;
+                self.label((x, TOP - 6.0), &muted, &format!("phase {}", phase.number))?;
             }
             return Ok(());
         }
         for milestone in &timeline.milestones {
-            let at = (self.x(milestone.time as f64), self.y(milestone.index as f64) - 9.0);
+            let (x, y) = (self.x(milestone.time as f64), self.y(milestone.index as f64));
             let look = if milestone.is_bold { r#"font-weight="bold""# } else { &muted };
-            self.label(at, &format!(r#"font-size="11" {look} {HALO}"#), &milestone.text)?;
+            let look = format!(r#"font-size="11" {look} {HALO}"#);
+            self.pen.line((x, y - 8.0), (x, y), &format!(r#"stroke="{MUTED}""#))?;
+            self.label_at_any(x, &[y - 9.0, y + 17.0], &look, &milestone.text)?;
         }
         Ok(())
     }
@@ -210,11 +227,16 @@ impl Diagram<'_> {
     fn dots(&mut self) -> io::Result<()> {
         let unit = self.unit_width();
         let has_room = |dot: &&Dot| dot.room.is_none_or(|room| room as f64 * unit >= DOT_ROOM);
-        for dot in self.timeline.dots.iter().filter(has_room) {
+        let mut dots = Vec::from_iter(self.timeline.dots.iter().filter(has_room));
+        // The rare ones get the room for their labels first.
+        dots.sort_by_key(|dot| dot.kind.look().is_routine);
+        for dot in dots {
             let (x, y) = (self.x(dot.time as f64), self.y(dot.index as f64));
-            self.pen.dot((x, y), dot.kind)?;
+            let shape = dot.kind.look().shape;
+            self.pen.symbol((x, y), shape)?;
             if self.row >= WORDY_ROW && !dot.label.is_empty() {
-                self.label((x + 2.0, y + 16.0), &format!(r#"font-size="10" {HALO}"#), &dot.label)?;
+                let look = format!(r#"font-size="10" fill="{}" {HALO}"#, shape.edge.colour);
+                self.label_at_any(x + 2.0, &[y + 16.0, y - 10.0, y + 28.0], &look, &dot.label)?;
             }
         }
         Ok(())

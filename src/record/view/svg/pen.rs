@@ -1,16 +1,14 @@
 //! SVG elements, and the symbols that the diagram and its legend share.
 
+use std::f64::consts::TAU;
 use std::io::{self, Write};
 
-use crate::record::view::timeline::{DotKind, Kind, Status};
+use crate::record::view::looks::{INK, PALETTE, RED, Shape, Status, Stroke};
+use crate::record::view::timeline::Kind;
 
 pub(super) type Point = (f64, f64);
 
-pub(super) const INK: &str = "#1c232b";
-pub(super) const RED: &str = "#c0392b";
-pub(super) const PAUSE_TINT: &str = r##"fill="#7b8794" opacity="0.35""##;
-pub(super) const DROPPED_DASHES: &str = r#" stroke-dasharray="5 3""#;
-pub(super) const COPY_DASHES: &str = r#" stroke-dasharray="1.5 2.5""#;
+const SYMBOL_RADIUS: f64 = 3.8;
 const LETTER_WIDTH: f64 = 7.6;
 
 /// Enough for text of the usual size in any sans-serif font.
@@ -18,22 +16,37 @@ pub(super) fn width_of(text: &str) -> f64 {
     LETTER_WIDTH * text.chars().count() as f64
 }
 
-/// The colour, width and dashes of a row. Each differs in more than colour.
-fn look(status: Status) -> (&'static str, f64, &'static str) {
-    match status {
-        Status::Idle => ("#9aa3ad", 1.0, "none"),
-        Status::PreCandidate => ("#39424e", 3.5, "3 2"),
-        Status::Candidate => ("#39424e", 3.5, "none"),
-        Status::Relay => ("#39424e", 1.8, "7 3"),
-        Status::Defeated => ("#9aa3ad", 1.5, "2 4"),
-        Status::Follower => ("#39424e", 1.8, "none"),
-        Status::Leader => ("#f2c230", 10.0, "none"),
-        Status::Waiting => ("#8e6bbf", 3.5, "5 3"),
-        Status::Inside => ("#5b2c9f", 12.0, "none"),
-        Status::Proposer => ("#39424e", 3.5, "none"),
-        Status::Decided => ("#14774f", 7.0, "none"),
-        Status::Crashed => (RED, 7.0, "1.5 4"),
+/// Nothing for a solid line.
+pub(super) fn dashes(lengths: &[f64]) -> String {
+    match Vec::from_iter(lengths.iter().map(f64::to_string)).join(" ") {
+        list if list.is_empty() => list,
+        list => format!(r#" stroke-dasharray="{list}""#),
     }
+}
+
+pub(super) fn stroke(Stroke { colour, width, dashes: lengths }: Stroke) -> String {
+    format!(r#"stroke="{colour}" stroke-width="{width:.2}"{}"#, dashes(lengths))
+}
+
+pub(super) fn tint(colour: &str, opacity: f64) -> String {
+    format!(r#"fill="{colour}" opacity="{opacity}""#)
+}
+
+pub(super) fn pause_tint() -> String {
+    tint(PALETTE.pause, 0.35)
+}
+
+/// A regular polygon, or a circle if it has no corners.
+fn figure((x, y): Point, radius: f64, (corners, angle): (u8, f64), attributes: &str) -> String {
+    if corners == 0 {
+        return format!(r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" {attributes}/>"#);
+    }
+    let corner = |nth| {
+        let (sin, cos) = (angle + TAU * f64::from(nth) / f64::from(corners)).sin_cos();
+        format!("{:.1},{:.1}", x + 1.2 * radius * cos, y + 1.2 * radius * sin)
+    };
+    let points = Vec::from_iter((0..corners).map(corner)).join(" ");
+    format!(r#"<polygon points="{points}" {attributes}/>"#)
 }
 
 /// XML cannot hold most control characters at all.
@@ -58,10 +71,11 @@ impl Pen<'_> {
 <rect width="100%" height="100%" fill="white"/>"#,
             escape(title)
         )?;
-        kinds.iter().enumerate().try_for_each(|(index, Kind { colour, .. })| {
+        kinds.iter().enumerate().try_for_each(|(index, Kind { colour, corners, .. })| {
+            let head = figure((4.0, 4.0), 2.7, (*corners, 0.0), &format!(r#"fill="{colour}""#));
             writeln!(
                 self.0,
-                r#"<marker id="k{index}" refX="6" refY="2.5" markerWidth="6" markerHeight="5" orient="auto"><path d="M0 0L6 2.5L0 5z" fill="{colour}"/></marker>"#,
+                r#"<marker id="k{index}" refX="7.5" refY="4" markerWidth="8" markerHeight="8" orient="auto">{head}</marker>"#,
             )
         })
     }
@@ -88,26 +102,23 @@ impl Pen<'_> {
         )
     }
 
-    pub(super) fn circle(
-        &mut self,
-        (x, y): Point,
-        radius: f64,
-        attributes: &str,
-    ) -> io::Result<()> {
-        writeln!(self.0, r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius:.1}" {attributes}/>"#)
+    pub(super) fn circle(&mut self, at: Point, radius: f64, attributes: &str) -> io::Result<()> {
+        writeln!(self.0, "{}", figure(at, radius, (0, 0.0), attributes))
     }
 
     pub(super) fn span(
         &mut self,
         (x, y): Point,
         until: f64,
-        status: Status,
+        (status, colour): (Status, Option<&'static str>),
         scale: f64,
     ) -> io::Result<()> {
-        let (colour, width, dashes) = look(status);
-        let width = width * scale;
-        let attributes =
-            format!(r#"stroke="{colour}" stroke-width="{width:.2}" stroke-dasharray="{dashes}""#);
+        let row = status.look().row;
+        let attributes = stroke(Stroke {
+            colour: colour.unwrap_or(row.colour),
+            width: row.width * scale,
+            ..row
+        });
         let shortest = if status == Status::Inside { 6.0 } else { 2.0 };
         self.line((x, y), (until.max(x + shortest), y), &attributes)
     }
@@ -119,21 +130,9 @@ impl Pen<'_> {
             .try_for_each(|side| self.line((x - reach, y - side), (x + reach, y + side), &stroke))
     }
 
-    pub(super) fn swallowed(&mut self, at: Point) -> io::Result<()> {
-        self.circle(at, 3.8, "")
-    }
-
-    pub(super) fn dot(&mut self, (x, y): Point, kind: DotKind) -> io::Result<()> {
-        let hollow = format!(r#"fill="white" stroke="{INK}""#);
-        match kind {
-            DotKind::Timeout => self.circle((x, y), 3.8, &hollow),
-            DotKind::Write => self.rectangle((x - 3.5, y - 3.5), (x + 3.5, y + 3.5), &hollow),
-            DotKind::Record => {
-                writeln!(self.0, r#"<path d="M{x:.1} {y:.1}m0-4.5l4 7h-8z" {hollow}/>"#)
-            }
-            DotKind::RandomChoice => {
-                writeln!(self.0, r#"<path d="M{x:.1} {y:.1}m0-4l4 4l-4 4l-4-4z" {hollow}/>"#)
-            }
-        }
+    pub(super) fn symbol(&mut self, at: Point, shape: Shape) -> io::Result<()> {
+        let attributes = format!(r#"fill="{}" {}"#, shape.fill, stroke(shape.edge));
+        let figure = figure(at, SYMBOL_RADIUS, (shape.corners, shape.angle), &attributes);
+        writeln!(self.0, "{figure}")
     }
 }
