@@ -20,7 +20,7 @@ pub(crate) use batch::Batch;
 pub(crate) use input::Input;
 #[cfg(feature = "mpi")]
 pub(crate) use log::{steps as log_steps, wants_steps};
-pub(crate) use monitor::{Monitor, OwnedRecorder, Recorder, Sooner, Until};
+pub(crate) use monitor::{Awaited, Monitor, OwnedRecorder, Recorder, Until};
 pub(crate) use quiet::quietly;
 pub(crate) use report::Totals;
 pub(crate) use round::Group;
@@ -38,7 +38,7 @@ pub(crate) struct Node {
     /// Whether it has had its first turn.
     has_booted: bool,
     /// Whether the round under way has listed it among those whose timers it must look at.
-    is_woken: bool,
+    is_listed_for_timers: bool,
     /// Whether a handler has run since the beginning, or since the last crash.
     has_started: bool,
     pub(crate) traffic: Traffic,
@@ -61,7 +61,7 @@ impl Node {
             index,
             life: Life::First,
             has_booted: false,
-            is_woken: false,
+            is_listed_for_timers: false,
             has_started: false,
             traffic,
             agenda: None,

@@ -27,12 +27,12 @@ pub(crate) type OwnedRecorder<'a> = Box<dyn FnMut(&Event) -> io::Result<()> + Se
 pub(crate) struct Until {
     /// The last round to run.
     pub(crate) round: u64,
-    pub(crate) sooner: Sooner,
+    pub(crate) awaited: Awaited,
 }
 
 /// What ends the wait before that round. Each ends it no later than those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Sooner {
+pub(crate) enum Awaited {
     Nothing,
     Leader,
     /// Any round in which a process takes a step.
@@ -43,7 +43,16 @@ impl Until {
     pub(crate) const END: Self = Self::round(u64::MAX);
 
     pub(crate) const fn round(round: u64) -> Self {
-        Self { round, sooner: Sooner::Nothing }
+        Self { round, awaited: Awaited::Nothing }
+    }
+}
+
+impl From<Interruption> for Stop {
+    fn from(interruption: Interruption) -> Self {
+        match interruption {
+            Interruption::Time => Self::TimeLimit,
+            Interruption::Cancelled => Self::Cancelled,
+        }
     }
 }
 
@@ -63,6 +72,8 @@ pub(crate) struct Monitor<'a> {
     batch: Batch,
     /// The last in which a step was taken.
     pub(crate) last_round: u64,
+    /// The last that has been played. It has no step if its packets only reached a paused process.
+    pub(crate) last_played: u64,
     next_progress: u64,
     stop: Option<Stop>,
     memory: Watch,
@@ -79,6 +90,7 @@ impl<'a> Monitor<'a> {
             error: None,
             batch: Batch::default(),
             last_round: 0,
+            last_played: 0,
             next_progress: MESSAGES_PER_PROGRESS,
             stop: None,
             memory: Watch::keeping(totals_bytes as u64),
@@ -107,6 +119,7 @@ impl<'a> Monitor<'a> {
     /// Judges and records what has been absorbed, and says whether the run may go on.
     #[inline]
     pub(crate) fn settle(&mut self, round: u64) -> bool {
+        self.last_played = self.last_played.max(round);
         if std::mem::take(&mut self.batch.steps) > 0 {
             (self.last_round, self.has_stepped) = (self.last_round.max(round), true);
         }
@@ -147,21 +160,17 @@ impl<'a> Monitor<'a> {
     }
 
     #[inline]
-    pub(crate) fn has_seen(&self, sooner: Sooner) -> bool {
-        match sooner {
-            Sooner::Nothing => false,
-            Sooner::Leader => self.leader().is_some(),
-            Sooner::Step => self.has_stepped,
+    pub(crate) fn has_seen(&self, awaited: Awaited) -> bool {
+        match awaited {
+            Awaited::Nothing => false,
+            Awaited::Leader => self.leader().is_some(),
+            Awaited::Step => self.has_stepped,
         }
     }
 
     /// Goes on unless the time is up or the run has been cancelled, and then stops it and returns false.
     pub(crate) fn is_in_time(&mut self) -> bool {
-        match self.plan.scenario.stopper.interruption() {
-            None => true,
-            Some(Interruption::Time) => self.halt(Stop::TimeLimit),
-            Some(Interruption::Cancelled) => self.halt(Stop::Cancelled),
-        }
+        self.plan.scenario.stopper.interruption().is_none_or(|why| self.halt(why.into()))
     }
 
     /// Given the next round in which anything is `due`, the round that the engine is to run now.
@@ -170,7 +179,7 @@ impl<'a> Monitor<'a> {
     pub(crate) fn next_round(&mut self, due: Option<u64>) -> Option<u64> {
         let is_enough = |round: u64| {
             self.until.round < round.min(self.plan.limits.rounds)
-                || self.has_seen(self.until.sooner)
+                || self.has_seen(self.until.awaited)
         };
         let round = due.filter(|&round| self.goes_on() && !is_enough(round))?;
         self.proceed_to(round).then_some(round)

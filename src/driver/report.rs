@@ -32,12 +32,8 @@ pub(super) fn compile(
     if ruling.moment.is_none() && !matches!(ruling.verdict, Verdict::Ok | Verdict::Limit) {
         ruling.explanation += &causes(plan, judge, &counts, &ruling);
     }
-    if ruling.verdict == Verdict::Ok && plan.has_invariants {
-        ruling.explanation += match (states, plan.clock) {
-            (None, _) => " (invariants were not looked at; on one machine they are)",
-            (_, Clock::Ticks) => " (invariants were looked at only at the end)",
-            _ => "",
-        };
+    if ruling.verdict == Verdict::Ok && plan.has_invariants && states.is_none() {
+        ruling.explanation += " (invariants were not looked at; on one machine they are)";
     }
     let end = match ending.stop {
         Stop::RunFor(last) => last,

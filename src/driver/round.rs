@@ -17,7 +17,7 @@ pub(crate) trait Group {
 
     /// Looks at the limits in mid-round. Says after how many more steps and messages it wants to
     /// look again, unless the run must stop.
-    fn look(&mut self, _batch: &mut Batch) -> Option<i64> {
+    fn look_at_limits(&mut self, _batch: &mut Batch) -> Option<i64> {
         Some(i64::MAX)
     }
 }
@@ -41,7 +41,7 @@ impl<O: Outbox> Driver<O> {
         // It is cut short if a limit is reached.
         let _ = woken.iter().all(|&index| {
             self.visit((plan, now), group, index, |turn| {
-                turn.node.is_woken = true;
+                turn.node.is_listed_for_timers = true;
                 turn.follow_script();
             })
         }) && inboxes
@@ -49,7 +49,7 @@ impl<O: Outbox> Driver<O> {
             .all(|packets| self.deliver_all((plan, now), group, woken, packets, has_outage))
             && woken.iter().all(|&index| {
                 self.visit((plan, now), group, index, |turn| {
-                    turn.node.is_woken = false;
+                    turn.node.is_listed_for_timers = false;
                     turn.fire_timers();
                 })
             });
@@ -83,7 +83,7 @@ impl<O: Outbox> Driver<O> {
                 |turn| {
                     turn.deliver(packet, has_outage);
                     if turn.node.agenda.is_some()
-                        && !std::mem::replace(&mut turn.node.is_woken, true)
+                        && !std::mem::replace(&mut turn.node.is_listed_for_timers, true)
                     {
                         woken.push(turn.node.index);
                     }
@@ -108,6 +108,9 @@ impl<O: Outbox> Driver<O> {
         let (node, state) = group.get(index);
         act(&mut self.turn(plan, node, state, now));
         self.work_until_look > 0
-            || group.look(&mut self.batch).map(|work| self.work_until_look = work).is_some()
+            || group
+                .look_at_limits(&mut self.batch)
+                .map(|work| self.work_until_look = work)
+                .is_some()
     }
 }

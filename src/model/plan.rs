@@ -167,7 +167,7 @@ impl Plan {
     }
 
     /// The processes that a fault gives something to do, or another clock.
-    pub(crate) fn struck_processes(&self) -> impl Iterator<Item = Index> {
+    pub(crate) fn processes_to_replan(&self) -> impl Iterator<Item = Index> {
         self.script.keys().copied().chain(self.world.clocks.disturbed())
     }
 

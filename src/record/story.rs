@@ -288,9 +288,10 @@ impl Narrator {
                 lines.push(format!("     ({} lines left out)", number - before.0 - 1));
                 before.1 = None;
             }
+            let aside = report.pace.aside(time);
             let label = match clock {
-                Clock::Rounds => format!("{number:3}. Round {time}:"),
-                Clock::Ticks => format!("{number:3}. Tick {time}:"),
+                Clock::Rounds => format!("{number:3}. Round {time}{aside}:"),
+                Clock::Ticks => format!("{number:3}. Tick {time}{aside}:"),
                 Clock::Steps if before.1 == Some(time) => "    ".into(),
                 Clock::Steps => format!("{time:3}."),
             };

@@ -238,3 +238,60 @@ fn one_that_strikes_nobody_earns_no_ok() {
     assert!(refusal(sim(3).recover(LEADER, 9)).contains("has not crashed"));
     assert!(refusal(sim(3).cut(LEADER, 8, ..)).contains("no process with id 8"));
 }
+
+#[test]
+fn a_round_in_which_packets_only_reach_a_paused_process_has_passed() {
+    let strike = |engine| {
+        let scenario = Scenario::new([1, 2]).engine(engine).delay(5..=5);
+        let mut ring = scenario.spawn_recording(Hs::new).unwrap();
+        ring.pause(2).unwrap();
+        assert!(ring.wait_for_leader().is_err());
+        assert_eq!(ring.round(), 10);
+        ring.resume(2).unwrap();
+        let (report, events) = finished(ring, Hs::new);
+        assert_eq!(report.verdict(), Verdict::Ok);
+        events
+    };
+    assert_eq!(strike(Engine::Lockstep), strike(Engine::Sim));
+}
+
+#[test]
+fn the_last_round_can_be_reached_and_nothing_happens_after_it() {
+    for engine in WITH_ROUNDS {
+        let three = Scenario::new(1..=3).engine(engine);
+        let mut ring = three.clone().delay(5..=5).run_for(7).spawn_recording(Hs::new).unwrap();
+        ring.run_to(7).unwrap();
+        assert!(ring.run_to(8).is_err());
+        assert_eq!((ring.round(), finished(ring, Hs::new).0.verdict()), (7, Verdict::NoLeader));
+
+        let mut ring = three.clone().pause(1, 2..4).max_rounds(100).spawn(Hs::new).unwrap();
+        ring.run_to(100).unwrap();
+        assert!(ring.heal().unwrap_err().to_string().contains("after round 100"));
+        assert_eq!(ring.finish().unwrap().0.verdict(), Verdict::Ok);
+
+        let all_down = (1..=3).fold(three.clone().max_rounds(10), |it, id| it.crash(id, 1));
+        let ring = all_down.crash(LEADER, 5).spawn(Raft::new).unwrap();
+        assert_eq!(ring.finish().unwrap().0.verdict(), Verdict::NoLeader);
+
+        let elected = three.run(Hs::new).unwrap().elected_round().unwrap();
+        let too_late = three.crash(LEADER, 1).max_rounds(elected).run(Hs::new).unwrap();
+        assert_eq!(too_late.limit(), Some(Limit::Rounds));
+    }
+}
+
+#[test]
+fn all_orders_stop_with_the_arrangements_so_far() {
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+    let (canceller, made) = (Canceller::new(), AtomicU64::new(0));
+    let new = |id| {
+        if made.fetch_add(1, Relaxed) == 1000 {
+            canceller.cancel();
+        }
+        Hs::new(id)
+    };
+    let scenario = Scenario::new(1..=9).cancel_with(&canceller);
+    let some = scenario.run_all_orders(new).unwrap();
+    assert!((100..120).contains(&some.count()) && !some.is_exact() && some.failure().is_none());
+    assert!(some.least() as f64 <= some.mean() && some.mean() <= some.most() as f64);
+    assert!(matches!(scenario.run_all_orders(new), Err(Error::Unmet { .. })));
+}

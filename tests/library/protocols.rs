@@ -154,11 +154,23 @@ fn a_broken_invariant_is_named_by_every_engine_and_by_a_search() {
 }
 
 #[test]
-fn an_ok_says_so_if_invariants_were_looked_at_only_at_the_end() {
+fn an_invariant_that_fails_only_for_a_moment_is_seen_by_every_engine() {
+    type All<'a> = [(Id, &'a Counter)];
     for engine in ENGINES {
-        let report = Scenario::new([1, 2]).engine(engine).run(new).unwrap();
-        assert_eq!(report.verdict(), Verdict::Ok);
-        assert_eq!(report.explanation().contains("only at the end"), engine == Engine::Free);
+        let ring = Scenario::new(1..=20).engine(engine);
+        let whole = Invariant::new("all are there", |all: &All| all.len() == 20);
+        assert_eq!(ring.run_with_invariants(new, [whole]).unwrap().verdict(), Verdict::Ok);
+
+        // This fails when the last has started, and not once anyone has heard anything.
+        let brief =
+            Invariant::new("one has heard", |all: &All| all.iter().any(|it| it.1.heard > 0));
+        let report = ring.run_with_invariants(new, [brief]).unwrap();
+        assert_eq!(report.verdict(), Verdict::Violated, "{engine}");
+
+        let mut trace = Vec::new();
+        let report = ring.parameter(STRIDE, 9).record(new, &mut trace).unwrap();
+        assert_eq!(report.verdict(), Verdict::Violated);
+        assert_eq!(Trace::open(&trace[..]).unwrap().replay(new).unwrap(), report);
     }
 }
 

@@ -8,6 +8,7 @@ use super::run::show;
 use crate::cli::files::{self, Draft};
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Programs;
+use crate::cli::input::time::TimeLimit;
 use crate::cli::problem::Problem;
 use crate::cli::terminal;
 use crate::{Trace, TraceError, Verdict};
@@ -34,6 +35,8 @@ pub struct Replay {
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    time_limit: TimeLimit,
 }
 
 fn open(path: &Path) -> Result<Trace<'static>, Problem> {
@@ -48,7 +51,7 @@ pub fn replay(args: &Replay, algorithms: &Algorithms) -> Result<Verdict, Problem
         algorithms.programs().first().map_or_else(|| algorithms.named(trace.algorithm()), Ok);
     let entry = entry
         .map_err(|it| Problem::input(format!("line 1: {}", it.message)).in_file(&args.trace))?;
-    let replayed = trace.replay_code(&*entry.code);
+    let replayed = trace.replay_code(&*entry.code, &args.time_limit.stopper());
     let replayed = replayed.map_err(|error| Problem::from(error).in_file(&args.trace));
     let (report, story) = entry.unless_broken(replayed)?;
     show(entry, &report, story.as_deref(), args.json)

@@ -12,6 +12,7 @@ use super::choice::values_of;
 use super::flags::given;
 use super::values::number;
 use crate::cli::problem::Problem;
+use crate::model::scenario::Stopper;
 use crate::{Canceller, Scenario};
 
 /// Each flag's value is read on its own, and may come before `--round`. So that is read first.
@@ -51,6 +52,11 @@ impl TimeLimit {
     /// From now on Ctrl-C cancels the scenario, and a second one ends the program.
     pub fn apply(&self, scenario: Scenario) -> Scenario {
         given(scenario.cancel_with(&CTRL_C), self.time_limit, Scenario::time_limit)
+    }
+
+    /// The same, for a command that has no scenario of its own.
+    pub fn stopper(&self) -> Stopper {
+        self.apply(Scenario::new([])).stopper
     }
 }
 

@@ -79,7 +79,8 @@ const LEGEND: [(&str, &str); 6] = [
     ("  partial", "Partial: only some of the arrangements were run, and they are no fair sample."),
     (
         "  p99",
-        "An outage is a spell without a leader after the first election. Those of all runs are pooled.",
+        "An outage is a spell without a leader after the first election. Those of all runs are pooled.\n\
+         A leader that is cut off still counts, until it resigns or loses its majority.",
     ),
     (
         " unfinished)",

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tracing::{Dispatch, Span, dispatcher};
 
 use crate::base::error::Error;
-use crate::driver::{OwnedRecorder, Sooner, Until};
+use crate::driver::{Awaited, OwnedRecorder, Until};
 use crate::model::event::Event;
 use crate::model::plan::Plan;
 use crate::model::report::Report;
@@ -96,7 +96,7 @@ impl<P: Protocol + 'static> Live<P> {
 
     /// The last round that has passed. On [`Free`](crate::Engine::Free), that is as of the latest step or call.
     pub fn round(&self) -> u64 {
-        self.run.now().max(self.run.monitor().last_round)
+        self.run.now().max(self.run.monitor().last_played)
     }
 
     /// The running process that leads now. Where there are terms, a majority follows it. Otherwise it
@@ -110,7 +110,7 @@ impl<P: Protocol + 'static> Live<P> {
     /// # Errors
     ///
     /// If there is no such process, or it is down, or it has not taken a step.
-    pub fn with_state<T>(&self, id: Id, see: impl FnOnce(&P) -> T) -> Result<T, Error> {
+    pub fn with_state<T>(&mut self, id: Id, see: impl FnOnce(&P) -> T) -> Result<T, Error> {
         let index = self.run.plan().world.index(id).ok_or(Error::UnknownId { id })?;
         slots(self.run.states()).with_state(index as usize, see).ok_or_else(|| {
             let is_down = self.run.monitor().judge.roster.down.contains(&index);
@@ -162,7 +162,7 @@ impl<P: Protocol + 'static> Live<P> {
     ///
     /// If there is none [in time](Self::set_patience). The error says how things stood instead.
     pub fn wait_for_leader(&mut self) -> Result<Id, Error> {
-        self.advance(Until { round: self.deadline(), sooner: Sooner::Leader });
+        self.advance(Until { round: self.deadline(), awaited: Awaited::Leader });
         self.leader().ok_or_else(|| self.unmet("a leader"))
     }
 
@@ -199,7 +199,7 @@ impl<P: Protocol + 'static> Live<P> {
         wanted: &str,
         mut find: impl FnMut(&Self) -> Option<T>,
     ) -> Result<T, Error> {
-        let next_step = Until { round: self.deadline(), sooner: Sooner::Step };
+        let next_step = Until { round: self.deadline(), awaited: Awaited::Step };
         let mut goes_on = true;
         loop {
             match find(self) {
@@ -247,9 +247,15 @@ impl<P: Protocol + 'static> Live<P> {
             && self.run.plan().scenario.settings.next_on_leader().is_some()
             && self.run.monitor().goes_on()
         {
+            let before = self.run.now();
             self.advance(Until::round(end - 1));
+            // The limit on rounds may come first.
+            if self.run.now() == before {
+                break;
+            }
         }
-        if let Some(end) = self.usual_end().filter(|_| self.run.monitor().goes_on()) {
+        let goes_on = self.run.has_round_left() && self.run.monitor().goes_on();
+        if let Some(end) = self.usual_end().filter(|_| goes_on) {
             self.run
                 .change(&self.code, &|settings, next| settings.run_for = Some(end.max(next)))?;
         }

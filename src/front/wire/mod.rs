@@ -163,7 +163,7 @@ impl Exec {
     ///
     /// As for that. If the program breaks down, that is told as a divergence.
     pub fn replay(&self, trace: Trace<'_>) -> Result<Report, TraceError> {
-        trace.replay_code(&*self.entry.code).map(|(report, _story)| report)
+        trace.replay_code(&*self.entry.code, &Default::default()).map(|(report, _story)| report)
     }
 
     /// As [`Scenario::execution`].

@@ -11,7 +11,7 @@ use crate::model::event::{Event, EventKind, Stop};
 use crate::model::judge::{Judge, Limit, Rules, Verdict};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
-use crate::model::scenario::{Clock, Engine, Scenario, Scripted};
+use crate::model::scenario::{Clock, Engine, Scenario, Scripted, Stopper};
 use crate::protocol::{Breach, Code, DropCause, Id, Index, MessageId, Packet, Protocol, Typed};
 use crate::record::story::Narrator;
 use crate::running::execution::Execution;
@@ -25,18 +25,19 @@ impl Trace<'_> {
     /// [`TraceError::Diverged`] at the first event that the code no longer produces, or another
     /// error if the trace cannot be read.
     pub fn replay<P: Protocol>(self, new: impl Fn(Id) -> P + Sync) -> Result<Report, TraceError> {
-        self.replay_code(&Typed::new(&new)).map(|(report, _)| report)
+        self.replay_code(&Typed::new(&new), &Stopper::default()).map(|(report, _)| report)
     }
 
     /// Also gives the story, if the run failed.
     pub(crate) fn replay_code(
         self,
         code: &dyn Code,
+        stopper: &Stopper,
     ) -> Result<(Report, Option<String>), TraceError> {
         let name = code.description().name;
         let (algorithm, version) =
             (self.algorithm().escape_debug().to_string(), self.header.version);
-        let mut result = drive(self.reader()?, code);
+        let mut result = drive(self.reader()?, code, &stopper.started());
         if let Err(TraceError::Diverged { replayed, .. }) = &mut result {
             if algorithm != name {
                 *replayed += &format!(" (this is {name}, and the trace is of {algorithm})");
@@ -50,7 +51,11 @@ impl Trace<'_> {
     }
 }
 
-fn drive(mut reader: Reader<'_>, code: &dyn Code) -> Result<(Report, Option<String>), TraceError> {
+fn drive(
+    mut reader: Reader<'_>,
+    code: &dyn Code,
+    stopper: &Stopper,
+) -> Result<(Report, Option<String>), TraceError> {
     let header = &reader.header;
     let plan = Plan::of_past_run(code, &Scenario::with(header.scenario.clone()), header.engine);
     let mut plan = plan.map_err(|error| reader.lines.refusal(error))?;
@@ -70,6 +75,8 @@ fn drive(mut reader: Reader<'_>, code: &dyn Code) -> Result<(Report, Option<Stri
 
     // Before format 3, the engines with threads did not look at invariants.
     let could_inspect = header.version >= 3 || matches!(plan.engine, Some(Engine::Sim) | None);
+    // In format 3, `free` looked at them only at the end.
+    let has_gaps = header.version == 3 && plan.engine == Some(Engine::Free) && plan.has_invariants;
     let is_inspected_throughout =
         could_inspect && !matches!(plan.engine, Some(Engine::Free | Engine::Mpi));
     let has_failed = |line, breach: Breach, round| TraceError::Diverged {
@@ -98,6 +105,11 @@ fn drive(mut reader: Reader<'_>, code: &dyn Code) -> Result<(Report, Option<Stri
         {
             return Err(has_failed(reader.lines.number, breach, round));
         }
+        if is_round_over && let Some(interruption) = stopper.interruption() {
+            let mut report = replay.0.conclude(interruption.into(), could_inspect, Duration::ZERO);
+            report.ruling.explanation += " (only this much of the trace was replayed)";
+            return Ok((report, None));
+        }
     };
 
     let was_inspected = could_inspect && footer.ranks.is_none_or(|ranks| ranks == 1);
@@ -108,7 +120,11 @@ fn drive(mut reader: Reader<'_>, code: &dyn Code) -> Result<(Report, Option<Stri
     replay.check_end(&footer.stop, code).map_err(|cause| reader.lines.damaged(cause))?;
     let elapsed = Duration::from_nanos(footer.elapsed_nanos);
     let stop = replay.0.monitor.stop().unwrap_or(footer.stop);
-    let report = Report { ranks: footer.ranks, ..replay.0.conclude(stop, was_inspected, elapsed) };
+    let mut report =
+        Report { ranks: footer.ranks, ..replay.0.conclude(stop, was_inspected, elapsed) };
+    if has_gaps && report.verdict() == Verdict::Ok {
+        report.ruling.explanation += " (invariants were looked at only at the end)";
+    }
     if footer.verdict != report.verdict().to_string() {
         return Err(TraceError::Diverged {
             line: reader.lines.number,

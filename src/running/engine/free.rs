@@ -3,6 +3,9 @@
 //! A turn reports to the monitor before its packets leave, so the monitor sees every cause before
 //! its effects. The same report counts what the turn used up and what it made, so nothing is left
 //! to do exactly when the run is over.
+//!
+//! An invariant speaks of all processes at one moment. So if a protocol has any, its threads take their
+//! turns one at a time, in the order that the OS gives them, and each turn ends with a look at all states.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -15,8 +18,9 @@ use super::signal::Signal;
 use super::threads::{PATIENCE, Threaded, Worker};
 use crate::base::error::Error;
 use crate::base::memory;
-use crate::driver::{Driver, Monitor, Sooner, Until};
-use crate::protocol::DuePacket;
+use crate::driver::{Awaited, Driver, Monitor, Until};
+use crate::model::event::Stop;
+use crate::protocol::{Breach, DuePacket};
 
 /// A message is an effect, then in the outbox, then on a channel. Each of the lists may be half
 /// empty, and the network may double it.
@@ -27,6 +31,8 @@ pub(super) struct Free<'a> {
     /// Locked after the `tally`.
     monitor: Arc<Mutex<Monitor<'a>>>,
     tally: Mutex<Tally>,
+    /// Only with invariants. It is held throughout a turn, and counts those who have not had their first.
+    unstarted: Option<Mutex<u32>>,
     /// By process.
     signals: Vec<Signal>,
     /// Notified when the run has gone as far as its caller wants.
@@ -73,6 +79,7 @@ impl<'a> Free<'a> {
                 to_do: [(0, size.into())].into(),
                 owes_turn: vec![true; size as usize],
             }),
+            unstarted: plan.has_invariants.then(|| Mutex::new(size)),
             signals: (0..size).map(|_| Signal::default()).collect(),
             caller: Signal::default(),
             began: OnceLock::new(),
@@ -96,9 +103,9 @@ impl<'a> Free<'a> {
     /// A wait for a certain tick lasts until then, even if nothing is due before.
     fn is_wait_over(&self) -> bool {
         let (tally, monitor) = (&*self.tally.lock(), &mut *self.monitor.lock());
-        let Until { round, sooner } = monitor.until();
+        let Until { round, awaited } = monitor.until();
         let is_early =
-            sooner == Sooner::Nothing && self.now() < round && round < monitor.plan.limits.rounds;
+            awaited == Awaited::Nothing && self.now() < round && round < monitor.plan.limits.rounds;
         !monitor.is_in_time() || !monitor.goes_on() || (tally.is_far_enough(monitor) && !is_early)
     }
 
@@ -123,19 +130,23 @@ impl<'a> Free<'a> {
     }
 
     /// Accounts for a turn that took the packets which were due in the ticks `taken`, and replaced
-    /// one alarm by another. Says whether the run goes on.
+    /// one alarm by another. It may have ended in a `breach`. Says whether the run goes on.
     fn report(
         &self,
         driver: &mut Driver,
         now: u64,
         taken: &[u64],
         [old, new]: [Option<u64>; 2],
+        breach: Option<Breach>,
     ) -> bool {
         let (tally, monitor) = (&mut *self.tally.lock(), &mut *self.monitor.lock());
         tally.turns -= 1;
         driver.outbox.iter().map(|&(due, _)| due).chain(new).for_each(|due| tally.add(due));
         taken.iter().copied().chain(old).for_each(|due| tally.remove(due));
         monitor.absorb(&mut driver.batch);
+        if let Some(breach) = breach {
+            monitor.halt(Stop::Violated(breach));
+        }
         if !monitor.settle(now) || !monitor.has_room(0) || tally.is_far_enough(monitor) {
             self.caller.notify();
         }
@@ -148,22 +159,41 @@ impl Threaded for Free<'_> {
         let index = worker.node.index() as usize;
         let (mut alarm, mut deadline) = (None, None);
         let (mut taken, mut receivers) = (Vec::new(), Vec::new());
+        let mut is_first = true;
         while self.signals[index].wait(deadline) {
+            // As on the other engines, invariants are looked at once everyone has started, and
+            // nothing else happens before that.
+            let mut unstarted = self.unstarted.as_ref().map(Mutex::lock);
+            if !is_first && unstarted.as_deref().is_some_and(|&left| left > 0) {
+                deadline = None;
+                continue;
+            }
             let Some(now) = self.admit(index, &mut taken) else { return self.close() };
             let mut buffers = worker.collect_packets(now);
             buffers.inbox.sort_by_key(|&(due, _)| due);
+            if let (true, Some(left)) = (std::mem::take(&mut is_first), &mut unstarted) {
+                worker.mailbox.early.splice(..0, buffers.inbox.drain(..));
+                **left -= 1;
+                if **left == 0 {
+                    self.signals.iter().for_each(Signal::notify);
+                }
+            }
             taken.extend(buffers.inbox.iter().map(|&(due, _)| due));
             worker.play(now, &mut buffers);
             let old_alarm = std::mem::replace(&mut alarm, worker.node.alarm());
-            if !self.report(&mut buffers.driver, now, &taken, [old_alarm, alarm]) {
+            let is_inspected =
+                unstarted.as_deref() == Some(&0) && buffers.driver.batch.panic.is_none();
+            let breach = is_inspected.then(|| worker.first_breach()).flatten();
+            if !self.report(&mut buffers.driver, now, &taken, [old_alarm, alarm], breach) {
                 self.close();
             }
+            drop(unstarted);
             worker.send_packets(&mut buffers);
             receivers.extend(buffers.sent.iter().map(|&(_, receiver)| receiver));
             // Waking another thread may cost this one its core, so the buffers go back first.
             worker.give_back(buffers);
             receivers.drain(..).for_each(|index| self.signals[index as usize].notify());
-            let next_packet = worker.mailbox.held.first().map(|&(due, _)| due);
+            let next_packet = worker.mailbox.early.first().map(|&(due, _)| due);
             deadline =
                 alarm.into_iter().chain(next_packet).min().and_then(|due| self.instant_of(due));
         }
@@ -184,7 +214,7 @@ impl Threaded for Free<'_> {
         let tally = &mut *self.tally.lock();
         let round = earliest.max(self.now() + 1);
         let plan = replan(round)?;
-        for index in plan.struck_processes() {
+        for index in plan.processes_to_replan() {
             if !std::mem::replace(&mut tally.owes_turn[index as usize], true) {
                 tally.add(0);
             }

@@ -117,7 +117,7 @@ impl Threaded for Lockstep<'_> {
         let plan = replan(round)?;
         self.barrier.with_schedule(|rounds| {
             let here = rounds.processes.indices();
-            for index in plan.struck_processes() {
+            for index in plan.processes_to_replan() {
                 rounds.due = Some(rounds.due.map_or(round, |due| due.min(round)));
                 rounds
                     .calendar

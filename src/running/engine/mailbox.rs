@@ -49,7 +49,7 @@ impl Channels {
 
     pub(super) fn mailbox(&self, index: Index) -> Mailbox<'_> {
         let first = (index - self.indices.start) as usize * self.ports;
-        Mailbox { channels: &self.receivers[first..][..self.ports], held: Vec::new() }
+        Mailbox { channels: &self.receivers[first..][..self.ports], early: Vec::new() }
     }
 
     pub(super) fn unread(&self) -> u64 {
@@ -61,17 +61,17 @@ impl Channels {
 pub(super) struct Mailbox<'a> {
     channels: &'a [Receiver<Box<DuePacket>>],
     /// Soonest first; those due together, in the order in which they came.
-    pub(super) held: Vec<DuePacket>,
+    pub(super) early: Vec<DuePacket>,
 }
 
 impl Mailbox<'_> {
     /// Empties the channels, and moves what is due by `now` to `due`. It never blocks: a blocking
     /// `recv` spins first, and `select!` picks at random.
     pub(super) fn collect(&mut self, now: u64, due: &mut Vec<DuePacket>) {
-        due.extend(self.held.drain(..self.held.partition_point(|it| it.0 <= now)));
+        due.extend(self.early.drain(..self.early.partition_point(|it| it.0 <= now)));
         for packet in self.channels.iter().flat_map(Receiver::try_iter) {
-            if packet.0 <= now { due.push(*packet) } else { self.held.push(*packet) }
+            if packet.0 <= now { due.push(*packet) } else { self.early.push(*packet) }
         }
-        self.held.sort_by_key(|it| it.0);
+        self.early.sort_by_key(|it| it.0);
     }
 }

@@ -14,9 +14,10 @@ use super::remote::OtherRanks;
 use super::scheduler::Scheduler;
 use super::sim::Sim;
 use super::threads::{OnThreads, Processes, Spawner, Threaded};
-use crate::base::error::Error;
+use crate::base::error::{Error, require};
 use crate::base::memory;
-use crate::driver::{Monitor, Node, OwnedRecorder, Recorder, Sooner, Totals, Until};
+use crate::driver::{Awaited, Monitor, Node, OwnedRecorder, Recorder, Totals, Until};
+use crate::model::event::Stop;
 use crate::model::plan::Plan;
 use crate::model::report::{Process, Report};
 use crate::model::scenario::{Engine, Scenario, Settings};
@@ -141,19 +142,19 @@ impl<'a> Run<'a> {
     }
 
     /// Goes on as far as `until` says, unless the run terminates or is stopped before. On the way it
-    /// aims the faults that are to strike the leader. Says whether it has seen `until.sooner`.
+    /// aims the faults that are to strike the leader. Says whether it has seen `until.awaited`.
     pub(crate) fn advance(&mut self, code: &dyn Code, until: Until) -> bool {
         while let Some(begins) = self.plan().scenario.settings.next_on_leader()
             && begins <= until.round
         {
-            let eve = Until { round: begins.saturating_sub(1), ..until };
-            let next_leader = Until { sooner: until.sooner.max(Sooner::Leader), ..until };
-            if self.go(eve) {
+            let round_before = Until { round: begins.saturating_sub(1), ..until };
+            let next_leader = Until { awaited: until.awaited.max(Awaited::Leader), ..until };
+            if self.go(round_before) {
                 return true;
             }
-            if !self.monitor().has_seen(Sooner::Leader)
+            if !self.monitor().has_seen(Awaited::Leader)
                 && self.go(next_leader)
-                && until.sooner != Sooner::Nothing
+                && until.awaited != Awaited::Nothing
             {
                 return true;
             }
@@ -163,22 +164,27 @@ impl<'a> Run<'a> {
             else {
                 return false;
             };
-            match self.change(code, &|settings, round| settings.aim(Some((leader, round)))) {
-                Ok(round) => _ = self.go(Until::round(round)),
-                Err(_) => self.give_up_aiming(code),
+            if !self.has_round_left() {
+                break;
             }
-            if until.sooner == Sooner::Step {
+            // The fault may not fit the one who leads, as when it cuts a link to itself.
+            let aimed = self
+                .change(code, &|settings, round| settings.aim(Some((leader, round))))
+                .or_else(|_| self.change(code, &|settings, _| settings.aim(None)));
+            match aimed {
+                Ok(round) => _ = self.go(Until::round(round)),
+                Err(error) => return self.monitor().abort(error),
+            }
+            if until.awaited == Awaited::Step {
                 return true;
             }
         }
         self.go(until)
     }
 
-    /// The next fault on the leader cannot strike the one who leads, as when it cuts a link to itself.
-    fn give_up_aiming(&mut self, code: &dyn Code) {
-        if let Err(error) = self.change(code, &|settings, _| settings.aim(None)) {
-            self.monitor().abort(error);
-        }
+    /// Whether its limit on rounds allows another.
+    pub(crate) fn has_round_left(&self) -> bool {
+        self.now < self.plan().limits.rounds
     }
 
     fn go(&mut self, until: Until) -> bool {
@@ -189,10 +195,14 @@ impl<'a> Run<'a> {
         if (is_rank || monitor.is_in_time()) && monitor.goes_on() {
             MutexGuard::unlocked(&mut monitor, || self.scheduler.advance());
         }
-        let has_seen = monitor.has_seen(until.sooner);
+        let has_seen = monitor.has_seen(until.awaited);
         // Time passes even if nothing is due.
-        let is_there = !has_seen && monitor.goes_on() && until.round <= monitor.plan.limits.rounds;
-        self.now = self.now.max(monitor.last_round).max(if is_there { until.round } else { 0 });
+        let waited_until = match monitor.stop() {
+            Some(Stop::RunFor(last) | Stop::MaxRounds(last)) => last,
+            _ if has_seen || !monitor.goes_on() || until.round > monitor.plan.limits.rounds => 0,
+            _ => until.round,
+        };
+        self.now = self.now.max(monitor.last_played).max(waited_until);
         has_seen
     }
 
@@ -204,6 +214,11 @@ impl<'a> Run<'a> {
         change: &dyn Fn(&mut Settings, u64),
     ) -> Result<u64, Error> {
         let old = self.plan();
+        let last = old.rules().time(old.limits.rounds);
+        require(
+            self.has_round_left(),
+            &format!("nothing can happen after {last}, the run's last"),
+        )?;
         self.scheduler.replan(self.now + 1, &mut |round| {
             let mut settings = old.scenario.settings.clone();
             change(&mut settings, round);

@@ -58,18 +58,18 @@ impl Signal {
             }
             *state = State::Awaited;
             state = match time_left {
-                None => held(self.changed.wait(state)),
-                Some(left) => held(self.changed.wait_timeout(state, left)).0,
+                None => unpoisoned(self.changed.wait(state)),
+                Some(left) => unpoisoned(self.changed.wait_timeout(state, left)).0,
             };
         }
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        held(self.state.lock())
+        unpoisoned(self.state.lock())
     }
 }
 
 /// Nothing that holds the lock can panic.
-fn held<T>(result: Result<T, PoisonError<T>>) -> T {
+fn unpoisoned<T>(result: Result<T, PoisonError<T>>) -> T {
     result.unwrap_or_else(PoisonError::into_inner)
 }

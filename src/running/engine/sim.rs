@@ -72,7 +72,7 @@ impl Group for Everyone<'_, '_> {
     }
 
     #[cold]
-    fn look(&mut self, batch: &mut Batch) -> Option<i64> {
+    fn look_at_limits(&mut self, batch: &mut Batch) -> Option<i64> {
         let before = std::mem::replace(&mut self.last_look, Instant::now());
         let is_quick = self.last_look - before < TIME_PER_LOOK;
         self.work_per_look =
@@ -134,7 +134,7 @@ impl<'a> Scheduler<'a> for Sim<'a> {
     fn replan(&mut self, round: u64, replan: Replan<'_>) -> Result<u64, Error> {
         let (new, calendar) = (replan(round)?, &mut self.driver.outbox);
         let old = std::mem::replace(&mut self.monitor.lock().plan, Arc::clone(&new));
-        for index in BTreeSet::from_iter(new.struck_processes()) {
+        for index in BTreeSet::from_iter(new.processes_to_replan()) {
             let node = &mut self.nodes[index as usize];
             node.replan(&old, &new);
             calendar.alarms.set(index, node.alarm());

@@ -16,7 +16,7 @@ use super::scheduler::{Replan, Scheduler};
 use crate::base::error::Error;
 use crate::driver::{Driver, Group, Node, SpanMaker, Totals};
 use crate::model::plan::Plan;
-use crate::protocol::{Counts, DuePacket, Index, Packet, State, States, Traffic};
+use crate::protocol::{Breach, Counts, DuePacket, Index, Packet, State, States, Traffic};
 use spawn::{Job, Threads};
 pub(crate) use spawn::{Spawner, Unscoped};
 
@@ -139,6 +139,11 @@ impl Worker<'_> {
         driver.play_round((&self.plan, now), &mut alone, woken, slice::from_mut(packets));
     }
 
+    /// The first invariant that fails, if all processes are on this machine and none is in a turn.
+    pub(super) fn first_breach(&self) -> Option<Breach> {
+        self.processes.states.first_breach(&self.plan.world, &|it| it as usize, false)
+    }
+
     /// Puts what the turn has sent on the channels.
     pub(super) fn send_packets(&self, Buffers { driver, sent, .. }: &mut Buffers) {
         sent.clear();
@@ -198,7 +203,7 @@ impl Job for Life<'_> {
         self.engine.work(&mut worker);
         trace!(target: "ringleader", process, "thread finished");
         let mut totals = processes.totals.lock();
-        totals.counts.in_flight += worker.mailbox.held.len() as u64;
+        totals.counts.in_flight += worker.mailbox.early.len() as u64;
         totals.traffic[thread as usize] = worker.node.traffic;
     }
 
