@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::thread;
 
 use parking_lot::{Mutex, MutexGuard};
-use ringleader::election::{Bully, Echo, Hs};
-use ringleader::{Engine, Error, Order, Report, Scenario, Shape, Verdict};
+use ringleader::election::{Bully, Echo, Hs, Raft};
+use ringleader::{Engine, Error, Order, Report, Scenario, Shape, Trace, Verdict};
 
 const THREADED: [Engine; 2] = [Engine::Lockstep, Engine::Free];
 
@@ -172,7 +172,7 @@ fn rings_running_at_once_share_the_budget() {
 #[cfg(target_os = "linux")]
 #[test]
 fn hundreds_of_rings_leave_no_thread_and_no_mapping() {
-    use std::fs::{read_dir, read_to_string};
+    use std::fs::read_to_string;
     let _turn = turn();
     let n = at_most(40);
     let mappings = || read_to_string("/proc/self/maps").unwrap().lines().count();
@@ -182,7 +182,12 @@ fn hundreds_of_rings_leave_no_thread_and_no_mapping() {
     (0..300).for_each(|run| elect(n, THREADED[run % 2]));
     // One mapping left by each ring would be 300. The harness's own threads come and go.
     assert!(mappings() < before + 40, "{before} mappings became {}", mappings());
+    assert_eq!(threads_of_processes(), 0);
+}
 
+#[cfg(target_os = "linux")]
+fn threads_of_processes() -> usize {
+    use std::fs::{read_dir, read_to_string};
     // The kernel lists a joined thread for a moment longer, flagged as exiting.
     const EXITING: u64 = 0x4;
     let stats = read_dir("/proc/self/task")
@@ -190,7 +195,62 @@ fn hundreds_of_rings_leave_no_thread_and_no_mapping() {
         .filter_map(|task| read_to_string(task.ok()?.path().join("stat")).ok());
     let is_running =
         |stat: &String| stat.split(' ').nth(8).unwrap().parse::<u64>().unwrap() & EXITING == 0;
-    assert_eq!(stats.filter(|stat| stat.contains("(process-")).filter(is_running).count(), 0);
+    stats.filter(|stat| stat.contains("(process-")).filter(is_running).count()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_thousand_live_rings_that_are_dropped_leave_no_thread() {
+    let _turn = turn();
+    let mut witness = ring(3, Engine::Lockstep).spawn(Raft::new).unwrap();
+    witness.wait_for_leader().unwrap();
+    let spawn_and_drop = |nth: usize| {
+        let mut live = ring(3 + nth % 5, THREADED[nth % 2]).timeout(4).spawn(Raft::new).unwrap();
+        match nth / 2 % 4 {
+            0 => {}
+            1 => live.run_to(5).unwrap(),
+            2 => live.crash(1).unwrap(),
+            _ => live.canceller().cancel(),
+        }
+    };
+    thread::scope(|scope| {
+        for caller in 0..8 {
+            scope.spawn(move || (125 * caller..125 * (caller + 1)).for_each(spawn_and_drop));
+        }
+    });
+    assert_eq!(threads_of_processes(), 3);
+    drop(witness);
+    assert_eq!(threads_of_processes(), 0);
+}
+
+#[test]
+fn the_leader_of_300_live_threads_is_crashed_ten_times_and_the_trace_replays() {
+    let _turn = turn();
+    let n = at_most(300);
+    for engine in THREADED {
+        // With a narrow spread, dozens would stand at once and split the vote. On `free`, a slow
+        // machine may take many ticks over one heartbeat.
+        let (timeout, spread) = if engine == Engine::Free { (300, 30_000) } else { (20, 2000) };
+        let scenario = ring(n, engine).timeout(timeout).parameter(Raft::SPREAD, spread);
+        let mut live = scenario.spawn_recording(Raft::new).unwrap();
+        let mut crashed = Vec::new();
+        for _ in 0..10 {
+            let leader = live.wait_for_leader().unwrap();
+            assert!(!crashed.contains(&leader));
+            live.crash(leader).unwrap();
+            crashed.push(leader);
+        }
+        let last = live.wait_for_leader().unwrap();
+        assert!(live.with_state(last, Raft::term).unwrap() > 10);
+        // Its usual end is hundreds of heartbeats away.
+        live.canceller().cancel();
+
+        let mut trace = Vec::new();
+        let (report, states) = live.finish_into(&mut trace).unwrap();
+        assert_eq!((report.verdict(), states.len()), (Verdict::Limit, n - 10), "{report}");
+        assert!(report.outages().len() >= 10 && report.leader_changes() >= Some(10));
+        assert_eq!(Trace::open(&trace[..]).unwrap().replay(Raft::new).unwrap(), report);
+    }
 }
 
 #[cfg(target_os = "linux")]

@@ -21,6 +21,7 @@ mod ring_files;
 mod seeds;
 mod spec;
 mod stored;
+mod time;
 mod truthful;
 
 use std::fs;

@@ -128,6 +128,9 @@ fn every_name_in_the_format_is_in_a_trace() {
         r#""timed":true"#,
         r#""draws_lengths":true"#,
         r#""at_end":true"#,
+        r#""aimed":[{"#,
+        r#""struck":null"#,
+        r#""round_nanos":"#,
     ];
     missing.extend(faults.chain(settings.map(String::from)).filter(|it| !all.contains(it)));
     assert!(missing.is_empty(), "store a trace with each of {missing:#?}");

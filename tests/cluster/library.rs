@@ -2,11 +2,12 @@
 
 use std::convert::Infallible;
 use std::io;
+use std::time::Duration;
 
 use ringleader::election::{Hs, Raft};
 use ringleader::mutex::Lamport;
+use ringleader::{Canceller, Context, Goal, Id, LEADER, Message, Port, Protocol, Ring};
 use ringleader::{Chaos, Cluster, Engine, Error, Limit, Report, Scenario, Search, Trace, Verdict};
-use ringleader::{Context, Goal, Id, Message, Port, Protocol, Ring};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::common::scenarios::{faulty, struck_by_an_operators_faults, struck_in_clocks_and_links};
@@ -35,6 +36,8 @@ fn the_suite_passes_over_tcp() {
 fn as_a_rank() {
     let cluster = &Cluster::join().unwrap();
     every_algorithm_does_what_it_does_in_lockstep(cluster);
+    the_leader_is_struck_as_in_lockstep(cluster);
+    a_stop_on_one_rank_reaches_all(cluster);
     a_search_finds_what_one_machine_finds(cluster);
     trouble_on_one_rank_reaches_all(cluster);
     assert!(Cluster::join().is_err());
@@ -93,6 +96,31 @@ fn every_algorithm_does_what_it_does_in_lockstep(cluster: &Cluster) {
     assert_eq!(ours.unwrap().processes(), theirs.unwrap().processes());
 }
 
+fn the_leader_is_struck_as_in_lockstep(cluster: &Cluster) {
+    for seed in 0..4 {
+        let five = Scenario::new(1..=5).seed(seed);
+        let twice = five.clone().crash(LEADER, 0).recover(LEADER, 40).pause(LEADER, 90..140);
+        assert_eq!(agrees(cluster, &twice, Raft::new).outages().len(), 2);
+        agrees(cluster, &five.clone().partition([[LEADER]], 50..99), Raft::new);
+        agrees(cluster, &five.cut(LEADER, 5, 3..), Hs::new);
+    }
+}
+
+fn a_stop_on_one_rank_reaches_all(cluster: &Cluster) {
+    let endless = Scenario::new(1..=5).run_for(1 << 60).pause(LEADER, 50..60);
+    let cancelled = Canceller::new();
+    cancelled.cancel();
+    let is_last = cluster.rank() + 1 == cluster.ranks();
+    for (stopped, limit) in [
+        (endless.clone().cancel_with(&cancelled), Limit::Cancelled),
+        (endless.clone().time_limit(Duration::from_millis(30)), Limit::Time),
+    ] {
+        let report = cluster.run(if is_last { &stopped } else { &endless }, Raft::new).unwrap();
+        assert_eq!(report.limit(), Some(limit));
+        assert_balanced(&report);
+    }
+}
+
 fn a_search_finds_what_one_machine_finds(cluster: &Cluster) {
     let rare = Search::new(Scenario::new(1..=4).loss(0.0002), 5000).shuffle_ids();
     let crowded = Search::new(Scenario::new(1..=3).hold(10..=10).delay(1..=20).reorder(), 200);
@@ -148,6 +176,25 @@ impl Protocol for Trouble {
     }
 }
 
+/// It has an invariant.
+struct Claimant;
+
+impl Protocol for Claimant {
+    const NAME: &'static str = "claimant";
+    const GOAL: Goal = Goal::AnyLeader;
+    type Topology = Ring;
+    type Message = Word;
+    type Timer = Infallible;
+
+    fn start(&mut self, _: &mut Context<'_, Self>) {}
+
+    fn receive(&mut self, _: &mut Context<'_, Self>, _: Port, _: Word) {}
+
+    fn invariants() -> Vec<ringleader::Invariant<Self>> {
+        vec![ringleader::Invariant::new("someone is up", |all| !all.is_empty())]
+    }
+}
+
 fn trouble_on_one_rank_reaches_all(cluster: &Cluster) {
     // The first process is on the first rank, and the one to its left on the last.
     let ring = |first| Scenario::new([first, 1, 2]).max_in_flight(100);
@@ -165,6 +212,7 @@ fn trouble_on_one_rank_reaches_all(cluster: &Cluster) {
     assert!(refusal(cluster.run(&ring(0).engine(Engine::Free), Hs::new)).contains("lockstep"));
     if cluster.ranks() > 1 {
         assert!(refusal(cluster.run(&ring(30), |_| Trouble)).contains("cannot cross machines"));
+        assert!(refusal(cluster.run(&ring(0), |_| Claimant)).contains("has invariants"));
         let stack = if cluster.rank() == 1 { 1 } else { 1 << 20 };
         assert!(refusal(cluster.run(&ring(0).stack_size(stack), Hs::new)).contains("64 KiB"));
         let astray = match cluster.rank() {

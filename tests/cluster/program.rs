@@ -46,6 +46,7 @@ fn search_and_compare_print_what_one_machine_would() {
     for arguments in [
         "compare --algorithms hs,itai-rodeh,maekawa --nodes 4,9 --runs 7 --csv",
         "compare --algorithms hs,itai-rodeh --nodes 2,6 --order all --loss 0,0.01 --csv",
+        "compare --algorithms raft --nodes 3 --round 1ms --crash leader@50ms --runs 7 --csv",
         "search --algorithm bully --nodes 4 --chaos --seeds 300",
     ] {
         let alone = outcome(&mut Command::new(PROGRAM), folder.path(), arguments);
@@ -53,6 +54,20 @@ fn search_and_compare_print_what_one_machine_would() {
         // The first line of a search has its time.
         let rest = |text: &str| text.split_once('\n').unwrap().1.to_owned();
         assert_eq!((shared.0, rest(&shared.1), shared.2), (alone.0, rest(&alone.1), alone.2));
+    }
+}
+
+#[test]
+fn a_time_limit_stops_all_ranks() {
+    let folder = tempfile::tempdir().unwrap();
+    for command in [
+        "elect --algorithm raft --nodes 5 --crash leader@50 --run-for 1000000000000",
+        "compare --algorithms hs,lcr --nodes 50 --runs 1000000",
+        "compare --algorithms hs,lcr --nodes 12 --order all",
+    ] {
+        let job = format!("{command} --engine mpi --time-limit 0.5 --json");
+        let (status, result, _) = on_ranks(2, folder.path(), &job);
+        assert_eq!((status, &result.parse::<Value>().unwrap()["limit"]), (1, &"time".into()));
     }
 }
 
