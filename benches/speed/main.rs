@@ -117,8 +117,13 @@ fn measure_here(subject: &str, n: usize, seed: u64) {
         // Leaves behind the enlarged futex table, which the relay is to have as well.
         elect(Engine::Lockstep);
     }
-    let began = Instant::now();
+    let mut began = Instant::now();
     let messages = match subject {
+        "handle" => messages_of(threads::through_handle(&ids)),
+        "end-of-run" | "drop" | "cancel" => {
+            began = threads::end(subject, &ids);
+            0
+        }
         "lockstep" => elect(Engine::Lockstep),
         "free" => elect(Engine::Free),
         "costly-lockstep" => messages_of(threads::costly(&ids, Engine::Lockstep)),

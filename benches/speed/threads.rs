@@ -2,9 +2,13 @@
 
 use std::convert::Infallible;
 use std::hint::black_box;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Instant;
 
+use ringleader::election::Hs;
 use ringleader::{
-    Context, Engine, Goal, Id, Message, Output, Port, Protocol, Report, Ring, Scenario,
+    Canceller, Context, Engine, Goal, Id, Limit, Message, Output, Port, Protocol, Report, Ring,
+    Scenario,
 };
 
 use crate::{RINGS, Sample, compare, measure, median, verdict};
@@ -48,6 +52,58 @@ pub fn rows(wanted: &dyn Fn(&str) -> bool) {
         verdict(&format!("{ratio:.2}x its time"), "at most 1x", ratio <= 1.0);
         let runs: Vec<Sample> = (0..RINGS).map(|seed| measure("free", LARGEST, seed)).collect();
         largest_ring("free", &runs);
+    }
+    if wanted("handle") {
+        let (ratio, _) = compare(("handle", 4096), ("lockstep", 4096), |it| it.seconds, "s");
+        verdict(&format!("{ratio:.2}x its time"), "at most 1.05x", ratio <= 1.05);
+    }
+    if wanted("cancel") {
+        for how in ["cancel", "drop"] {
+            let (ratio, _) = compare((how, 10_000), ("end-of-run", 10_000), |it| it.seconds, "s");
+            verdict(&format!("{ratio:.2}x its time"), "at most 1.5x", ratio <= 1.5);
+        }
+    }
+}
+
+pub fn through_handle(ids: &[Id]) -> Report {
+    let mut ring = Scenario::new(ids.iter().copied()).spawn(Hs::new).unwrap();
+    ring.wait_for_leader().unwrap();
+    ring.finish().unwrap().0
+}
+
+/// Brings an election to its end in one of three ways. Returns the moment at which that end began.
+pub fn end(how: &str, ids: &[Id]) -> Instant {
+    let scenario = Scenario::new(ids.iter().copied());
+    match how {
+        // Only the announcement's last hop comes after the last output.
+        "end-of-run" => {
+            let last_output = Arc::new(Mutex::new(Instant::now()));
+            let moment = Arc::clone(&last_output);
+            let note = move |_, _| *moment.lock().unwrap() = Instant::now();
+            scenario.on_output(note).run(Hs::new).unwrap();
+            *last_output.lock().unwrap()
+        }
+        "drop" => {
+            let mut ring = scenario.spawn(Hs::new).unwrap();
+            ring.run_to(6).unwrap();
+            let began = Instant::now();
+            drop(ring);
+            began
+        }
+        // From another thread, in the middle of a busy round.
+        _ => {
+            let (canceller, began) = (Canceller::new(), Arc::new(OnceLock::new()));
+            let (scenario, moment) = (scenario.cancel_with(&canceller), Arc::clone(&began));
+            let cancel = move |_, output| {
+                if output == Output::Phase(2) {
+                    moment.get_or_init(Instant::now);
+                    canceller.cancel();
+                }
+            };
+            let (report, _) = scenario.on_output(cancel).spawn(Hs::new).unwrap().finish().unwrap();
+            assert_eq!(report.limit(), Some(Limit::Cancelled));
+            *began.get().unwrap()
+        }
     }
 }
 
