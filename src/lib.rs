@@ -180,6 +180,10 @@ pub use running::stepper::{Step, Stepper};
 #[doc = include_str!("../README.md")]
 struct ReadmeExamples;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/live.md")]
+struct LivePage;
+
 #[cfg(all(doctest, feature = "check"))]
 #[doc = include_str!("../docs/protocols.md")]
 struct ProtocolsPage;
