@@ -127,3 +127,9 @@ def test_a_spec_reads_the_records_of_a_process_that_has_crashed():
     assert ringleader.run(nodes=3, crash="1@0", **programs)
     report = ringleader.run(nodes=3, crash="1@5", **programs)
     assert report.explanation.startswith('the invariant "nobody dies with news" fails')
+
+
+def test_a_trace_from_the_helper_of_an_earlier_release_replays():
+    assert ringleader.replay(
+        Path(__file__).parent / "stored.jsonl", exec="java Stored", **SLOW_START
+    )

@@ -6,6 +6,7 @@ mod lines;
 mod reader;
 mod record;
 mod replay;
+mod respelling;
 
 use std::fmt;
 use std::io::{self, Read};

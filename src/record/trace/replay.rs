@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::corrections;
 use super::lines::Line;
+use super::respelling::Respelling;
 use super::{Reader, Trace, TraceError};
 use crate::driver::{Input, Monitor, Node};
 use crate::model::event::{Event, EventKind, Stop};
@@ -87,6 +88,7 @@ fn drive(
     let mut narrator = Narrator::new(plan.goal, &plan.world.names);
     // The first round that ended with safety broken, and the story until then.
     let mut first_clash: Option<(u64, Narrator)> = None;
+    let mut respelling = (header.version <= 3).then(Respelling::default);
     let mut line = reader.next()?;
     let footer = loop {
         let first = match line {
@@ -94,7 +96,7 @@ fn drive(
             Line::End(footer) => break footer,
         };
         let round = first.round;
-        line = replay.step(first, &mut reader, &mut narrator)?;
+        line = replay.step(first, &mut reader, &mut narrator, respelling.as_mut())?;
         let is_round_over = matches!(&line, Line::Event(next) if next.round > round);
         if is_round_over && first_clash.is_none() && reader.judge.has_broken_safety() {
             first_clash = Some((round, narrator.clone()));
@@ -153,10 +155,12 @@ impl Replay<'_> {
     /// Returns the line after that step.
     fn step(
         &mut self,
-        first: Event,
+        mut first: Event,
         reader: &mut Reader<'_>,
         narrator: &mut Narrator,
+        mut respelling: Option<&mut Respelling>,
     ) -> Result<Line, TraceError> {
+        respelling.iter().for_each(|it| it.recall(&mut first.kind));
         let (round, input) = (first.round, self.input(&first));
         // The whole step is read first, since a check's trace dictates its random choices.
         let mut recorded = vec![(reader.lines.number, first)];
@@ -187,8 +191,12 @@ impl Replay<'_> {
         let replayed = std::mem::take(&mut self.0.events).into_iter();
         let mut replayed = replayed.filter(|event| !is_for_readers(event));
         let unit = self.0.plan.clock.unit();
-        for (line, event) in &recorded {
-            compare(unit, *line, Some(event), replayed.next().as_ref())?;
+        for (line, mut event) in recorded {
+            let again = replayed.next();
+            if let (Some(respelling), Some(again)) = (&mut respelling, &again) {
+                respelling.adopt(&mut event.kind, &again.kind);
+            }
+            compare(unit, line, Some(&event), again.as_ref())?;
         }
         if let Some(surplus) = replayed.next() {
             let after = if let Line::Event(event) = &next { Some(event) } else { None };
