@@ -18,7 +18,7 @@
 //! ```
 //!
 //! A [`Scenario`] is everything about a run but the algorithm, and a [`Report`] is what came of it.
-//! The algorithms are in [`election`] and [`mutex`].
+//! The algorithms are in [`election`], [`mutex`], [`agreement`] and [`store`].
 //!
 //! # Engines
 //!
@@ -155,7 +155,7 @@ mod protocol;
 mod record;
 mod running;
 
-pub use algorithms::{agreement, election, mutex};
+pub use algorithms::{agreement, election, mutex, store};
 pub use base::error::Error;
 #[cfg(feature = "files")]
 pub use front::files;
@@ -166,8 +166,9 @@ pub use many::check::Check;
 #[cfg(feature = "mpi")]
 pub use many::cluster::Cluster;
 pub use many::explore::{AllOrders, Chaos, Ends, ExactCost, Failure, Findings, Search};
-pub use model::report::{Durations, Limit, Phase, Process, Report, Verdict};
+pub use model::report::{Call, Durations, Limit, Phase, Process, Report, Verdict};
 pub use model::scenario::{Canceller, Engine, LEADER, Link, Scenario, Shape, Wins};
+pub use protocol::{Answer, Operation, Request};
 pub use protocol::{Complete, Graph, Order, Port, Ring, Topology};
 pub use protocol::{
     Context, Features, Goal, Id, Invariant, Mark, Message, Output, Parameter, Protocol, Snapshot,
@@ -187,3 +188,7 @@ struct LivePage;
 #[cfg(all(doctest, feature = "check"))]
 #[doc = include_str!("../docs/protocols.md")]
 struct ProtocolsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/stores.md")]
+struct StoresPage;

@@ -14,6 +14,8 @@ mod python;
 #[cfg(feature = "cli")]
 mod release;
 mod sim;
+#[cfg(feature = "cli")]
+mod store;
 mod threads;
 
 use std::process::Command;
@@ -46,6 +48,8 @@ fn main() {
     check::rows(&wanted);
     #[cfg(feature = "cli")]
     orders::rows(&wanted);
+    #[cfg(feature = "cli")]
+    store::rows(&wanted);
     #[cfg(feature = "cli")]
     release::rows(&wanted);
     #[cfg(feature = "cli")]

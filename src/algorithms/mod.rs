@@ -3,4 +3,5 @@
 pub mod agreement;
 pub mod election;
 pub mod mutex;
+pub mod store;
 mod tree;

@@ -20,6 +20,7 @@ pub(crate) enum Purpose {
     Shape = 6,
     Chaos = 7,
     Weights = 8,
+    Client = 16,
 }
 
 /// A stream of seeded numbers.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use crate::model::scenario::{LinkMemory, Scripted};
-use crate::protocol::{Index, LinkKind, Packet, Route, TimerKind, TimerName};
+use crate::protocol::{Index, LinkKind, Packet, Request, Route, TimerKind, TimerName};
 
 #[derive(Clone, Default)]
 pub(super) struct Agenda {
@@ -24,6 +24,8 @@ pub(super) struct Extras {
     pub(super) is_paused: bool,
     /// What has come during a pause.
     pub(super) held: VecDeque<Packet>,
+    /// What clients have handed it for its next turn.
+    pub(super) requests: VecDeque<Request>,
     /// The values last written to the trace.
     pub(super) shown: Vec<(&'static str, String)>,
 }

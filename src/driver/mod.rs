@@ -2,6 +2,7 @@
 
 mod agenda;
 mod batch;
+mod calls;
 mod input;
 mod log;
 mod monitor;
@@ -14,7 +15,7 @@ mod turn;
 
 use crate::model::plan::Plan;
 use crate::model::scenario::Scripted;
-use crate::protocol::{Index, Traffic};
+use crate::protocol::{Index, Request, Traffic};
 use agenda::{Agenda, Extras};
 pub(crate) use batch::Batch;
 pub(crate) use input::Input;
@@ -89,6 +90,11 @@ impl Node {
                 .for_each(|it| it.due = new.world.clocks.due(index, it.set_in, it.rounds));
             timers.sort_by_key(|timer| (timer.due, timer.set_in));
         }
+    }
+
+    /// Gives it a request, which it takes in its next turn.
+    pub(crate) fn hand(&mut self, request: Request) {
+        self.agenda().extras().requests.push_back(request);
     }
 
     pub(crate) fn index(&self) -> Index {

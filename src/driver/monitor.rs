@@ -4,12 +4,13 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::calls::Calls;
 use super::report::compile;
 use super::{Batch, Totals, log};
 use crate::base::error::Error;
 use crate::base::memory::Watch;
 use crate::model::event::{Event, Stop};
-use crate::model::judge::{Ending, Judge, Observation};
+use crate::model::judge::{Ending, Judge, Observation, Spec};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::Interruption;
@@ -66,6 +67,8 @@ pub(crate) struct Monitor<'a> {
     pub(crate) listener: Option<Listener>,
     pub(crate) plan: Arc<Plan>,
     pub(crate) judge: Judge,
+    /// Only a store has any.
+    pub(crate) calls: Option<Calls>,
     recorder: Option<OwnedRecorder<'a>>,
     error: Option<Error>,
     /// The observations and events are the open round's. The counts are the whole run's.
@@ -85,6 +88,7 @@ impl<'a> Monitor<'a> {
         let totals_bytes = plan.world.ids.len() * size_of::<Traffic>();
         Self {
             judge: plan.judge(),
+            calls: Spec::of(plan.goal).is_store.then(Calls::default),
             plan,
             recorder,
             error: None,
@@ -177,12 +181,13 @@ impl<'a> Monitor<'a> {
     /// With none, it hands the run back to its caller.
     #[inline]
     pub(crate) fn next_round(&mut self, due: Option<u64>) -> Option<u64> {
+        let due = if self.calls.is_some() { self.due_with_clients(due) } else { due };
         let is_enough = |round: u64| {
             self.until.round < round.min(self.plan.limits.rounds)
                 || self.has_seen(self.until.awaited)
         };
         let round = due.filter(|&round| self.goes_on() && !is_enough(round))?;
-        self.proceed_to(round).then_some(round)
+        (self.proceed_to(round) && (self.calls.is_none() || self.is_wanted(round))).then_some(round)
     }
 
     /// In ring order, so that it does not matter which thread finished first.

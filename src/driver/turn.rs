@@ -9,8 +9,8 @@ use crate::model::judge::Observation;
 use crate::model::plan::Plan;
 use crate::model::scenario::Scripted;
 use crate::protocol::{
-    AnyContext, DropCause, Dropped, DuePacket, LinkKind, Packet, Payload, Port, Route, State,
-    panic_text,
+    AnyContext, DropCause, Dropped, DuePacket, LinkKind, Packet, Payload, Port, Request, Route,
+    State, panic_text,
 };
 
 mod effects;
@@ -40,13 +40,16 @@ impl<O: Outbox> Turn<'_, O> {
         }
     }
 
-    /// What is scripted for this round, and then the packets that a pause has held back.
+    /// What is scripted for this round, then its clients' requests, and then the packets that a pause has held back.
     pub(super) fn follow_script(&mut self) {
         if !self.node.has_booted {
             self.boot();
         }
         while let Some(scripted) = self.node.next_scripted(self.now) {
             self.step(Input::Scripted(scripted));
+        }
+        while let Some(request) = self.node.extras_mut().and_then(|it| it.requests.pop_front()) {
+            self.step(Input::Request(request));
         }
         while let Some(packet) =
             self.node.extras_mut().filter(|it| !it.is_paused).and_then(|it| it.held.pop_front())
@@ -87,6 +90,8 @@ impl<O: Outbox> Turn<'_, O> {
                 self.step(Input::Scripted(Scripted::Recover));
                 self.step(Input::Scripted(Scripted::Start));
             }
+            Input::Request(_) if self.node.is_down() || self.node.is_paused() => {}
+            Input::Request(request) => self.serve(request),
             Input::Wait(rounds) => self.node.let_pass(rounds),
             Input::Timeout(place) => self.time_out(place as usize),
             Input::Scripted(Scripted::Start) if self.node.is_down() => {}
@@ -145,6 +150,12 @@ impl<O: Outbox> Turn<'_, O> {
         self.driver.batch.timeouts += 1;
         self.emit(|_| EventKind::Timeout { timer: format!("{timer:?}") });
         self.call(|state, cx| state.timeout(cx, &timer));
+    }
+
+    fn serve(&mut self, request: Request) {
+        self.emit(|_| EventKind::Request { request });
+        self.driver.batch.observations.push((self.node.index, Observation::Request(request)));
+        self.call(|state, cx| state.request(cx, request));
     }
 
     fn undergo(&mut self, scripted: Scripted) {

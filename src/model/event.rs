@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::protocol::{Breach, DropCause, Id, Mark, Names, Output, Payload, Port};
+use crate::protocol::{Answer, Breach, DropCause, Id, Mark, Names, Output, Payload, Port, Request};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Event {
@@ -34,6 +34,10 @@ pub(crate) enum EventKind {
     },
     Timeout {
         timer: String,
+    },
+    /// A client hands the process an operation.
+    Request {
+        request: Request,
     },
     Crash,
     Recover,
@@ -113,6 +117,7 @@ impl EventKind {
         use EventKind::{Crash, Deliver, Drop, Pause, Recover, Resume, Start, Timeout};
         matches!(self, Start | Deliver { .. } | Drop { .. } | Timeout { .. })
             || matches!(self, Crash | Recover | Pause | Resume | Self::Copy { .. })
+            || matches!(self, Self::Request { .. })
     }
 
     /// What follows the process's name to make a sentence.
@@ -136,6 +141,9 @@ impl EventKind {
                 )
             }
             Self::Timeout { timer } => write!(f, "has its timer {timer} run out"),
+            Self::Request { request: Request { id, client, operation } } => {
+                write!(f, "is asked by client {client} to {operation}, as #{id}")
+            }
             Self::Crash => write!(f, "crashes"),
             Self::Recover => write!(f, "recovers"),
             Self::Pause => write!(f, "is paused"),
@@ -164,6 +172,9 @@ impl EventKind {
                 Output::Accept(number) => write!(f, "accepts a write with the number {number}"),
                 Output::Propose(value) => write!(f, "proposes {value}"),
                 Output::Decide(value) => write!(f, "decides {value}"),
+                Output::Respond(id, Answer::Nothing) => write!(f, "answers #{id}"),
+                Output::Respond(id, answer) => write!(f, "answers #{id} with {answer}"),
+                Output::Refuse(id) => write!(f, "refuses #{id}"),
                 Output::Branch(id) => {
                     write!(f, "takes its link to {} into the tree", names.of(*id))
                 }

@@ -10,7 +10,8 @@ use crate::model::scenario::{
     Clock, Engine, Limits, Network, Scenario, Settings, Shape, Wins, lay_out, weigh,
 };
 use crate::protocol::{
-    Argument, Code, Description, Features, Goal, Index, LinkKind, Links, Parameter, Workload, World,
+    Argument, Code, Demand, Description, Features, Goal, Index, LinkKind, Links, Parameter,
+    Workload, World,
 };
 
 const FREE_RUN_TIME: Duration = Duration::from_secs(600);
@@ -116,6 +117,11 @@ impl Plan {
         features.servers = servers(description, settings)?;
         world.diameter = features.knows_diameter.then(|| diameter(settings, &world)).transpose()?;
         world.clocks = script::clocks(known, &world)?;
+        if Spec::of(goal).is_store {
+            let (has_cas, has_holder) = (features.has_cas, scenario.is_live);
+            world.demand =
+                Demand { has_cas, has_holder, ..settings.demand(&world, engine.is_some())? };
+        }
         if reads_weights(description) {
             world.weights = weigh(settings, &world)?;
         }
@@ -196,6 +202,7 @@ fn check_honoured(
     let Description { name, features, .. } = description;
     let has_workload =
         settings.entries.is_some() || settings.hold.is_some() || settings.think.is_some();
+    let has_demand = settings.clients.is_some() || settings.operations.or(settings.keys).is_some();
     for (is_ignored, why) in [
         (
             !settings.initiators.is_empty() && !description.is_initiated && !features.is_wakeable,
@@ -208,6 +215,15 @@ fn check_honoured(
         (
             has_workload && !Spec::of(description.goal).has_clients,
             "is no lock, so it takes no entries, hold or think",
+        ),
+        (
+            has_demand && !Spec::of(description.goal).is_store,
+            "is no store, so it takes no clients, operations or keys",
+        ),
+        (
+            Spec::of(description.goal).is_store
+                && (description.is_initiated || features.is_wakeable),
+            "is a store, so all its processes must start, and it can have no initiators",
         ),
         (
             Spec::of(description.goal).needs_invariants && !description.has_invariants,

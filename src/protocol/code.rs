@@ -15,8 +15,8 @@ use super::Codec;
 #[cfg(feature = "check")]
 use super::Hashing;
 use super::{
-    AnyContext, Breach, Features, Goal, Id, Index, LinkKind, Payload, Record, Route, TimerName,
-    World,
+    AnyContext, Breach, Features, Goal, Id, Index, LinkKind, Payload, Record, Request, Route,
+    TimerName, World,
 };
 
 /// What a protocol declares about itself.
@@ -78,6 +78,8 @@ pub(crate) trait State {
     fn wake<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload);
 
     fn timeout<'a>(&mut self, cx: &'a mut AnyContext<'a>, timer: &TimerName);
+
+    fn request<'a>(&mut self, cx: &'a mut AnyContext<'a>, request: Request);
 
     /// Adds to its records.
     fn record(&mut self, record: Record);

@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 use serde::Serialize;
 
 use super::{
-    AnyContext, Complete, Effect, Graph, Id, Mark, Output, Parameter, Protocol, Record, TimerKind,
-    TimerName, Topology, Wiring,
+    Answer, AnyContext, Complete, Effect, Graph, Id, Mark, Output, Parameter, Protocol, Record,
+    Request, TimerKind, TimerName, Topology, Wiring,
 };
 
 /// A handler's only way to act. Its effects happen, in order, once the handler has returned.
@@ -151,6 +151,17 @@ impl<'a, P: Protocol> Context<'a, P> {
             Ok(value) => self.any.push(Effect::Record(Record::new(value))),
             Err(error) => panic!("a record must be JSON: {error}"),
         }
+    }
+
+    /// Answers a [request](Protocol::request) that this process was handed. A client hears only the
+    /// first answer, and only while it is still waiting.
+    pub fn respond(&mut self, request: Request, answer: Answer) {
+        self.output(Output::Respond(request.id, answer));
+    }
+
+    /// Tells the client that its request has had no effect, and never will.
+    pub fn refuse(&mut self, request: Request) {
+        self.output(Output::Refuse(request.id));
     }
 
     /// Says what the handler decided, for logs and traces. It is formatted only if one is kept.

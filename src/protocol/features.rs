@@ -27,6 +27,7 @@ pub struct Features {
     pub(crate) is_ranked: bool,
     pub(crate) has_timeouts: bool,
     pub(crate) always_ends: bool,
+    pub(crate) has_cas: bool,
     pub(crate) servers: u32,
     pub(crate) servers_option: Option<Parameter>,
     pub(crate) timeout_round_trips: u64,
@@ -49,6 +50,7 @@ impl Features {
         is_ranked: false,
         has_timeouts: true,
         always_ends: false,
+        has_cas: true,
         servers: 0,
         servers_option: None,
         timeout_round_trips: 1,
@@ -112,6 +114,11 @@ impl Features {
     /// [limit on messages](crate::Scenario::max_messages).
     pub const fn always_ends(self) -> Self {
         Self { always_ends: true, ..self }
+    }
+
+    /// For a store: its clients only read and write, and never compare-and-swap.
+    pub const fn no_cas(self) -> Self {
+        Self { has_cas: false, ..self }
     }
 
     /// For a lock: how many processes may serve the others, and never ask to enter. By default

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Id;
+use super::{Answer, Id};
 
 /// The problem that a protocol claims to solve.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -35,6 +35,10 @@ pub enum Goal {
     /// In the end the [branches](Output::Branch) form a spanning tree of the least total weight.
     /// If any process names a leader, all must name the same one.
     MinimumSpanningTree,
+    /// The processes are a store, and clients hand them [requests](super::Protocol::request). Each
+    /// operation can be given a moment between its call and its return, so that in that order they
+    /// behave as one store would. Once the faults are over, a process that can reach a majority answers.
+    Linearizable,
     /// The protocol is judged by its [invariants](super::Protocol::invariants) alone. A run of
     /// several processes is inconclusive if no message is delivered in it and no timer runs out.
     Custom,
@@ -69,4 +73,8 @@ pub enum Output {
     Decide(u64),
     /// Its link to this neighbour is in the spanning tree. Both ends must say so.
     Branch(Id),
+    /// It [responds](super::Context::respond) to the request with this id.
+    Respond(u64, Answer),
+    /// It [refuses](super::Context::refuse) the request with this id.
+    Refuse(u64),
 }

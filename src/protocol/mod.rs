@@ -18,6 +18,7 @@ mod packet;
 mod parameter;
 mod payload;
 mod record;
+mod request;
 pub(crate) mod shown;
 mod topology;
 mod typed;
@@ -52,6 +53,8 @@ pub(crate) use parameter::Argument;
 pub use parameter::Parameter;
 pub(crate) use payload::{Payload, TimerName};
 pub(crate) use record::Record;
+pub(crate) use request::Demand;
+pub use request::{Answer, Operation, Request};
 pub use topology::{Complete, Graph, Port, Ring, Topology};
 pub(crate) use topology::{Route, Wiring};
 pub(crate) use typed::{Slot, Slots, Typed};
@@ -66,7 +69,7 @@ pub use crate::base::Id;
 /// [`Engine`](crate::Engine), replays from a trace and can be checked exhaustively. The
 /// [crate's page](crate#a-protocol-of-your-own) has a whole example.
 ///
-/// Within a round a process first starts, then receives, then times out. A handler that panics
+/// Within a round a process first starts, then takes its clients' requests, then receives, then times out. A handler that panics
 /// ends the run with [`Verdict::Panicked`](crate::Verdict::Panicked).
 pub trait Protocol: Sized + Send {
     /// The name in reports and traces.
@@ -108,6 +111,18 @@ pub trait Protocol: Sized + Send {
     fn timeout(&mut self, cx: &mut Context<'_, Self>, timer: Self::Timer) {
         let _ = cx;
         panic!("the timer {timer:?} ran out, and {} has no `timeout` handler", Self::NAME);
+    }
+
+    /// A client hands an operation to a [store](Goal::Linearizable). The process should
+    /// [`respond`](Context::respond) or [`refuse`](Context::refuse), in this step or a later one. The
+    /// default panics, since it is meant for protocols that are no stores.
+    fn request(&mut self, cx: &mut Context<'_, Self>, request: Request) {
+        let _ = cx;
+        panic!(
+            "a client asks to {}, and {} has no `request` handler",
+            request.operation,
+            Self::NAME
+        );
     }
 
     /// A message reaches a [wakeable](Features::wakeable) process that has not started. By default

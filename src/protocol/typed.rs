@@ -13,7 +13,7 @@ use super::Codec;
 use super::code::SlotOf;
 use super::{
     Abilities, AnyContext, Breach, Code, Context, Description, Id, Invariant, Payload, Protocol,
-    Record, Route, Snapshot, State, States, TimerName, Wiring, World,
+    Record, Request, Route, Snapshot, State, States, TimerName, Wiring, World,
 };
 #[cfg(feature = "check")]
 use super::{Hashing, abilities::Checking};
@@ -169,6 +169,10 @@ impl<P: Protocol> State for Slot<'_, P> {
 
     fn timeout<'a>(&mut self, cx: &'a mut AnyContext<'a>, timer: &TimerName) {
         self.process(cx).timeout(&mut Context::new(cx), timer.get::<P::Timer>().clone());
+    }
+
+    fn request<'a>(&mut self, cx: &'a mut AnyContext<'a>, request: Request) {
+        self.process(cx).request(&mut Context::new(cx), request);
     }
 
     fn record(&mut self, record: Record) {

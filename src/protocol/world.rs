@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
-use super::{Adjacency, Argument, Clocks, Features, Id, Index, Links, Names, Parameter};
+use super::{Adjacency, Argument, Clocks, Demand, Features, Id, Index, Links, Names, Parameter};
 
 /// The visits that each client of a lock makes.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub struct World {
     pub(crate) random_choice: OnceLock<()>,
     pub(crate) timeout_rounds: u64,
     pub(crate) workload: Workload,
+    /// Only a store has any clients.
+    pub(crate) demand: Demand,
     /// In ascending order. Without any, everyone is one.
     pub(crate) initiators: Arc<[Id]>,
     /// All ones where the lowest id wins.
@@ -58,6 +60,7 @@ impl World {
             random_choice: OnceLock::new(),
             timeout_rounds: 0,
             workload: Workload { entries: 1, hold: 1..=1, think: 0..=0, is_drawn: false },
+            demand: Demand::default(),
             initiators: Arc::default(),
             standing_mask: 0,
             arguments: BTreeMap::new(),

@@ -10,7 +10,8 @@ use crate::model::event::EventKind;
 use crate::model::plan::Plan;
 use crate::model::scenario::{Engine, Scenario, Scripted};
 use crate::protocol::{
-    Id, Output, Packet, Payload, Protocol, Record, Route, Slot, Topology, Typed, Wiring,
+    Id, Operation, Output, Packet, Payload, Protocol, Record, Request, Route, Slot, Topology,
+    Typed, Wiring,
 };
 
 type Address<P> = <<P as Protocol>::Topology as Topology>::Address;
@@ -66,6 +67,12 @@ impl<'a, P: Protocol> Stepper<'a, P> {
             message: Payload::new(message),
         };
         self.step(Input::Receive(packet))
+    }
+
+    /// Hands a store the request with this id from this client. Its answer is among the
+    /// [outputs](Step::outputs) of this step or a later one.
+    pub fn request(&mut self, id: u64, client: u32, operation: Operation) -> Step<P> {
+        self.step(Input::Request(Request { id, client, operation }))
     }
 
     /// Has one of its timers run out.

@@ -36,6 +36,7 @@ mod ring_elections;
 mod search;
 #[cfg(feature = "check")]
 mod soundness;
+mod stores;
 mod survival;
 mod traces;
 mod verdicts;

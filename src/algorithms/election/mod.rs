@@ -37,7 +37,7 @@ mod lease;
 mod modified_bully;
 mod modified_ring;
 mod peterson;
-mod raft;
+pub(super) mod raft;
 mod relay;
 mod ring;
 mod timeslice;

@@ -104,69 +104,75 @@ impl Raft {
         self.term
     }
 
-    fn restart_election_timer(cx: &mut Context<'_, Self>) {
+    fn restart_election_timer<P: Host>(cx: &mut Context<'_, P>) {
         let least = cx.timeout_rounds();
         let spread = cx.parameter(Self::SPREAD).unwrap_or(least);
         let rounds = cx.draw(least..=least.saturating_add(spread));
-        cx.set_timer(Timer::Election, rounds);
+        cx.set_timer(Timer::Election.into(), rounds);
     }
 
     /// Takes a role in which it follows nobody.
-    fn turn(&mut self, cx: &mut Context<'_, Self>, role: Role) {
+    fn turn<P: Host>(&mut self, cx: &mut Context<'_, P>, role: Role) {
         match std::mem::replace(&mut self.role, role) {
             Leader { .. } => {
                 cx.note("stepped down");
-                cx.cancel_timer(Timer::Heartbeat);
-                cx.cancel_timer(Timer::Quorum);
+                cx.cancel_timer(Timer::Heartbeat.into());
+                cx.cancel_timer(Timer::Quorum.into());
             }
-            _ => cx.cancel_timer(Timer::Silence),
+            _ => cx.cancel_timer(Timer::Silence.into()),
         }
         cx.output(Output::Term(self.term));
     }
 
-    fn sound_out(&mut self, cx: &mut Context<'_, Self>) {
+    fn sound_out<P: Host>(&mut self, cx: &mut Context<'_, P>, duties: &mut impl Duties<P>) {
         self.turn(cx, PreCandidate { votes: BTreeSet::new() });
         cx.mark(Mark::PreCandidate);
-        cx.broadcast(RequestPreVote { term: self.term });
+        cx.broadcast(duties.wrap(RequestPreVote { term: self.term }));
         Self::restart_election_timer(cx);
-        self.count_vote(cx, self.id);
+        self.count_vote(cx, duties, self.id);
     }
 
-    fn stand(&mut self, cx: &mut Context<'_, Self>) {
+    fn stand<P: Host>(&mut self, cx: &mut Context<'_, P>, duties: &mut impl Duties<P>) {
         (self.term, self.voted_for) = (self.term + 1, Some(self.id));
         self.turn(cx, Candidate { votes: BTreeSet::new() });
         cx.mark(Mark::Candidate);
-        cx.broadcast(RequestVote { term: self.term });
+        cx.broadcast(duties.wrap(RequestVote { term: self.term }));
         Self::restart_election_timer(cx);
-        self.count_vote(cx, self.id);
+        self.count_vote(cx, duties, self.id);
     }
 
-    fn count_vote(&mut self, cx: &mut Context<'_, Self>, voter: Id) {
+    fn count_vote<P: Host>(
+        &mut self,
+        cx: &mut Context<'_, P>,
+        duties: &mut impl Duties<P>,
+        voter: Id,
+    ) {
         let (PreCandidate { votes } | Candidate { votes }) = &mut self.role else { return };
         votes.insert(voter);
         match (is_majority(cx, votes.len()), &self.role) {
-            (true, PreCandidate { .. }) => self.stand(cx),
-            (true, _) => self.lead(cx),
+            (true, PreCandidate { .. }) => self.stand(cx, duties),
+            (true, _) => self.lead(cx, duties),
             (false, _) => {}
         }
     }
 
-    fn lead(&mut self, cx: &mut Context<'_, Self>) {
+    fn lead<P: Host>(&mut self, cx: &mut Context<'_, P>, duties: &mut impl Duties<P>) {
         self.role = Leader { heard: BTreeSet::new() };
         cx.output(Output::Leader(self.id));
-        cx.cancel_timer(Timer::Election);
-        self.beat(cx);
+        cx.cancel_timer(Timer::Election.into());
+        duties.take_office(cx, self.term);
+        self.beat(cx, duties);
         if cx.is_enabled(Self::CHECK_QUORUM) {
-            cx.set_timer(Timer::Quorum, cx.timeout_rounds());
+            cx.set_timer(Timer::Quorum.into(), cx.timeout_rounds());
         }
     }
 
-    fn beat(&self, cx: &mut Context<'_, Self>) {
-        cx.broadcast(Heartbeat { term: self.term });
-        cx.set_timer(Timer::Heartbeat, (cx.timeout_rounds() / HEARTBEATS_A_TIMEOUT).max(1));
+    fn beat<P: Host>(&self, cx: &mut Context<'_, P>, duties: &mut impl Duties<P>) {
+        duties.beat(cx, self.term);
+        cx.set_timer(Timer::Heartbeat.into(), (cx.timeout_rounds() / HEARTBEATS_A_TIMEOUT).max(1));
     }
 
-    fn follow(&mut self, cx: &mut Context<'_, Self>, leader: Id) {
+    fn follow<P: Host>(&mut self, cx: &mut Context<'_, P>, leader: Id) {
         if matches!(self.role, Leader { .. }) {
             // Two lead in one term, which takes a voter that has lost its stable storage.
             self.turn(cx, UNLED);
@@ -177,11 +183,92 @@ impl Raft {
         let heard_lately = cx.is_enabled(Self::PRE_VOTE);
         self.role = Follower { leader: Some(leader), heard_lately };
         if heard_lately {
-            cx.set_timer(Timer::Silence, cx.timeout_rounds());
+            cx.set_timer(Timer::Silence.into(), cx.timeout_rounds());
         }
     }
 
-    fn leader(&self) -> Option<Id> {
+    pub(crate) fn begin<P: Host>(&self, cx: &mut Context<'_, P>) {
+        cx.output(Output::Term(self.term));
+        Self::restart_election_timer(cx);
+    }
+
+    /// Takes a message. Only a sender that `is_up_to_date` gets a vote.
+    pub(crate) fn hear<P: Host>(
+        &mut self,
+        cx: &mut Context<'_, P>,
+        duties: &mut impl Duties<P>,
+        from: Id,
+        message: RaftMessage,
+        is_up_to_date: bool,
+    ) {
+        let is_newer = message.term() > self.term;
+        // A candidate that cannot win must not hold back those who can. A leader has no timer yet.
+        let mut has_cause_to_wait = is_newer && (is_up_to_date || self.leader() == Some(self.id));
+        if is_newer {
+            (self.term, self.voted_for) = (message.term(), None);
+            self.turn(cx, UNLED);
+        }
+        let (term, is_current) = (self.term, message.term() == self.term);
+        match (message, &mut self.role) {
+            (RequestPreVote { .. }, role) => {
+                let is_led = matches!(role, Leader { .. } | Follower { heard_lately: true, .. });
+                let granted = is_current && is_up_to_date && !is_led;
+                cx.send(from, duties.wrap(PreVote { term, granted }));
+            }
+            (RequestVote { .. }, role) => {
+                let granted =
+                    is_current && is_up_to_date && *self.voted_for.get_or_insert(from) == from;
+                if granted && matches!(role, PreCandidate { .. }) {
+                    cx.mark(Mark::Defeated);
+                    *role = UNLED;
+                }
+                has_cause_to_wait |= granted;
+                cx.send(from, duties.wrap(Vote { term, granted }));
+            }
+            (Heartbeat { .. }, _) => {
+                if is_current {
+                    self.follow(cx, from);
+                    has_cause_to_wait = true;
+                }
+                duties.acknowledge(cx, from, term);
+            }
+            _ if !is_current => cx.note("old term"),
+            (PreVote { granted: true, .. }, PreCandidate { .. })
+            | (Vote { granted: true, .. }, Candidate { .. }) => self.count_vote(cx, duties, from),
+            (Ack { .. }, Leader { heard }) if cx.is_enabled(Self::CHECK_QUORUM) => {
+                heard.insert(from);
+            }
+            (PreVote { .. } | Vote { .. } | Ack { .. }, _) => {}
+        }
+        if has_cause_to_wait {
+            Self::restart_election_timer(cx);
+        }
+    }
+
+    pub(crate) fn time_out<P: Host>(
+        &mut self,
+        cx: &mut Context<'_, P>,
+        duties: &mut impl Duties<P>,
+        timer: Timer,
+    ) {
+        match (timer, &mut self.role) {
+            (Timer::Election, _) if cx.is_enabled(Self::PRE_VOTE) => self.sound_out(cx, duties),
+            (Timer::Election, _) => self.stand(cx, duties),
+            (Timer::Silence, Follower { heard_lately, .. }) => *heard_lately = false,
+            (Timer::Heartbeat, _) => self.beat(cx, duties),
+            (Timer::Quorum, Leader { heard }) if is_majority(cx, heard.len() + 1) => {
+                heard.clear();
+                cx.set_timer(Timer::Quorum.into(), cx.timeout_rounds());
+            }
+            (Timer::Quorum, _) => {
+                self.turn(cx, UNLED);
+                Self::restart_election_timer(cx);
+            }
+            (Timer::Silence, _) => {}
+        }
+    }
+
+    pub(crate) fn leader(&self) -> Option<Id> {
         match self.role {
             Follower { leader, .. } => leader,
             PreCandidate { .. } | Candidate { .. } => None,
@@ -190,8 +277,43 @@ impl Raft {
     }
 }
 
-fn is_majority(cx: &Context<'_, Raft>, count: usize) -> bool {
+fn is_majority<P: Host>(cx: &Context<'_, P>, count: usize) -> bool {
     2 * count > cx.members().len()
+}
+
+/// A protocol that runs this election: `Raft` itself, or the store that adds a log to it.
+pub(crate) trait Host: Protocol<Topology = Complete, Timer: From<Timer>> {}
+
+impl<P: Protocol<Topology = Complete, Timer: From<Timer>>> Host for P {}
+
+/// What the election leaves to its host.
+pub(crate) trait Duties<P: Host> {
+    /// Makes a request for a vote, or the answer to one, a message of the host's.
+    fn wrap(&self, message: RaftMessage) -> P::Message;
+
+    fn take_office(&mut self, _cx: &mut Context<'_, P>, _term: u64) {}
+
+    /// Sends every follower a heartbeat.
+    fn beat(&mut self, cx: &mut Context<'_, P>, term: u64);
+
+    /// Answers a heartbeat, unless the host does so afterwards.
+    fn acknowledge(&self, _cx: &mut Context<'_, P>, _leader: Id, _term: u64) {}
+}
+
+struct NoLog;
+
+impl Duties<Raft> for NoLog {
+    fn wrap(&self, message: RaftMessage) -> RaftMessage {
+        message
+    }
+
+    fn beat(&mut self, cx: &mut Context<'_, Raft>, term: u64) {
+        cx.broadcast(Heartbeat { term });
+    }
+
+    fn acknowledge(&self, cx: &mut Context<'_, Raft>, leader: Id, term: u64) {
+        cx.send(leader, Ack { term });
+    }
 }
 
 impl Protocol for Raft {
@@ -206,67 +328,15 @@ impl Protocol for Raft {
     type Timer = Timer;
 
     fn start(&mut self, cx: &mut Context<'_, Self>) {
-        cx.output(Output::Term(self.term));
-        Self::restart_election_timer(cx);
+        self.begin(cx);
     }
 
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Id, message: RaftMessage) {
-        let mut has_cause_to_wait = message.term() > self.term;
-        if has_cause_to_wait {
-            (self.term, self.voted_for) = (message.term(), None);
-            self.turn(cx, UNLED);
-        }
-        let (term, is_current) = (self.term, message.term() == self.term);
-        match (message, &mut self.role) {
-            (RequestPreVote { .. }, role) => {
-                let is_led = matches!(role, Leader { .. } | Follower { heard_lately: true, .. });
-                cx.send(from, PreVote { term, granted: is_current && !is_led });
-            }
-            (RequestVote { .. }, role) => {
-                let granted = is_current && *self.voted_for.get_or_insert(from) == from;
-                if granted && matches!(role, PreCandidate { .. }) {
-                    cx.mark(Mark::Defeated);
-                    *role = UNLED;
-                }
-                has_cause_to_wait |= granted;
-                cx.send(from, Vote { term, granted });
-            }
-            (Heartbeat { .. }, _) => {
-                if is_current {
-                    self.follow(cx, from);
-                    has_cause_to_wait = true;
-                }
-                cx.send(from, Ack { term });
-            }
-            _ if !is_current => cx.note("old term"),
-            (PreVote { granted: true, .. }, PreCandidate { .. })
-            | (Vote { granted: true, .. }, Candidate { .. }) => self.count_vote(cx, from),
-            (Ack { .. }, Leader { heard }) if cx.is_enabled(Self::CHECK_QUORUM) => {
-                heard.insert(from);
-            }
-            (PreVote { .. } | Vote { .. } | Ack { .. }, _) => {}
-        }
-        if has_cause_to_wait {
-            Self::restart_election_timer(cx);
-        }
+        self.hear(cx, &mut NoLog, from, message, true);
     }
 
     fn timeout(&mut self, cx: &mut Context<'_, Self>, timer: Timer) {
-        match (timer, &mut self.role) {
-            (Timer::Election, _) if cx.is_enabled(Self::PRE_VOTE) => self.sound_out(cx),
-            (Timer::Election, _) => self.stand(cx),
-            (Timer::Silence, Follower { heard_lately, .. }) => *heard_lately = false,
-            (Timer::Heartbeat, _) => self.beat(cx),
-            (Timer::Quorum, Leader { heard }) if is_majority(cx, heard.len() + 1) => {
-                heard.clear();
-                cx.set_timer(Timer::Quorum, cx.timeout_rounds());
-            }
-            (Timer::Quorum, _) => {
-                self.turn(cx, UNLED);
-                Self::restart_election_timer(cx);
-            }
-            (Timer::Silence, _) => {}
-        }
+        self.time_out(cx, &mut NoLog, timer);
     }
 
     fn stable(&self) -> Option<Self> {

@@ -103,6 +103,16 @@ pub struct Workload {
     /// Rounds between visits: a number, or MIN..MAX [default: 0]
     #[arg(long, value_name = "ROUNDS", value_parser = values::rounds)]
     think: Option<RangeInclusive<u64>>,
+    /// How many clients hand operations to the processes [default: 3]
+    #[arg(long, value_name = "C", help_heading = "Stores")]
+    clients: Option<u32>,
+    /// The operations that each client makes [default: it works for ten timeouts from the start, and
+    /// from each fault; 1 in check and play]
+    #[arg(long, value_name = "K", help_heading = "Stores")]
+    operations: Option<u64>,
+    /// How many keys they use [default: 1]
+    #[arg(long, value_name = "M", help_heading = "Stores")]
+    keys: Option<u64>,
 }
 
 #[derive(Args)]
@@ -223,6 +233,16 @@ impl Timeouts {
 
 impl Workload {
     pub fn apply(&self, scenario: Scenario) -> Scenario {
+        self.apply_to_store(self.apply_to_lock(scenario))
+    }
+
+    pub fn apply_to_store(&self, scenario: Scenario) -> Scenario {
+        let scenario = given(scenario, self.clients, Scenario::clients);
+        let scenario = given(scenario, self.operations, Scenario::operations);
+        given(scenario, self.keys, Scenario::keys)
+    }
+
+    pub fn apply_to_lock(&self, scenario: Scenario) -> Scenario {
         let scenario = given(scenario, self.entries, Scenario::entries);
         let scenario = given(scenario, self.hold.clone(), Scenario::hold);
         given(scenario, self.think.clone(), Scenario::think)

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::outages::Outages;
 use super::statistics::Statistics;
 use crate::cli::input::time;
+use crate::model::judge::Spec;
 use crate::model::report::words::thousands;
 use crate::model::scenario::Pace;
 use crate::protocol::Cost;
@@ -27,6 +28,11 @@ pub enum Figure {
     Terms,
     Overlap,
     Leaderless,
+    Succeeded,
+    Refused,
+    Unknown,
+    Latency,
+    MessagesPerOperation,
     Failures,
     #[value(skip)]
     Textbook,
@@ -37,8 +43,8 @@ const FIGURES_A_RUN: usize = Figure::Textbook as usize + 1;
 impl Figure {
     /// Whether it is a number of rounds.
     pub fn is_time(self) -> bool {
-        use Figure::{ElectedRound, Handoff, Leaderless, Overlap, Rounds, Wait};
-        matches!(self, Rounds | Wait | Handoff | ElectedRound | Overlap | Leaderless)
+        use Figure::{ElectedRound, Handoff, Latency, Leaderless, Overlap, Rounds, Wait};
+        matches!(self, Rounds | Wait | Handoff | ElectedRound | Overlap | Leaderless | Latency)
     }
 
     /// What a plot calls it.
@@ -54,6 +60,11 @@ impl Figure {
             Self::Terms => "terms",
             Self::Overlap => "rounds with two or more leaders",
             Self::Leaderless => "rounds without a leader",
+            Self::Succeeded => "operations that succeed",
+            Self::Refused => "operations that are refused",
+            Self::Unknown => "operations without an answer",
+            Self::Latency => "rounds for an operation",
+            Self::MessagesPerOperation => "messages an operation",
             Self::Failures => "share of runs that fail",
         }
     }
@@ -73,6 +84,8 @@ pub struct Sample {
 impl Sample {
     pub fn of(report: &Report, cost: Option<Cost>) -> Self {
         let whole = |number: Option<u64>| number.map(|it| it as f64);
+        let is_store = Spec::of(report.goal()).is_store;
+        let operations = |outcome| whole(is_store.then(|| report.operations(outcome)));
         let figures = [
             whole(Some(report.messages())),
             whole(report.rounds()),
@@ -84,6 +97,11 @@ impl Sample {
             whole(report.terms()),
             whole(report.overlap_rounds()),
             whole(report.leaderless_rounds()),
+            operations("ok"),
+            operations("refused"),
+            operations("unknown"),
+            report.latency().map(|it| it.mean()),
+            report.messages_per_operation(),
             Some(f64::from(report.verdict() != Verdict::Ok)),
             cost.map(|it| it.messages).filter(|it| it.is_finite()),
         ];

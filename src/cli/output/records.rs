@@ -4,8 +4,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::comparison::Figure::{
-    ElectedRound, Handoff, Leaderless, Messages, MessagesPerEntry, Overlap, Phases, Rounds, Terms,
-    Wait,
+    ElectedRound, Handoff, Latency, Leaderless, Messages, MessagesPerEntry, MessagesPerOperation,
+    Overlap, Phases, Refused, Rounds, Succeeded, Terms, Unknown, Wait,
 };
 use super::comparison::{Comparison, Row, ids, joined};
 
@@ -59,6 +59,13 @@ struct Record<'a> {
     outage_most: Option<u64>,
     outage_count: u64,
     outages_unfinished: u64,
+    operations_ok_mean: Option<f64>,
+    operations_refused_mean: Option<f64>,
+    operations_unknown_mean: Option<f64>,
+    latency_mean: Option<f64>,
+    latency_ci95: Option<f64>,
+    messages_per_operation: Option<f64>,
+    messages_per_operation_ci95: Option<f64>,
 }
 
 impl<'a> Record<'a> {
@@ -116,6 +123,13 @@ impl<'a> Record<'a> {
             outage_most: outages.percentile(100),
             outage_count: outages.count(),
             outages_unfinished: outages.unfinished,
+            operations_ok_mean: row.mean(Succeeded),
+            operations_refused_mean: row.mean(Refused),
+            operations_unknown_mean: row.mean(Unknown),
+            latency_mean: row.mean(Latency),
+            latency_ci95: row.margin(Latency),
+            messages_per_operation: row.mean(MessagesPerOperation),
+            messages_per_operation_ci95: row.margin(MessagesPerOperation),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What `compare` measured, as a table for people.
 
 use super::comparison::Figure::{
-    self, ElectedRound, Handoff, Leaderless, Messages, MessagesPerEntry, Overlap, Phases, Rounds,
-    Terms, Wait,
+    self, ElectedRound, Handoff, Latency, Leaderless, Messages, MessagesPerEntry,
+    MessagesPerOperation, Overlap, Phases, Refused, Rounds, Succeeded, Terms, Unknown, Wait,
 };
 use super::comparison::{Row, ids, joined};
 use crate::cli::terminal;
@@ -22,7 +22,7 @@ const CASE: [Column; 4] = [
 const ORDER: Column = ("\norder", |row| row.order.clone());
 const NODES: Column = ("\nnodes", |row| row.nodes.to_string());
 
-const FIGURES: [Column; 22] = [
+const FIGURES: [Column; 27] = [
     ("messages\nleast", |row| row.whole_extremes(Messages).0.to_string()),
     ("\nmean", |row| mean(row, Messages)),
     ("\nmost", |row| row.whole_extremes(Messages).1.to_string()),
@@ -49,6 +49,11 @@ const FIGURES: [Column; 22] = [
     ("messages\nan entry", |row| mean(row, MessagesPerEntry)),
     ("mean\nwait", |row| mean(row, Wait)),
     ("mean\nhandoff", |row| mean(row, Handoff)),
+    ("operations\nsucceeded", |row| mean(row, Succeeded)),
+    ("\nrefused", |row| mean(row, Refused)),
+    ("\nunknown", |row| mean(row, Unknown)),
+    ("mean\nlatency", |row| mean(row, Latency)),
+    ("messages\nan operation", |row| mean(row, MessagesPerOperation)),
     ("textbook\nmessages", |row| row.textbook().map(decimal).unwrap_or_default()),
     ("\nformula", |row| row.formula().into()),
     ("failed\nruns", |row| {

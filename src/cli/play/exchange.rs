@@ -12,6 +12,7 @@ use super::game::{Game, RandomChoice, timer_name};
 use super::search::{Progress, Search};
 use crate::base::error::{Error, with_flags};
 use crate::cli::problem::Problem;
+use crate::driver::Input;
 use crate::model::report::words::count;
 use crate::record::trace::Trace;
 use crate::record::view::{KnownKinds, in_words};
@@ -70,6 +71,8 @@ struct Offer {
     from: Option<u32>,
     nth: usize,
     timer: String,
+    /// What a client would ask for. Its number is in `nth`.
+    operation: String,
 }
 
 /// The numbers are text, since the page's end at 2^53.
@@ -189,11 +192,17 @@ fn offer(system: &Execution<'_>, next: Move) -> Option<Offer> {
         Move::Start { id } => ("start", id, None, 0),
         Move::Crash { id } => ("crash", id, None, 0),
         Move::Recover { id } => ("restart", id, None, 0),
+        Move::Request { client, id } => ("ask", id, None, client as usize),
+        Move::GiveUp { client, id } => ("give-up", id, None, client as usize),
     };
     let timer = match next {
         Move::Timeout { .. } => in_words(&timer_name(system, id, nth)?, ""),
         _ => String::new(),
     };
+    let operation = match system.input(next)? {
+        (_, Input::Request(request)) => request.operation.to_string(),
+        _ => String::new(),
+    };
     let index = |id| system.plan.world.index(id);
-    Some(Offer { verb, index: index(id)?, from: from.and_then(index), nth, timer })
+    Some(Offer { verb, index: index(id)?, from: from.and_then(index), nth, timer, operation })
 }

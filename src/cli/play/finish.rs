@@ -56,7 +56,17 @@ fn next_move(system: &Execution<'_>) -> Option<Move> {
         return Some(oldest).filter(|it| moves.contains(it));
     }
     let start = moves.iter().find(|it| matches!(it, Move::Start { .. })).copied();
-    start.or_else(|| soonest_timeout(system, &moves))
+    start.or_else(|| next_call(system, &moves)).or_else(|| soonest_timeout(system, &moves))
+}
+
+/// The call of a store's first idle client, at the process that it would choose in a run.
+fn next_call(system: &Execution<'_>, moves: &[Move]) -> Option<Move> {
+    let (judge, world) = (&system.monitor.judge, &system.plan.world);
+    let mut calls = judge.store()?.clients.iter().filter_map(|client| {
+        let id = world.id(client.process(world, &judge.roster)?);
+        Some(Move::Request { client: client.number, id })
+    });
+    calls.find(|call| moves.contains(call))
 }
 
 /// An execution has no clock. This gives it one that moves only when a timer runs out, so that a

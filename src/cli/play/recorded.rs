@@ -8,6 +8,7 @@ use crate::base::error::{Error, require};
 use crate::cli::problem::Problem;
 use crate::driver::Input;
 use crate::model::event::{Event, EventKind, Stop};
+use crate::model::judge::Spec;
 use crate::model::scenario::{At, Fault, Scenario, Settings};
 use crate::protocol::Code;
 use crate::record::trace::{Header, Line, Trace};
@@ -99,6 +100,10 @@ fn without_clock(header: &Header, code: &dyn Code) -> Scenario {
         ..header.scenario.clone()
     };
     settings.faults.retain(|fault| matches!(fault, Fault::Crash(at) if at.round == 0));
+    // In a run a store's clients need not count their operations, and by hand they would make one.
+    if header.engine.is_some() && Spec::of(header.goal).is_store {
+        settings.operations.get_or_insert(MAX_STEPS as u64);
+    }
     // The default timeout depends on the delays.
     let had_delays =
         header.scenario.delay.is_some() || header.scenario.reorder || header.engine.is_some();

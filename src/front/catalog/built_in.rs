@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Algorithm, Entry};
-use crate::algorithms::{agreement, election, mutex};
+use crate::algorithms::{agreement, election, mutex, store};
 use crate::protocol::{About, Id, Protocol};
 
 /// In the order in which `--help` lists them.
@@ -38,6 +38,8 @@ pub(crate) fn all() -> Vec<Entry> {
         entry(mutex::Redlock::new, mutex::Redlock::ABOUT),
         entry(agreement::FloodSet::new, agreement::FloodSet::ABOUT),
         entry(agreement::Paxos::new, agreement::Paxos::ABOUT),
+        entry(store::Abd::new, store::Abd::ABOUT),
+        entry(store::RaftLog::new, store::RaftLog::ABOUT),
     ]
 }
 

@@ -2,6 +2,7 @@
 
 mod faults;
 mod outputs;
+mod requests;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -14,6 +15,7 @@ use tracing::{Dispatch, Span, dispatcher};
 use crate::base::error::Error;
 use crate::driver::{Awaited, OwnedRecorder, Until};
 use crate::model::event::Event;
+use crate::model::judge::Spec;
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Canceller, Scenario, usual_length};
@@ -77,7 +79,10 @@ impl<P: Protocol + 'static> Live<P> {
         is_recorded: bool,
     ) -> Result<Self, Error> {
         let canceller = scenario.stopper.canceller.clone().unwrap_or_default();
-        let scenario = Scenario { is_live: true, ..scenario.clone().cancel_with(&canceller) };
+        let mut scenario = Scenario { is_live: true, ..scenario.clone().cancel_with(&canceller) };
+        if Spec::of(P::GOAL).is_store {
+            scenario.settings.clients.get_or_insert(0);
+        }
         let plan = Arc::new(Plan::new(&code, &scenario, Some(scenario.engine))?);
         let events = is_recorded.then(Arc::<Mutex<Vec<Event>>>::default);
         let recorder = events.clone().map(|events| -> OwnedRecorder<'static> {

@@ -6,7 +6,8 @@ use super::lines::EffectLine;
 use super::values::{Json, Letter, excerpt};
 use crate::algorithms::mutex::{Client, Cue};
 use crate::protocol::{
-    AnyContext, Complete, Effect, LinkKind, Port, Record, Ring, Route, TimerKind, TimerName, Wiring,
+    Answer, AnyContext, Complete, Effect, LinkKind, Output, Port, Record, Ring, Route, TimerKind,
+    TimerName, Wiring,
 };
 
 /// Asks for one effect. An error is the handler's failure.
@@ -30,6 +31,10 @@ pub(super) fn push(
         }
     } else if let Some(output) = line.output.take() {
         cx.push(Effect::Output(output));
+    } else if let Some(request) = line.respond.take() {
+        cx.push(Effect::Output(Output::Respond(request, answer(line.result.take())?)));
+    } else if let Some(request) = line.refuse.take() {
+        cx.push(Effect::Output(Output::Refuse(request)));
     } else if let Some(value) = line.record.take() {
         cx.push(Effect::Record(Record::new(value)));
     } else if let Some(name) = line.set.take() {
@@ -56,6 +61,17 @@ pub(super) fn push(
     match line == EffectLine::default() {
         true => Ok(()),
         false => Err("two effects are in one object; give each its own".into()),
+    }
+}
+
+fn answer(result: Option<Value>) -> Result<Answer, String> {
+    match result {
+        None => Ok(Answer::Nothing),
+        Some(Value::Bool(has_swapped)) => Ok(Answer::Swapped(has_swapped)),
+        Some(other) => other.as_u64().map(Answer::Value).ok_or_else(|| {
+            let quoted = excerpt(other.to_string().as_bytes());
+            format!("it responds with {quoted}, but a result is null, a value that was written, true or false")
+        }),
     }
 }
 

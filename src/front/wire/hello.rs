@@ -81,6 +81,15 @@ pub(super) enum Feature {
     ServersFrom(String),
     TimeoutRoundTrips(NonZero<u64>),
     RunsForTimeouts(u64),
+    Operations(Vec<OperationName>),
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum OperationName {
+    Read,
+    Write,
+    Cas,
 }
 
 #[derive(Deserialize)]
@@ -170,6 +179,14 @@ impl Feature {
                 features.servers_from(*option)
             }
             Self::TimeoutRoundTrips(round_trips) => features.timeout_round_trips(round_trips.get()),
+            Self::Operations(ref names) => {
+                use OperationName::{Cas, Read, Write};
+                match [Read, Write, Cas].map(|name| names.contains(&name)) {
+                    [true, true, true] => features,
+                    [true, true, false] => features.no_cas(),
+                    _ => return Err("must have \"read\" and \"write\" among its operations".into()),
+                }
+            }
             Self::RunsForTimeouts(timeouts) => features.runs_for_timeouts(timeouts),
         })
     }

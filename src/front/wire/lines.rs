@@ -82,6 +82,10 @@ pub(super) struct EffectLine {
     pub(super) note: Option<String>,
     pub(super) mark: Option<Mark>,
     pub(super) client: Option<Action>,
+    pub(super) respond: Option<u64>,
+    /// A write's is `null`, so it may be left out.
+    pub(super) result: Option<Value>,
+    pub(super) refuse: Option<u64>,
 }
 
 fn present<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Value>, D::Error> {

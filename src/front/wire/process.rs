@@ -17,7 +17,7 @@ use super::{effects, questions};
 use crate::algorithms::mutex::Client;
 use crate::model::judge::Spec;
 use crate::protocol::{
-    AnyContext, Id, LinkKind, Message, Payload, Record, Route, State, TimerName, World,
+    self, AnyContext, Id, LinkKind, Message, Payload, Record, Route, State, TimerName, World,
 };
 
 const STATE: Wanted = ("state", |reply| reply.state.is_some());
@@ -82,6 +82,7 @@ enum Input<'a> {
     Start,
     Message { event: &'static str, from: Route, letter: &'a Letter },
     Timeout(&'a Json),
+    Request(protocol::Request),
 }
 
 impl Input<'_> {
@@ -95,6 +96,10 @@ impl Input<'_> {
                 };
                 format!(r#""event":"{event}","from":{from},"message":{}"#, letter.json())
             }
+            Self::Request(protocol::Request { id, client, operation }) => format!(
+                r#""event":"request","request":{id},"from":{client},"operation":{}"#,
+                operation.json()
+            ),
             Self::Timeout(timer) => format!(r#""event":"timeout","timer":{timer}"#),
         }
     }
@@ -105,12 +110,14 @@ impl Input<'_> {
             Self::Start => "start",
             Self::Message { letter, .. } => letter.kind(),
             Self::Timeout(_) => "timeout",
+            Self::Request(_) => "request",
         }
     }
 
     /// What follows the process to make a sentence.
     fn phrase(self, world: &World) -> String {
         match self {
+            Self::Request(request) => format!("was asked to {}", request.operation),
             Self::Start => "started".into(),
             Self::Message { from, letter, .. } => {
                 let letter = excerpt(format!("{letter:?}").as_bytes());
@@ -229,6 +236,10 @@ impl State for Process {
 
     fn timeout<'a>(&mut self, cx: &'a mut AnyContext<'a>, timer: &TimerName) {
         self.handle(cx, Input::Timeout(timer.get()));
+    }
+
+    fn request<'a>(&mut self, cx: &'a mut AnyContext<'a>, request: protocol::Request) {
+        self.handle(cx, Input::Request(request));
     }
 
     fn record(&mut self, record: Record) {

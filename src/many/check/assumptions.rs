@@ -8,7 +8,7 @@ use crate::model::judge::Spec;
 use crate::model::plan::Plan;
 use crate::model::report::words::count;
 use crate::model::scenario::{Fault, Settings, Shape};
-use crate::protocol::{Argument, Goal, Id, Parameter};
+use crate::protocol::{Argument, Demand, Goal, Id, Parameter};
 
 const MOST_LINKS_LISTED: usize = 12;
 
@@ -116,6 +116,9 @@ fn rounds(plan: &Plan, range: &RangeInclusive<u64>) -> String {
 fn untimed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Vec<String> {
     let mut lines = crashes(bounds, settings);
     lines.extend((Spec::of(plan.goal).assumptions)(&plan.rules()));
+    if Spec::of(plan.goal).is_store {
+        lines.extend(clients(plan));
+    }
     if seen.has_instant_visits {
         lines
             .push("a visit that begins and ends within one step overlaps none that follows".into());
@@ -133,6 +136,23 @@ fn untimed(bounds: &Bounds, settings: &Settings, plan: &Plan, seen: &Seen) -> Ve
         lines.push(format!("in rounds, a client {}", visits(plan)));
     }
     lines
+}
+
+fn clients(Plan { world, .. }: &Plan) -> [String; 3] {
+    let Demand { clients, operations, keys, .. } = world.demand;
+    let clients = count(clients.into(), "client makes", "clients each make");
+    let later = match operations {
+        1 => String::new(),
+        _ => {
+            format!("; seed {} picks the later ones, on {}", world.seed, count(keys, "key", "keys"))
+        }
+    };
+    let operations = count(operations, "operation", "operations");
+    [
+        format!("{clients} {operations}: the first begins with a write, and any other with a read{later}"),
+        "a client may call at any moment, and at any process that is up".into(),
+        "a client waits until it is answered or its process crashes; a crash or a recovery excuses the answers that are missing then".into(),
+    ]
 }
 
 fn starters(settings: &Settings, plan: &Plan, has_rounds: bool) -> Option<String> {

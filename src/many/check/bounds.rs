@@ -1,6 +1,7 @@
 //! What a check explores, and what it refuses to.
 
 use crate::base::error::{Error, require};
+use crate::model::judge::Spec;
 use crate::model::scenario::{Fault, Settings};
 use crate::protocol::{Description, Id};
 
@@ -58,6 +59,10 @@ impl Bounds {
         require(
             (self.crashes == 0 && self.restarts == 0) || !settings.ids.iter().all(is_exempt),
             "every process is spared, or has a crash or a pause given, so no crash or restart would be tried",
+        )?;
+        require(
+            !(self.is_timed && Spec::of(description.goal).is_store),
+            "a store's clients may call at any moment, so its check has no clock; leave out `timed`, or use a search",
         )?;
         match self.is_timed {
             true => self.validate_timed(settings),
@@ -161,10 +166,12 @@ impl Bounds {
     }
 
     /// Why no order may be skipped, if that is so.
-    pub(super) fn bars_reduction(&self, has_invariants: bool) -> Option<&'static str> {
+    pub(super) fn bars_reduction(&self, description: &Description) -> Option<&'static str> {
         if self.is_timed {
             Some("a `timed` check tries only one order of the steps in a round as it is")
-        } else if has_invariants {
+        } else if Spec::of(description.goal).is_store {
+            Some("an answer at one process lets a client call at another, so every order matters")
+        } else if description.has_invariants {
             Some("an invariant may be broken in just the order that it would skip")
         } else if self.early_timeouts && self.timeouts.is_some() {
             Some(

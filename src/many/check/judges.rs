@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::intern::{Interner, Key, Map};
 use super::setup::Setups;
 use super::steps::Steps;
+use super::system::{Action, Transition};
 use crate::model::judge::{Judge, Verdict};
 use crate::model::plan::Plan;
 
@@ -20,6 +21,7 @@ pub(super) struct Judges {
     /// By judge and reaction.
     after_step: Map<(u32, u32), u32>,
     after_round: Map<u32, u32>,
+    calls: Map<u32, Vec<Transition>>,
 }
 
 struct JudgeTable {
@@ -55,7 +57,12 @@ impl Judges {
         let mut keys = Interner::new();
         keys.intern(&[]);
         let table = Arc::new(Mutex::new(JudgeTable { keys, judges: vec![None] }));
-        Self { table, after_step: Map::default(), after_round: Map::default() }
+        Self {
+            table,
+            after_step: Map::default(),
+            after_round: Map::default(),
+            calls: Map::default(),
+        }
     }
 
     pub(super) fn intern(&self, order: u32, judge: Judge) -> u32 {
@@ -92,6 +99,34 @@ impl Judges {
             let mut table = self.table.lock();
             let before = table.judges[number as usize].clone();
             before.map_or(Self::FAILED, |(order, judge)| table.settle(order, judge))
+        })
+    }
+
+    /// The calls that a store's clients may make, at any process. None gives up, since a check has no clock.
+    pub(super) fn calls(
+        &mut self,
+        number: u32,
+        steps: &Steps<'_>,
+        setups: &Setups<'_>,
+    ) -> &[Transition] {
+        self.calls.entry(number).or_insert_with(|| {
+            let known = self.table.lock().judges[number as usize].clone();
+            let Some((order, judge)) = known else { return Vec::new() };
+            let world = &setups.plan(order).world;
+            let clients = judge.store().into_iter().flat_map(|store| &store.clients);
+            let ready = clients.filter(|client| client.has_more(world) && !client.is_waiting());
+            let mut calls = Vec::new();
+            for client in ready {
+                let action =
+                    Action::Request(steps.table().processes.intern_request(client.request(world)));
+                let running = (0..world.size()).filter(|&index| judge.roster.is_running(index));
+                calls.extend(running.map(|index| Transition { index, action }));
+                // Clients that only read once are all alike, so it is enough to try them in one order.
+                if world.demand.operations == 1 && client.number > 1 {
+                    break;
+                }
+            }
+            calls
         })
     }
 

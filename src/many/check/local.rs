@@ -12,7 +12,7 @@ use crate::protocol::{Index, TimerKind};
 pub(super) struct LocalStep {
     /// The number of the process's state.
     pub(super) local: u32,
-    pub(super) input: Input<Letter>,
+    pub(super) input: Input<Letter, u32>,
     pub(super) round: u64,
 }
 
@@ -23,7 +23,7 @@ impl Hash for LocalStep {
         state.write_u64(self.round << 32 | u64::from(self.local));
         state.write_u64(match self.input {
             Input::Receive(letter) => letter.word(),
-            Input::Timeout(place) => !u64::from(place),
+            Input::Timeout(place) | Input::Request(place) => !u64::from(place),
             Input::Wait(rounds) => rounds,
             _ => 0,
         });

@@ -266,7 +266,7 @@ impl Check {
         let (hashing, scenario, bounds) = self.prepare(&*code)?;
         let setups = Setups::new(&*code, &scenario, &bounds, bounds.is_timed)?;
         let description = code.description();
-        let objection = bounds.bars_reduction(description.has_invariants);
+        let objection = bounds.bars_reduction(&description);
         if let Some(why) = objection.filter(|_| self.is_reduced) {
             let name = description.name;
             return Err(Error::invalid(format!("`reduce` does not apply to {name}: {why}")));

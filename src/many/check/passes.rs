@@ -63,8 +63,9 @@ impl<'a> Passes<'a> {
         // search of their own if a timeout can fire in them while a message is in flight, or if they
         // might stay for ever on a cycle that other orders leave.
         let may_fire_early = self.seen.sets_timeouts && !bounds.early_timeouts;
-        if matches!(conclusion, Conclusion::Sound { .. }) && (may_fire_early || self.seen.has_cycle)
-        {
+        // A store's clients have no rounds in a check, which the assumptions say.
+        let needs_rounds = (may_fire_early || self.seen.has_cycle) && !setups.is_store;
+        if matches!(conclusion, Conclusion::Sound { .. }) && needs_rounds {
             self.seen.longest_delay = Some(setups.longest_delay);
             conclusion =
                 self.search(&setups.in_rounds()?, &Rounds, false, max_states - self.explored)?;

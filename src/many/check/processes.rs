@@ -7,7 +7,7 @@ use super::intern::{Interner, Key, SharedInterner};
 use super::local::{Local, LocalStep, Reaction, RunningTimer};
 use crate::driver::{Driver, Input, Node};
 use crate::model::plan::Plan;
-use crate::protocol::{Breach, Choice, Code, Hashing, Index, Packet, States};
+use crate::protocol::{Breach, Choice, Code, Hashing, Index, Packet, Request, States};
 
 /// One example of each distinct process and message. A process's number is its slot in `states`.
 pub(super) struct Processes<'a> {
@@ -22,6 +22,8 @@ pub(super) struct Processes<'a> {
     pub(super) message_keys: SharedInterner<u8>,
     /// Only the message counts, and whether the network has decided to drop it.
     packets: Vec<Packet>,
+    /// By number.
+    requests: Vec<Request>,
 }
 
 impl<'a> Processes<'a> {
@@ -36,6 +38,7 @@ impl<'a> Processes<'a> {
             state_bytes: code.state_bytes(),
             message_keys: SharedInterner::new(),
             packets: Vec::new(),
+            requests: Vec::new(),
         }
     }
 
@@ -97,6 +100,18 @@ impl<'a> Processes<'a> {
         addressed
     }
 
+    pub(super) fn intern_request(&mut self, request: Request) -> u32 {
+        let known = self.requests.iter().position(|&it| it == request);
+        self.requests.extend(known.is_none().then_some(request));
+        known.unwrap_or(self.requests.len() - 1) as u32
+    }
+
+    /// The input with its request in place of that request's number.
+    pub(super) fn with_request(&self, input: Input<Letter, u32>) -> Input<Letter> {
+        let request = |number: u32| self.requests.get(number as usize).copied();
+        input.find_both(Some, request).expect("every request has been interned")
+    }
+
     /// Takes a step on a copy of the process. Its first random choices give the values `given`, and
     /// any others the least of their range. Also returns the choices that it made.
     pub(super) fn run(
@@ -111,7 +126,7 @@ impl<'a> Processes<'a> {
             let example = self.packets.get(message as usize)?.clone();
             Some(Packet { from: from.into(), to: node.index(), port, ..example })
         };
-        let input = input.find(packet).expect("every letter has an example");
+        let input = self.with_request(input).find(packet).expect("every letter has an example");
         let mut driver = Driver::new(Vec::new(), false);
         driver.give_choices(Some(given));
         driver.turn(plan, &mut node, self.states.get(self.nodes.len()), round).step(input);

@@ -136,7 +136,8 @@ impl ScheduledStep {
         let step = space.system.step(state, Transition { index, action })?;
         let key = space.system.steps.table().processes.key(step);
         let choices = choices(space, reaction);
-        Some(Self { key, fate, choices, ..Self::plain(time, index, step.input) })
+        let input = space.system.steps.table().processes.with_request(step.input);
+        Some(Self { key, fate, choices, ..Self::plain(time, index, input) })
     }
 
     /// The process whose step it is in a trace.
@@ -166,7 +167,7 @@ fn crash(
         Some(ScheduledStep {
             key,
             fate: Fate::Unsent,
-            ..ScheduledStep::plain(time, to, step.input)
+            ..ScheduledStep::plain(time, to, Input::Receive(letter))
         })
     });
     [ScheduledStep::plain(time, from, Input::Scripted(Scripted::Crash))]

@@ -23,6 +23,7 @@ pub(super) struct Setups<'a> {
     pub(super) senders: Vec<[ProcessSet; 2]>,
     /// The most rounds that a message may take.
     pub(super) longest_delay: u64,
+    pub(super) is_store: bool,
     timeout_rounds: u64,
     draws_lengths: bool,
 }
@@ -52,6 +53,7 @@ impl<'a> Setups<'a> {
             orders: Vec::new(),
             senders: (0..plan.world.size()).map(|index| senders(&plan, index)).collect(),
             longest_delay: *plan.network.delay.end(),
+            is_store: Spec::of(plan.goal).is_store,
             timeout_rounds: plan.world.timeout_rounds,
             draws_lengths: has_rounds && Spec::of(plan.goal).has_clients,
         };

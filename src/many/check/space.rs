@@ -138,6 +138,10 @@ impl<'a> StateSpace<'a> {
     #[inline]
     pub(super) fn open(&mut self, state: &[u32]) -> Status {
         self.moves.clear();
+        let System { judges, steps, setups, .. } = &mut self.system;
+        let calls =
+            if setups.is_store { judges.calls(state[JUDGE_WORD], steps, setups) } else { &[] };
+        self.moves.extend_from_slice(calls);
         self.timing.moves(&self.system, state, &mut self.moves)
     }
 

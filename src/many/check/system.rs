@@ -54,6 +54,8 @@ pub(super) enum Action {
     },
     /// The process follows the next line of its script.
     Script,
+    /// A client hands it the request with this number.
+    Request(u32),
     CrashForGood,
     CrashForNow,
     Recover {
@@ -211,6 +213,7 @@ impl<'a> System<'a> {
                 Input::Receive(self.inboxes.get(state[inbox_word(index)])[place].letter)
             }
             Action::Timeout { place, .. } => Input::Timeout(place),
+            Action::Request(number) => Input::Request(number),
             Action::Script => Input::Script,
             Action::CrashForGood | Action::CrashForNow => Input::Scripted(Scripted::Crash),
             Action::Recover { is_start_due } => Input::Restart { is_start_due },

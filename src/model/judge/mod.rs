@@ -13,6 +13,7 @@ mod lease;
 mod lock;
 mod outages;
 mod spec;
+mod store;
 mod terms;
 mod tree;
 
@@ -25,6 +26,7 @@ use crate::protocol::{Description, Goal, Id, Index, World};
 use outages::Outages;
 pub(crate) use spec::{Observation, Rules, Spec};
 use spec::{Referee, Roster, Scene};
+pub(crate) use store::Store;
 
 impl Spec {
     pub(crate) fn of(goal: Goal) -> &'static Self {
@@ -36,6 +38,7 @@ impl Spec {
             Goal::MutualExclusion => &lock::SPEC,
             Goal::Agreement => &agreement::SPEC,
             Goal::MinimumSpanningTree => &tree::SPEC,
+            Goal::Linearizable => &store::SPEC,
             Goal::Custom => &custom::SPEC,
         }
     }
@@ -102,6 +105,11 @@ impl Judge {
     /// The running process that leads now.
     pub(crate) fn leader(&self, world: &World) -> Option<Id> {
         self.referee.leader(&self.scene(world)).map(|index| world.id(index))
+    }
+
+    /// The clients and their history, if the goal has them.
+    pub(crate) fn store(&self) -> Option<&Store> {
+        self.referee.as_any().downcast_ref()
     }
 
     /// The verdict if nothing more happens.

@@ -1,6 +1,7 @@
 //! What a goal's module must provide, and what it is given.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "much of a spec is for printing"))]
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::hash::{Hash, Hasher};
 
@@ -9,7 +10,7 @@ use serde_json::Value;
 use crate::model::report::words::{Rows, thousands};
 use crate::model::report::{Outcome, Process, Report, Ruling};
 use crate::model::scenario::{Clock, Pace};
-use crate::protocol::{Cost, Goal, Index, Output, World};
+use crate::protocol::{Cost, Goal, Index, Output, Request, World};
 
 /// All that the rest of the crate knows of a goal. A module gives what differs from [`Spec::new`].
 pub(crate) struct Spec {
@@ -35,6 +36,8 @@ pub(crate) struct Spec {
     pub(crate) needs_weights: bool,
     /// Whether each process has a client that a scenario's `entries`, `hold` and `think` drive.
     pub(crate) has_clients: bool,
+    /// Whether clients hand its processes requests, as a scenario's `clients`, `operations` and `keys` say.
+    pub(crate) is_store: bool,
     /// Outputs that a timer sets off as a matter of routine. Stories and pictures leave that timer out.
     pub(crate) routine_outputs: &'static [Output],
     /// Whether pictures show a process as a candidate from the moment that it starts.
@@ -67,6 +70,7 @@ impl Spec {
             needs_invariants: false,
             needs_weights: false,
             has_clients: false,
+            is_store: false,
             routine_outputs: &[],
             starts_as_candidate: false,
             survivors_needed: |_| 1,
@@ -130,10 +134,11 @@ pub(super) trait Referee: Checkable + Send + Sync {
     fn describe(&self, _index: Index, _process: &mut Process) {}
 }
 
-/// `Clone` and `Hash`, in a form that a trait object can have.
+/// `Clone`, `Hash` and `Any`, in a form that a trait object can have.
 pub(super) trait Checkable {
     fn copy(&self) -> Box<dyn Referee>;
     fn write_to(&self, hasher: &mut dyn Hasher);
+    fn as_any(&self) -> &dyn Any;
 }
 
 impl<T: Referee + Clone + Hash + 'static> Checkable for T {
@@ -143,6 +148,10 @@ impl<T: Referee + Clone + Hash + 'static> Checkable for T {
 
     fn write_to(&self, mut hasher: &mut dyn Hasher) {
         self.hash(&mut hasher);
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
     }
 }
 
@@ -157,6 +166,7 @@ impl Clone for Box<dyn Referee> {
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Observation {
     Output(Output),
+    Request(Request),
     Crash,
     Recover,
     Pause,
@@ -190,13 +200,17 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
+    pub(crate) fn is_running(&self, index: Index) -> bool {
+        !self.down.contains(&index) && !self.paused.contains(&index)
+    }
+
     pub(super) fn observe(&mut self, index: Index, seen: Observation) {
         match seen {
             Observation::Crash => _ = (self.down.insert(index), self.paused.remove(&index)),
             Observation::Recover => _ = self.down.remove(&index),
             Observation::Pause => _ = self.paused.insert(index),
             Observation::Resume => _ = self.paused.remove(&index),
-            Observation::Output(_) => {}
+            Observation::Output(_) | Observation::Request(_) => {}
         }
     }
 }

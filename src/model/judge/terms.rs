@@ -25,7 +25,7 @@ pub(super) static SPEC: Spec = Spec {
 type Reign = (u64, Id);
 
 #[derive(Clone)]
-struct Terms {
+pub(super) struct Terms {
     leaders: Leaders,
     /// By process: the term that it is in.
     terms: Vec<u64>,
@@ -43,7 +43,7 @@ struct Terms {
 }
 
 impl Terms {
-    fn new(processes: usize) -> Self {
+    pub(super) fn new(processes: usize) -> Self {
         Self {
             leaders: Leaders::new(processes),
             terms: vec![0; processes],
@@ -55,6 +55,11 @@ impl Terms {
             highest: 0,
             leaderless: Stopwatch::RUNNING,
         }
+    }
+
+    /// For a protocol that may name a leader and never a term.
+    pub(super) fn leader_with_or_without_terms(&self, scene: &Scene<'_>) -> Option<Index> {
+        if self.highest == 0 { self.leaders.latest(scene) } else { self.leader(scene) }
     }
 
     fn has_majority(&self, reign: Reign) -> bool {

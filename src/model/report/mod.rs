@@ -1,5 +1,7 @@
 //! What comes out of a run.
 
+mod call;
+mod history;
 mod outcome;
 mod verdict;
 pub(crate) mod words;
@@ -12,6 +14,7 @@ use std::time::Duration;
 use crate::model::event::Stop;
 use crate::model::scenario::{Aimed, Clock, Engine, Pace};
 use crate::protocol::{Case, Goal, Id, Names, Order, Traffic};
+pub use call::Call;
 pub use outcome::Durations;
 pub(crate) use outcome::Outcome;
 pub(crate) use verdict::Ruling;

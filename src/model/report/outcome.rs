@@ -1,5 +1,6 @@
 //! The part of a report that depends on the goal.
 
+use super::Call;
 use crate::protocol::Id;
 
 /// Each goal fills in what it knows. [`Report`](super::Report) documents the fields.
@@ -18,6 +19,7 @@ pub(crate) struct Outcome {
     pub(crate) waits: Option<Durations>,
     pub(crate) handoffs: Option<Durations>,
     pub(crate) decided: Option<u64>,
+    pub(crate) history: Vec<Call>,
     /// The links, and their total weight.
     pub(crate) tree: Option<(Vec<(Id, Id)>, f64)>,
 }

@@ -44,6 +44,11 @@ pub enum Verdict {
     WrongTree,
     /// A store accepted a write with a lower fencing number than an earlier one.
     StaleWrite,
+    /// No order of a store's operations explains their answers.
+    NotLinearizable,
+    /// A store's process that can reach a majority gave no answer after the faults were over, or all
+    /// such processes refused.
+    Unanswered,
     /// Nothing failed, but what was to be judged never happened: nobody entered the lock, say.
     Inconclusive,
 }
@@ -72,6 +77,8 @@ impl fmt::Display for Verdict {
             Self::Invalid => "invalid",
             Self::WrongTree => "wrong-tree",
             Self::StaleWrite => "stale-write",
+            Self::NotLinearizable => "not-linearizable",
+            Self::Unanswered => "unanswered",
             Self::Inconclusive => "inconclusive",
         })
     }
@@ -99,6 +106,8 @@ pub enum Limit {
     Depth,
     /// A check found a state from which no run terminates.
     Endless,
+    /// So many of a store's operations overlap, or are unknown, that its history cannot be judged.
+    History,
     /// An [`Execution`](crate::Execution) has moves left to take.
     Unfinished,
     /// The [`time_limit`](crate::Scenario::time_limit) was reached.
@@ -127,6 +136,7 @@ impl fmt::Display for Limit {
             Self::Memory => "memory",
             Self::Depth => "depth",
             Self::Endless => "endless",
+            Self::History => "history",
             Self::Unfinished => "unfinished",
             Self::Time => "time",
             Self::Cancelled => "cancelled",

@@ -31,9 +31,10 @@ impl Limits {
         world: &World,
         usual_rounds: Option<u64>,
     ) -> Self {
-        let run_for = settings
-            .run_for
-            .or_else(|| Some(usual_length(settings, features, world, features.runs_for_timeouts?)));
+        // A store is run for as long as its clients need it.
+        let waits = features.runs_for_timeouts.filter(|_| !world.demand.is_of_store());
+        let run_for =
+            settings.run_for.or_else(|| Some(usual_length(settings, features, world, waits?)));
         let max_rounds =
             settings.max_rounds.or(usual_rounds.filter(|_| settings.run_for.is_none()));
         let rounds = max_rounds.into_iter().chain(run_for).fold(LAST_ROUND, u64::min);
@@ -129,5 +130,6 @@ fn is_sure_to_end(settings: &Settings, features: &Features, world: &World) -> bo
 fn usual_messages(world: &World) -> u64 {
     let (n, workload) = (u64::from(world.size()), &world.workload);
     let per_entry = workload.think.end().saturating_mul(500).saturating_add(4 * n * n);
-    1_000_000 + 250 * n + per_entry.saturating_mul(workload.entries).min(MOST_FOR_WORK)
+    let work = per_entry.saturating_mul(workload.entries.max(world.demand.expected_operations()));
+    1_000_000 + 250 * n + work.min(MOST_FOR_WORK)
 }

@@ -1,6 +1,7 @@
 //! What goes into a run.
 
 mod clock;
+mod demand;
 mod fault;
 mod leader;
 mod limits;

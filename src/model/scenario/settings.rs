@@ -42,6 +42,12 @@ pub(crate) struct Settings {
     pub(crate) entries: Option<u64>,
     pub(crate) hold: Option<RangeInclusive<u64>>,
     pub(crate) think: Option<RangeInclusive<u64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) clients: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) operations: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) keys: Option<u64>,
     pub(crate) loss: f64,
     pub(crate) duplicate: f64,
     pub(crate) delay: Option<RangeInclusive<u64>>,
@@ -195,6 +201,9 @@ impl fmt::Display for Settings {
             ("entries", text(self.entries)),
             ("hold", range(&self.hold)),
             ("think", range(&self.think)),
+            ("clients", text(self.clients)),
+            ("operations", text(self.operations)),
+            ("keys", text(self.keys)),
             ("run-for", text(self.run_for)),
             ("max-rounds", text(self.max_rounds)),
             ("max-messages", text(self.max_messages)),

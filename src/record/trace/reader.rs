@@ -53,6 +53,10 @@ impl<'a> Trace<'a> {
             if Spec::of(header.goal).needs_weights {
                 world.weights = weigh(&header.scenario, &world)?;
             }
+            if Spec::of(header.goal).is_store {
+                world.timeout_rounds = header.timeout_rounds;
+                world.demand = header.scenario.demand(&world, header.engine.is_some())?;
+            }
             Ok((script::write(&header.scenario, &world, Starters::Everyone)?, world))
         });
         let (mut script, world) = laid_out.map_err(|error| lines.refusal(error))?;
@@ -140,6 +144,7 @@ impl Reader<'_> {
                 return Ok(());
             }
             EventKind::Output { output } => Observation::Output(output),
+            EventKind::Request { request } => Observation::Request(request),
             EventKind::Crash => Observation::Crash,
             EventKind::Recover => Observation::Recover,
             EventKind::Pause => Observation::Pause,
@@ -251,6 +256,10 @@ impl Reader<'_> {
         };
         match self.ending.stop {
             Stop::Finished => has_followed_script(u64::MAX) && self.in_flight.values().all(is_held),
+            // Its clients were done with it.
+            Stop::RunFor(last) if self.judge.store().is_some() && self.header.run_for.is_none() => {
+                has_followed_script(last)
+            }
             Stop::MaxRounds(most) | Stop::RunFor(most) => {
                 let given = match self.ending.stop {
                     Stop::RunFor(_) => self.header.run_for,

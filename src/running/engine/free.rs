@@ -18,9 +18,10 @@ use super::signal::Signal;
 use super::threads::{PATIENCE, Threaded, Worker};
 use crate::base::error::Error;
 use crate::base::memory;
-use crate::driver::{Awaited, Driver, Monitor, Until};
+use crate::driver::{Awaited, Driver, Monitor, Node, Until};
 use crate::model::event::Stop;
-use crate::protocol::{Breach, DuePacket};
+use crate::model::judge::Spec;
+use crate::protocol::{Breach, DuePacket, Index};
 
 /// A message is an effect, then in the outbox, then on a channel. Each of the lists may be half
 /// empty, and the network may double it.
@@ -39,6 +40,7 @@ pub(super) struct Free<'a> {
     caller: Signal,
     began: OnceLock<Instant>,
     tick: Duration,
+    has_clients: bool,
 }
 
 struct Tally {
@@ -48,6 +50,8 @@ struct Tally {
     to_do: BTreeMap<u64, u64>,
     /// By process: whether it owes its first turn, or one in which it takes up a new plan.
     owes_turn: Vec<bool>,
+    /// The requests that turns under way have taken, by id, each with its process.
+    requests: BTreeMap<u64, Index>,
 }
 
 impl Tally {
@@ -78,12 +82,14 @@ impl<'a> Free<'a> {
                 turns: 0,
                 to_do: [(0, size.into())].into(),
                 owes_turn: vec![true; size as usize],
+                requests: BTreeMap::new(),
             }),
             unstarted: plan.has_invariants.then(|| Mutex::new(size)),
             signals: (0..size).map(|_| Signal::default()).collect(),
             caller: Signal::default(),
             began: OnceLock::new(),
             tick: plan.tick,
+            has_clients: Spec::of(plan.goal).is_store,
         }
     }
 
@@ -110,8 +116,9 @@ impl<'a> Free<'a> {
     }
 
     /// The tick of a turn that may begin now, unless the run has been stopped. If the turn was
-    /// owed, it has `taken` that.
-    fn admit(&self, index: usize, taken: &mut Vec<u64>) -> Option<u64> {
+    /// owed, it has `taken` that. The node is handed the requests that are due.
+    fn admit(&self, node: &mut Node, taken: &mut Vec<u64>) -> Option<u64> {
+        let index = node.index() as usize;
         let (tally, monitor) = (&mut *self.tally.lock(), &mut *self.monitor.lock());
         tally.turns += 1;
         taken.splice(.., std::mem::take(&mut tally.owes_turn[index]).then_some(0));
@@ -126,7 +133,21 @@ impl<'a> Free<'a> {
             }
         }
         let now = self.now();
+        let calls = self.has_clients.then(|| monitor.calls_due(now)).into_iter().flatten();
+        for (process, request) in calls.filter(|it| it.0 as usize == index) {
+            if *tally.requests.entry(request.id).or_insert(process) == process {
+                node.hand(request);
+            }
+        }
         (monitor.is_in_time() && monitor.goes_on() && monitor.proceed_to(now)).then_some(now)
+    }
+
+    /// Clients have no thread. Whoever ends a turn wakes the processes that have calls due, and is to
+    /// look again in the tick that this returns.
+    fn wake_for_calls(&self) -> Option<u64> {
+        let (monitor, now) = (self.monitor.lock(), self.now());
+        monitor.calls_due(now).for_each(|(index, _)| self.signals[index as usize].notify());
+        Some(monitor.next_call()?.max(now + 1))
     }
 
     /// Accounts for a turn that took the packets which were due in the ticks `taken`, and replaced
@@ -134,7 +155,7 @@ impl<'a> Free<'a> {
     fn report(
         &self,
         driver: &mut Driver,
-        now: u64,
+        (index, now): (Index, u64),
         taken: &[u64],
         [old, new]: [Option<u64>; 2],
         breach: Option<Breach>,
@@ -147,6 +168,8 @@ impl<'a> Free<'a> {
         if let Some(breach) = breach {
             monitor.halt(Stop::Violated(breach));
         }
+        monitor.forget_call_of_holder(|(.., it)| tally.requests.get(&it.id) == Some(&index));
+        tally.requests.retain(|_, process| *process != index);
         if !monitor.settle(now) || !monitor.has_room(0) || tally.is_far_enough(monitor) {
             self.caller.notify();
         }
@@ -168,7 +191,7 @@ impl Threaded for Free<'_> {
                 deadline = None;
                 continue;
             }
-            let Some(now) = self.admit(index, &mut taken) else { return self.close() };
+            let Some(now) = self.admit(&mut worker.node, &mut taken) else { return self.close() };
             let mut buffers = worker.collect_packets(now);
             buffers.inbox.sort_by_key(|&(due, _)| due);
             if let (true, Some(left)) = (std::mem::take(&mut is_first), &mut unstarted) {
@@ -184,7 +207,13 @@ impl Threaded for Free<'_> {
             let is_inspected =
                 unstarted.as_deref() == Some(&0) && buffers.driver.batch.panic.is_none();
             let breach = is_inspected.then(|| worker.first_breach()).flatten();
-            if !self.report(&mut buffers.driver, now, &taken, [old_alarm, alarm], breach) {
+            if !self.report(
+                &mut buffers.driver,
+                (worker.node.index(), now),
+                &taken,
+                [old_alarm, alarm],
+                breach,
+            ) {
                 self.close();
             }
             drop(unstarted);
@@ -194,14 +223,19 @@ impl Threaded for Free<'_> {
             worker.give_back(buffers);
             receivers.drain(..).for_each(|index| self.signals[index as usize].notify());
             let next_packet = worker.mailbox.early.first().map(|&(due, _)| due);
-            deadline =
-                alarm.into_iter().chain(next_packet).min().and_then(|due| self.instant_of(due));
+            let next_call = self.has_clients.then(|| self.wake_for_calls()).flatten();
+            let dues = alarm.into_iter().chain(next_packet).chain(next_call);
+            deadline = dues.min().and_then(|due| self.instant_of(due));
         }
     }
 
     fn advance(&self) {
         if self.began.set(Instant::now()).is_ok() {
             self.signals.iter().for_each(Signal::notify);
+        }
+        // The program that holds the ring may have made a call, or given the clients more to do.
+        if self.has_clients {
+            self.signals[0].notify();
         }
         while !self.is_wait_over() && self.caller.wait(Some(Instant::now() + PATIENCE)) {}
         if !self.monitor.lock().goes_on() {

@@ -178,6 +178,13 @@ impl Schedule for Rounds<'_> {
             } else {
                 self.calendar.turn_to(round, parties);
                 self.calendar.alarms.take_due(round, parties);
+                let here = self.processes.indices();
+                monitor.make_calls(round, |index, request| {
+                    if here.contains(&index) {
+                        self.processes.hand(index, request);
+                        parties.push(index - here.start);
+                    }
+                });
                 parties.sort_unstable();
                 parties.dedup();
                 self.now.store(round, Relaxed);

@@ -114,6 +114,10 @@ impl<'a> Scheduler<'a> for Sim<'a> {
                 driver.outbox.turn_to(round, &mut mail);
                 driver.outbox.alarms.take_due(round, &mut woken);
             }
+            all.monitor.make_calls(round, |index, request| {
+                all.nodes[index as usize].hand(request);
+                woken.extend((!woken.contains(&index)).then_some(index));
+            });
             // Each process gets its packets by port and sender. On a ring a port has only one sender.
             if plan.world.links.kind() != LinkKind::Ring {
                 mail[0].sort_by_key(|packet| packet.from);

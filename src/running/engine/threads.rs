@@ -16,7 +16,7 @@ use super::scheduler::{Replan, Scheduler};
 use crate::base::error::Error;
 use crate::driver::{Driver, Group, Node, SpanMaker, Totals};
 use crate::model::plan::Plan;
-use crate::protocol::{Breach, Counts, DuePacket, Index, Packet, State, States, Traffic};
+use crate::protocol::{Breach, Counts, DuePacket, Index, Packet, Request, State, States, Traffic};
 use spawn::{Job, Threads};
 pub(crate) use spawn::{Spawner, Unscoped};
 
@@ -55,6 +55,8 @@ pub(super) struct Processes<'a> {
 /// What a thread fetches at the beginning of each turn.
 struct Spare {
     plan: Arc<Plan>,
+    /// What clients have handed to processes whose turn has not yet begun.
+    requests: Vec<(Index, Request)>,
     #[expect(clippy::vec_box, reason = "they change hands often, and are many words long")]
     buffers: Vec<Box<Buffers>>,
 }
@@ -101,8 +103,13 @@ impl<'a> Processes<'a> {
     ) -> Self {
         let traffic = vec![Traffic::default(); channels.indices().len()];
         let totals = Mutex::new(Totals { counts: Counts::default(), traffic });
-        let spare = Mutex::new(Spare { plan, buffers: Vec::new() });
+        let spare = Mutex::new(Spare { plan, requests: Vec::new(), buffers: Vec::new() });
         Self { states, channels, keeps_events, spans: SpanMaker::on_own_thread(), spare, totals }
+    }
+
+    /// Leaves a request for a process's next turn.
+    pub(super) fn hand(&self, index: Index, request: Request) {
+        self.spare.lock().requests.push((index, request));
     }
 
     pub(super) fn indices(&self) -> Range<Index> {
@@ -118,6 +125,8 @@ impl Worker<'_> {
             self.node.replan(&self.plan, &spare.plan);
             self.plan = Arc::clone(&spare.plan);
         }
+        let index = self.node.index();
+        spare.requests.extract_if(.., |it| it.0 == index).for_each(|(_, it)| self.node.hand(it));
         let buffers = spare.buffers.pop();
         drop(spare);
         let mut buffers = buffers.unwrap_or_else(|| {

@@ -134,6 +134,7 @@ impl<'a> Execution<'a> {
                 Input::Receive((world.index(from)?, number))
             }
             EventKind::Drop { from, number, .. } => Input::Lose((world.index(from)?, number)),
+            EventKind::Request { request } => Input::Request(request),
             EventKind::Copy { number, .. } => Input::Copy((index, number)),
             _ => return None,
         };

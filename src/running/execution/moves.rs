@@ -34,12 +34,19 @@ pub enum Move {
     Crash { id: Id },
     /// A crashed process comes back, and starts.
     Recover { id: Id },
+    /// A store's client hands its next operation to a process. Clients are counted from 1.
+    Request { client: u32, id: Id },
+    /// A client that is still waiting for an answer does so.
+    GiveUp { client: u32, id: Id },
 }
 
 impl Move {
     /// Whether it need never happen. A system in which only such moves are left has terminated.
     pub fn is_optional(self) -> bool {
-        !matches!(self, Self::Deliver { .. } | Self::Timeout { .. } | Self::Start { .. })
+        !matches!(
+            self,
+            Self::Deliver { .. } | Self::Timeout { .. } | Self::Start { .. } | Self::Request { .. }
+        )
     }
 }
 
@@ -103,6 +110,14 @@ impl<'a> Execution<'a> {
                 moves.push(Move::Crash { id });
             }
         }
+        let clients = self.monitor.judge.store().into_iter().flat_map(|store| &store.clients);
+        for client in clients.filter(|client| client.has_more(world)) {
+            let live = self.nodes.iter().filter(|node| !node.is_down());
+            moves.extend(live.map(|node| match (client.number, world.id(node.index())) {
+                (number, id) if client.is_waiting() => Move::GiveUp { client: number, id },
+                (number, id) => Move::Request { client: number, id },
+            }));
+        }
         moves
     }
 
@@ -141,7 +156,7 @@ impl<'a> Execution<'a> {
     }
 
     /// Who takes the move's step, and on what.
-    fn input(&self, next: Move) -> Option<(Index, Input<MessageId>)> {
+    pub(crate) fn input(&self, next: Move) -> Option<(Index, Input<MessageId>)> {
         let message = |from, to, nth| self.packet(from, to, nth).map(Packet::id);
         let (id, input) = match next {
             Move::Deliver { from, to, nth } => (to, Input::Receive(message(from, to, nth)?)),
@@ -151,6 +166,10 @@ impl<'a> Execution<'a> {
             Move::Start { id } => (id, Input::Script),
             Move::Crash { id } => (id, Input::Scripted(Scripted::Crash)),
             Move::Recover { id } => (id, Input::Restart { is_start_due: false }),
+            Move::Request { client, id } | Move::GiveUp { client, id } => {
+                let client = self.monitor.judge.store()?.clients.get(client as usize - 1)?;
+                (id, Input::Request(client.request(&self.plan.world)))
+            }
         };
         Some((self.plan.world.index(id)?, input))
     }

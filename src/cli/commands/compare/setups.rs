@@ -49,8 +49,14 @@ pub fn all<'a>(
     for entry in entries {
         // A flag goes to the algorithms that take it. If none does it goes to all, and is refused.
         let gets = |takes: &dyn Fn(&Entry) -> bool| takes(entry) || !entries.iter().any(takes);
-        let mut setups =
-            vec![Setup::new(entry, args, start.clone(), gets(&|it| it.spec().has_clients))];
+        let mut scenario = start.clone();
+        if gets(&|it| it.spec().has_clients) {
+            scenario = args.workload.apply_to_lock(scenario);
+        }
+        if gets(&|it| it.spec().is_store) {
+            scenario = args.workload.apply_to_store(scenario);
+        }
+        let mut setups = vec![Setup::new(entry, args, scenario)];
         for (&name, values) in &algorithms.options {
             if gets(&|it| it.description.features.parameters.iter().any(|it| it.name == name)) {
                 vary(&mut setups, values, |it, &value| it.set_option(name, value, values.len()));
@@ -89,10 +95,10 @@ fn vary<'a, T>(setups: &mut Vec<Setup<'a>>, values: &[T], set: impl Fn(&mut Setu
 }
 
 impl<'a> Setup<'a> {
-    fn new(entry: &'a Entry, args: &Args, scenario: Scenario, has_workload: bool) -> Self {
+    fn new(entry: &'a Entry, args: &Args, scenario: Scenario) -> Self {
         Self {
             entry,
-            scenario: if has_workload { args.workload.apply(scenario) } else { scenario },
+            scenario,
             shape: None,
             order: Arrangement::Random,
             nodes: 0,

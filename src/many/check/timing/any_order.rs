@@ -10,7 +10,7 @@ use crate::protocol::{Index, TimerKind};
 pub(in crate::many::check) struct AnyOrder;
 
 impl Timing for AnyOrder {
-    /// Deliveries come first, so that of two failures of one length the plainer is told.
+    /// Deliveries come before faults, so that of two failures of one length the plainer is told.
     fn moves(&self, system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>) -> Status {
         let (globals, bounds) = (system.globals(state), system.bounds);
         for index in 0..system.size {

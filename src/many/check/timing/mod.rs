@@ -48,7 +48,7 @@ pub(super) struct Successors {
 }
 
 pub(super) trait Timing: Sync {
-    /// Lists the moves of a state.
+    /// Lists the moves of a state, after the calls of a store's clients, which are there already.
     fn moves(&self, system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>) -> Status;
 
     /// Does this timing's own part of a move.

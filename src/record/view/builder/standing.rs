@@ -38,6 +38,8 @@ impl Builder {
                     .into_iter()
                     .for_each(|it| self.trees.branch(when.now, index, it));
             }
+            // The operations have rows of their own.
+            Output::Respond(..) | Output::Refuse(_) => {}
             Output::Term(term) => life.begin_term(when, term, &cause),
             Output::Phase(phase) => life.begin_phase(when.now, phase),
             Output::Leader(leader) if leader == life.id => life.lead(when.now),

@@ -9,7 +9,7 @@ import { run } from "page/run.js";
 import { changed, view } from "page/view.js";
 import { nameOf, when } from "page/words.js";
 
-const NO_FAULTS = ["deliver", "fire", "start"];
+const NO_FAULTS = ["deliver", "fire", "start", "ask"];
 
 /** @type {{ subject: Subject, row: HTMLElement }[]} */
 let rows = [];

@@ -9,7 +9,7 @@ import { nameOf, standing } from "page/words.js";
 
 /**
  * @typedef {object} Subject
- * @property {"Messages in flight" | "Timers" | "Processes"} group
+ * @property {"Messages in flight" | "Timers" | "Clients" | "Processes"} group
  * @property {string} title
  * @property {string} detail
  * @property {Move[]} moves
@@ -26,10 +26,12 @@ const VERBS = {
   start: "Start",
   crash: "Crash",
   restart: "Restart",
+  ask: "Ask",
+  "give-up": "Give up for",
 };
 
 /** @returns {Subject[]} */
-export const subjects = () => [...messages(), ...timers(), ...processes()];
+export const subjects = () => [...messages(), ...clients(), ...timers(), ...processes()];
 
 /** @returns {Subject[]} */
 function messages() {
@@ -48,6 +50,20 @@ function messages() {
       flight,
     };
   });
+}
+
+/** @returns {Subject[]} */
+function clients() {
+  const calls = game.moves.filter((move) => move.operation);
+  return calls
+    .filter((move, place) => move.nth !== calls[place - 1]?.nth)
+    .map(({ nth, verb, operation, index }) => ({
+      group: "Clients",
+      title: `client ${nth}: ${operation}`,
+      detail: verb === "give-up" ? "is still waiting for its last answer" : "",
+      moves: calls.filter((it) => it.nth === nth),
+      index,
+    }));
 }
 
 /** @returns {Subject[]} */
@@ -70,7 +86,9 @@ const processes = () =>
     detail: valuesAt(index, game.at)
       .map(([name, value]) => `${name}: ${value}`)
       .join("; "),
-    moves: game.moves.filter((it) => it.index === index && it.from === null && it.verb !== "fire"),
+    moves: game.moves.filter(
+      (it) => it.index === index && ["start", "crash", "restart"].includes(it.verb),
+    ),
     index,
   }));
 
@@ -89,8 +107,9 @@ export function orderFor(move) {
  */
 export function describeSubject({ title, detail, moves }) {
   const buttons = moves.map((move) => {
-    const button = element("button", VERBS[move.verb]);
-    button.ariaLabel = `${VERBS[move.verb]} ${title}`;
+    const words = VERBS[move.verb] + (move.operation ? ` ${nameOf(move.index)}` : "");
+    const button = element("button", words);
+    button.ariaLabel = `${words} ${title}`;
     button.addEventListener("click", () => sendLater(() => orderFor(move)));
     return button;
   });

@@ -227,11 +227,13 @@ export interface Answer {
 }
 
 export interface Move {
-  verb: "deliver" | "lose" | "copy" | "fire" | "start" | "crash" | "restart";
+  verb: "deliver" | "lose" | "copy" | "fire" | "start" | "crash" | "restart" | "ask" | "give-up";
   index: number;
   from: number | null;
   nth: number;
   timer: string;
+  /** What a client would ask for. Its number is in `nth`. */
+  operation: string;
 }
 
 export interface RandomChoice {
