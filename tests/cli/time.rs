@@ -82,6 +82,7 @@ fn the_leader_stands_in_for_an_id_in_every_fault() {
             ["1", "leader"].map(|who| format!("{raft} {}", fault.replace('X', who)));
         assert_eq!(essence(&aimed), essence(&by_id), "{fault}");
     }
+    run(&format!("{raft} --partition leader@100..")).prints(&["a leader that is cut off counts"]);
     run(&format!("{raft} --crash leader@100")).prints(&[
         "--crash leader@100 was --crash 1@100",
         "outages   1 spell without a leader: 15",

@@ -6,6 +6,7 @@ use crate::front::catalog::Entry;
 use crate::model::event::Stop;
 use crate::model::report::words::thousands;
 pub(crate) use crate::model::report::words::{Rows, count};
+use crate::model::scenario::{Aimed, Fault};
 use crate::record::json::Fields;
 use crate::{Engine, Goal, Report, Verdict};
 
@@ -124,8 +125,13 @@ fn outages(report: &Report) -> Option<String> {
         (true, 1) => "; it was not over when the run ended",
         (true, _) => "; the last was not over when the run ended",
     };
+    let is_cut = |it: &Aimed| matches!(it.struck, Some(Fault::Partition(_) | Fault::Cut { .. }));
+    let caveat = match report.aimed.iter().any(is_cut) {
+        true => "; a leader that is cut off counts until it resigns or loses its majority",
+        false => "",
+    };
     Some(format!(
-        "{}: {lengths}{end}",
+        "{}: {lengths}{end}{caveat}",
         count(all.len() as u64, "spell without a leader", "spells without a leader")
     ))
 }
