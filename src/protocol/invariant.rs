@@ -14,9 +14,9 @@ use super::{Id, Parameter, Protocol, Record, World};
 ///
 /// A `Check` looks at it in every state, and an engine with rounds after every round. Where it
 /// fails, or panics, the verdict is [`Violated`](crate::Verdict::Violated).
-/// [`Engine::Free`](crate::Engine::Free) has no moment at which all processes stand still, so it
-/// looks only at the end. Several MPI ranks cannot see each other's states. An `ok` from either
-/// says so.
+/// [`Engine::Free`](crate::Engine::Free) looks after each turn of a thread, and for that it lets only
+/// one thread take a turn at a time. Several MPI ranks cannot see each other's states, so they refuse
+/// a protocol with invariants.
 ///
 /// A protocol lists its own in [`invariants`](super::Protocol::invariants), and a test passes more
 /// to [`run_with_invariants`](crate::Scenario::run_with_invariants).
