@@ -84,6 +84,11 @@ public final class Ringleader<P extends Ringleader.Protocol> {
             throw new IllegalStateException("a timer ran out, and there is no timeout handler");
         }
 
+        /** A client hands an operation to a store, which should respond or refuse, now or later. */
+        default void request(Context cx, Operation operation) {
+            throw new IllegalStateException("a client has called, and there is no request handler");
+        }
+
         /** The state in which it starts again after a crash, or null if nothing survives. */
         default Protocol stable() {
             return null;
@@ -133,6 +138,23 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         /** The port on which to pass a message along. */
         public Port opposite() {
             return this == LEFT ? RIGHT : LEFT;
+        }
+    }
+
+    /**
+     * What a client asks of a store: "read", "write" or "cas". It may be kept, and sent in messages.
+     * A write or a compare-and-swap stores the value, the latter only if it finds the expected one.
+     */
+    public record Operation(long id, long client, String op, long key, Long value, Long expected) {
+        /** Does it to one copy of the store, as a single machine would, and returns its result. */
+        public Object apply(Map<Long, Long> values) {
+            if (value == null) {
+                return values.get(key);
+            } else if (expected != null) {
+                return values.replace(key, expected, value);
+            }
+            values.put(key, value);
+            return null;
         }
     }
 
@@ -228,6 +250,13 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     /** Declares a feature that names an option, such as "servers-from". */
     public Ringleader<P> feature(String name, String option) {
         return declare("features", object(name, option));
+    }
+
+    /** Declares the operations that a store has, such as "read" and "write". By default, all. */
+    public Ringleader<P> operations(String... names) {
+        JsonArray list = new JsonArray();
+        Arrays.stream(names).forEach(list::add);
+        return declare("features", object("operations", list));
     }
 
     /** Declares an option that is off unless its flag is given. */
@@ -361,12 +390,21 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         Context cx = new Context(this, request);
         switch (request.get("event").getAsString()) {
             case "start" -> process.start(cx);
+            case "request" -> process.request(cx, operation(request));
             case "timeout" -> process.timeout(cx, request.get("timer").getAsString());
             default -> deliver(process, cx, request);
         }
         JsonArray state = values.write(process, "this");
         JsonObject shown = request.has("watched") ? shown(process) : null;
         return object("state", state, "effects", cx.effects, "show", shown);
+    }
+
+    private static Operation operation(JsonObject request) {
+        JsonObject it = request.getAsJsonObject("operation");
+        Function<String, Long> number = name -> it.has(name) ? it.get(name).getAsLong() : null;
+        return new Operation(request.get("request").getAsLong(), request.get("from").getAsLong(),
+                it.get("op").getAsString(), number.apply("key"),
+                number.apply(it.has("to") ? "to" : "value"), number.apply("from"));
     }
 
     /** Only a run that is watched asks for these, so a failure here must not end it. */
@@ -636,6 +674,19 @@ public final class Ringleader<P extends Ringleader.Protocol> {
          */
         public void record(Object value) {
             effect("record", Records.GSON.toJsonTree(value));
+        }
+
+        /**
+         * Answers an operation that this process was handed. A read gives the value or null, a write
+         * null, and a compare-and-swap whether it did.
+         */
+        public void respond(Operation operation, Object result) {
+            effects.add(object("respond", operation.id(), "result", result));
+        }
+
+        /** Tells the client that its operation has had no effect, and never will. */
+        public void refuse(Operation operation) {
+            effect("refuse", operation.id());
         }
 
         /** Says what the handler decided, for logs, stories and pictures. */

@@ -135,11 +135,42 @@ public class Trials {
         }
     }
 
+    record Done(Ringleader.Operation operation, Object result) {}
+
+    /** A store whose only copy is at 1, and whose process 3 refuses everything. */
+    static class Store implements Ringleader.Complete {
+        Map<Long, Long> values = new TreeMap<>();
+
+        @Override
+        public void start(Ringleader.Context cx) {}
+
+        @Override
+        public void request(Ringleader.Context cx, Ringleader.Operation operation) {
+            if (cx.id() == 3) {
+                cx.refuse(operation);
+            } else {
+                cx.send(1, operation);
+            }
+        }
+
+        @Override
+        public void receive(Ringleader.Context cx, long from, Object message) {
+            if (message instanceof Ringleader.Operation operation) {
+                cx.send(from, new Done(operation, operation.apply(values)));
+            } else if (message instanceof Done done) {
+                cx.respond(done.operation(), done.result());
+            }
+        }
+    }
+
     public static void main(String[] arguments) {
         switch (arguments[0]) {
             case "central" -> Ringleader.protocol(Central::new, "central", "mutual-exclusion")
                     .feature("servers", 1)
                     .switchOption("generous", "Grant every request")
+                    .serve();
+            case "store" -> Ringleader.protocol(Store::new, "store", "linearizable")
+                    .operations("read", "write", "cas")
                     .serve();
             case "heir" -> Ringleader.protocol(Heir::new, "heir", "any-leader").serve();
             case "careless" -> Ringleader.protocol(Careless::new, "hs", "highest-leader").serve();

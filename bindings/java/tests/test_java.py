@@ -133,3 +133,10 @@ def test_a_trace_from_the_helper_of_an_earlier_release_replays():
     assert ringleader.replay(
         Path(__file__).parent / "stored.jsonl", exec="java Stored", **SLOW_START
     )
+
+
+def test_a_store():
+    report = ringleader.run(exec="java Trials store", nodes=3, operations=30, **SLOW_START)
+    assert report.verdict == "ok"
+    outcomes = {(it["op"], it["outcome"]) for it in report.history}
+    assert outcomes >= {("read", "ok"), ("write", "ok"), ("cas", "ok"), ("read", "refused")}

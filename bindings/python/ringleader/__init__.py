@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 
 from ._context import Client, Context, Snapshot
 from ._declare import Case, Invariant, Number, Switch, always, at_end
+from ._requests import Request
 from ._serve import serve
 from ._spec import Spec, Trial
 
@@ -44,6 +45,7 @@ __all__ = [
     "Invariant",
     "Number",
     "Report",
+    "Request",
     "Rows",
     "Snapshot",
     "Spec",

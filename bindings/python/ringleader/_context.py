@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from ._declare import Number, Switch
 from ._messages import Messages, plain_json
+from ._requests import Request
 from ._wire import Wire
 
 P = TypeVar("P")
@@ -137,6 +138,16 @@ class Context(_Request):
     def output(self, name: str, value: int | None = None) -> None:
         """Tells the judge something, as in `output("leader", 7)` or `output("resign")`."""
         self._effects.append({"output": name if value is None else {name: _whole(value)}})
+
+    def respond(self, request: Request, result: int | bool | None = None) -> None:
+        """Answers a client's request, in the step that got it or a later one of the same process.
+        A read gives the value or `None`, a write `None`, and a compare-and-swap whether it did."""
+        given = result if result is None or isinstance(result, bool) else _whole(result)
+        self._effects.append({"respond": request.id, "result": given})
+
+    def refuse(self, request: Request) -> None:
+        """Tells the client that its request has had no effect, and never will."""
+        self._effects.append({"refuse": request.id})
 
     def record(self, value: object) -> None:
         """Puts on record what the process has done, as in `record(["deliver", 7])`. Invariants

@@ -96,7 +96,9 @@ def require_protocol(protocol: type) -> None:
     for needed, example in needs.items():
         if not hasattr(protocol, needed):
             raise TypeError(f"{name} has no {needed}; add one such as: {example}")
-    for method in ("start", "receive", "timeout", "wake"):
+    if getattr(protocol, "GOAL", None) == "linearizable" and not hasattr(protocol, "request"):
+        raise TypeError(f"{name} is a store; add a handler such as: def request(self, cx, request)")
+    for method in ("start", "receive", "timeout", "wake", "request"):
         tests = (isgeneratorfunction, iscoroutinefunction, isasyncgenfunction)
         if any(test(getattr(protocol, method, None)) for test in tests):
             raise TypeError(f"{name}.{method} would never run; write it without async and yield")

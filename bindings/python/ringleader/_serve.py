@@ -12,6 +12,7 @@ from ._declare import Case, hello, require_protocol
 from ._globals import Globals, is_library_file
 from ._messages import Messages
 from ._objects import has_parts, take_apart
+from ._requests import read_request
 from ._spec import Spec
 from ._wire import Wire
 
@@ -47,7 +48,7 @@ class Server:
 
     def _reply(self, request: dict[str, Any]) -> dict[str, Any]:
         match request["event"]:
-            case "receive" | "timeout" | "start" | "wake":
+            case "receive" | "timeout" | "start" | "wake" | "request":
                 return self._step(request)
             case "crash":
                 return {"state": self._stable(self._process(request["state"]))}
@@ -73,6 +74,8 @@ class Server:
         handler = getattr(type(process), event)
         if event == "start":
             handler(process, cx)
+        elif event == "request":
+            handler(process, cx, read_request(request))
         elif event == "timeout":
             handler(process, cx, self._messages.read_timer(request))
         else:
