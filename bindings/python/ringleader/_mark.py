@@ -32,7 +32,7 @@ def mark(
     folder: str | os.PathLike[str],
     *,
     output: str | os.PathLike[str] = "marks",
-    time_limit: float = 120,
+    time_limit: float = 300,
     seed: int | None = None,
     languages: Languages | None = None,
 ) -> Rows:
@@ -167,8 +167,13 @@ class _Marker:
             line = [program(), trial.command, *flags, "--json", "--html", str(page)]
             line += ["--exec", shlex.join(command), "--spec", self.judge]
             page.unlink(missing_ok=True)
-            status, printed = self._execute(line, place, report, deadline)
-            verdict, explanation = self._verdict(status, report, printed)
+            status, printed = None, ""
+            try:
+                status, printed = self._execute(line, place, report, deadline)
+                verdict, explanation = self._verdict(status, report, printed)
+            except (OSError, ValueError) as error:
+                # As when a submission has removed its own folder. The rest of the class goes on.
+                verdict, explanation = "refused", f"the trial could not be finished: {error}"
             if verdict != "ok":
                 mark.verdict, mark.trial = verdict, trial.name
                 mark.explanation = printable(explanation[:_MOST_CHARS_EXPLAINED])

@@ -30,6 +30,8 @@ def unpack(submission: Path, folder: Path, languages: Languages) -> tuple[list[s
         if submission.is_dir():
             shutil.copytree(submission, folder, symlinks=True)
             program = _main_file(folder, languages)
+        elif not submission.is_file():
+            raise UnreadableError("it is neither a file nor a folder")
         else:
             folder.mkdir()
             program = folder / f"submission{submission.suffix.lower()}"

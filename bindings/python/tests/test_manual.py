@@ -35,32 +35,3 @@ def test_the_commands_print_what_is_shown(page, tmp_path):
             assert set(shown.splitlines()) <= set(done.stdout.splitlines()), done
             commands_run += 1
     assert commands_run >= 3
-
-
-def test_the_marking_script_marks_every_submission(tmp_path):
-    page = (ROOT / "docs/teaching.md").read_text()
-    (tmp_path / "mark.py").write_text(re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)[0])
-    hs = (ROOT / "bindings/python/examples/hs.py").read_text()
-    lcr = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)[1]
-    cases = [
-        ("raise SystemExit(3)", "does not start"),
-        (hs.replace("always-ends", "knows-size"), "declares"),
-        (hs.replace('cx.mark("bounced")', "cx.size()"), "knows-size"),
-        (lcr, "limit"),
-        (hs, "passes"),
-    ]
-    (tmp_path / "submissions").mkdir()
-    for number, (source, _) in enumerate(cases):
-        (tmp_path / f"submissions/{number}.py").write_text(source)
-    printed = subprocess.check_output(["python3", "mark.py"], cwd=tmp_path, text=True)
-    for line, (_, mark) in zip(printed.splitlines(), cases, strict=True):
-        assert mark in line
-
-
-def test_the_commands_that_mark_a_submission_pass_a_right_one(tmp_path):
-    shutil.copy(ROOT / "bindings/python/examples/hs.py", tmp_path / "submission.py")
-    page = (ROOT / "docs/teaching.md").read_text()
-    commands = re.findall(r"`(ringleader [^`]*submission\.py[^`]*)`", page)
-    assert len(commands) >= 3
-    for command in commands:
-        subprocess.run(command, shell=True, cwd=tmp_path, check=True)

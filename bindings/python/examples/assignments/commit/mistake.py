@@ -1,0 +1,49 @@
+"""Two-phase commit, in which a participant that tires of waiting aborts. The coordinator may have
+committed just before it crashed."""
+
+from typing import Any
+
+import ringleader
+from ringleader import Context
+
+
+class Impatient:
+    GOAL = "custom"
+    TOPOLOGY = "complete"
+
+    def __init__(self) -> None:
+        self.yes_votes = 0
+        self.has_decided = False
+
+    def start(self, cx: Context) -> None:
+        vote = "yes" if cx.draw(0, 1) else "no"
+        cx.record(vote)
+        if cx.id == cx.members()[0]:
+            cx.set_timer("votes", cx.timeout_rounds())
+            self.receive(cx, cx.id, {"kind": vote})
+        else:
+            cx.send(cx.members()[0], {"kind": vote})
+            cx.set_timer("outcome", 2 * cx.timeout_rounds())
+
+    def receive(self, cx: Context, sender: int, message: dict[str, Any]) -> None:
+        if message["kind"] == "yes":
+            self.yes_votes += 1
+            if self.yes_votes == len(cx.members()):
+                self.decide(cx, "commit")
+        else:
+            self.decide(cx, "commit" if message["kind"] == "commit" else "abort")
+
+    def timeout(self, cx: Context, timer: str) -> None:
+        self.decide(cx, "abort")
+
+    def decide(self, cx: Context, outcome: str) -> None:
+        if not self.has_decided:
+            self.has_decided = True
+            cx.record(outcome)
+            if cx.id == cx.members()[0]:
+                cx.cancel_timer("votes")
+                cx.broadcast({"kind": outcome})
+
+
+if __name__ == "__main__":
+    ringleader.serve(Impatient)
