@@ -290,6 +290,12 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         return declare("invariants", object("name", name, "at_end", true));
     }
 
+    /** A claim that must hold at some moment of some run of a check or a search. */
+    public Ringleader<P> sometimes(String name, Predicate<Snapshot<P>> holds) {
+        invariants.put(name, holds);
+        return declare("invariants", object("name", name, "sometimes", true));
+    }
+
     /** A few named values that sum up a run, for its report. */
     public Ringleader<P> results(Function<Snapshot<P>, Map<String, ?>> results) {
         this.results = results;

@@ -231,6 +231,9 @@ impl<O: Outbox> Turn<'_, O> {
 
     #[inline(never)]
     fn try_effects(&mut self) {
+        if let Some(hook) = &self.plan.scenario.on_step {
+            hook(self.node.index, &self.driver.effects.queue);
+        }
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.apply_effects())) {
             self.give_up(payload);
         }

@@ -39,6 +39,9 @@ pub(crate) trait Code: Send + Sync {
 
     fn has_invariant(&self, name: &str) -> bool;
 
+    /// The names of the claims that must hold at some moment of a check or a search.
+    fn sometimes(&self) -> Vec<String>;
+
     /// The states of `count` processes that have not yet taken a step.
     fn states<'a>(&self, count: usize) -> Box<dyn States + 'a>
     where
@@ -114,6 +117,9 @@ pub(crate) trait States: Send + Sync {
 
     /// The first invariant that fails. Claims about the end of a run count only if `is_end`.
     fn first_breach(&self, world: &World, slot_of: SlotOf<'_>, is_end: bool) -> Option<Breach>;
+
+    /// Whether the claim at this place in [`Code::sometimes`] holds, or else why it gives no answer.
+    fn meets(&self, nth: usize, world: &World, slot_of: SlotOf<'_>) -> Result<bool, String>;
 
     /// What the protocol reports at the end of a run.
     fn results(&self, world: &World, slot_of: SlotOf<'_>) -> Vec<(&'static str, String)>;

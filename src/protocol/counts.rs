@@ -13,6 +13,11 @@ pub(crate) struct Counts {
     pub(crate) phases: Vec<PhaseCount>,
     pub(crate) duplicated: u64,
     pub(crate) dropped: u64,
+    /// By [`DropCause`], whether it has dropped any.
+    pub(crate) drop_causes: [bool; 4],
+    /// Whether a message has taken longer than the usual delay, and whether one has overtaken another.
+    pub(crate) has_slow: bool,
+    pub(crate) has_overtaking: bool,
     /// By receiver.
     pub(crate) last_drops: BTreeMap<Index, Dropped>,
     /// Messages that were never delivered or dropped, counted where they were left.
@@ -134,6 +139,7 @@ impl Counts {
 
     pub(crate) fn count_drop(&mut self, dropped: Dropped) {
         self.dropped += 1;
+        self.drop_causes[dropped.cause as usize] = true;
         self.keep_if_last(dropped);
     }
 
@@ -152,6 +158,12 @@ impl Counts {
         }
         self.duplicated += other.duplicated;
         self.dropped += other.dropped;
+        self.drop_causes
+            .iter_mut()
+            .zip(other.drop_causes)
+            .for_each(|(ours, theirs)| *ours |= theirs);
+        self.has_slow |= other.has_slow;
+        self.has_overtaking |= other.has_overtaking;
         self.in_flight += other.in_flight;
         self.released += other.released;
         other.last_drops.values().for_each(|&dropped| self.keep_if_last(dropped));

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Id, Parameter, Protocol, Record, World};
 
-/// A claim about the states of all processes: one that holds at every moment, or at the end.
+/// A claim about the states of all processes: one that holds at every moment, at the end, or
+/// [sometimes](Self::sometimes).
 ///
 /// A `Check` looks at it in every state, and an engine with rounds after every round. Where it
 /// fails, or panics, the verdict is [`Violated`](crate::Verdict::Violated).
@@ -22,8 +23,15 @@ use super::{Id, Parameter, Protocol, Record, World};
 /// to [`run_with_invariants`](crate::Scenario::run_with_invariants).
 pub struct Invariant<P> {
     name: &'static str,
-    at_end: bool,
+    when: When,
     holds: Arc<Holds<P>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum When {
+    Always,
+    AtEnd,
+    Sometimes,
 }
 
 type Holds<P> = dyn Fn(&Snapshot<'_, P>) -> bool + Send + Sync;
@@ -43,7 +51,7 @@ impl<P> Invariant<P> {
         name: &'static str,
         holds: impl Fn(&Snapshot<'_, P>) -> bool + Send + Sync + 'static,
     ) -> Self {
-        Self { name, at_end: false, holds: Arc::new(holds) }
+        Self { name, when: When::Always, holds: Arc::new(holds) }
     }
 
     /// A claim that holds when the run has terminated, or has run for as long as was planned.
@@ -51,7 +59,43 @@ impl<P> Invariant<P> {
         name: &'static str,
         holds: impl Fn(&Snapshot<'_, P>) -> bool + Send + Sync + 'static,
     ) -> Self {
-        Self { name, at_end: true, holds: Arc::new(holds) }
+        Self { name, when: When::AtEnd, holds: Arc::new(holds) }
+    }
+
+    /// A claim that holds at some moment of some run of a check or a search. It shows that they got
+    /// as far as the case that you care about. They count how often it was
+    /// [reached](crate::Findings::reached), and are [inconclusive](crate::Verdict::Inconclusive) if it
+    /// never was. A single run ignores it.
+    ///
+    /// ```
+    /// use ringleader::{Chaos, Invariant, Scenario, Search, Verdict, election::Raft};
+    ///
+    /// let claim = Invariant::<Raft>::sometimes("a fifth term begins", |all| {
+    ///     all.processes().iter().any(|(_, raft)| raft.term() >= 5)
+    /// });
+    /// let calm = Search::new(Scenario::new(1..=3), 20);
+    /// let findings = calm.run_with_invariants(Raft::new, [claim.clone()])?;
+    /// assert_eq!(findings.verdict(), Verdict::Inconclusive);
+    ///
+    /// let findings = calm.chaos(Chaos::ALL).run_with_invariants(Raft::new, [claim])?;
+    /// assert_eq!(findings.verdict(), Verdict::Ok);
+    /// # Ok::<(), ringleader::Error>(())
+    /// ```
+    pub fn sometimes(
+        name: &'static str,
+        holds: impl Fn(&Snapshot<'_, P>) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self { name, when: When::Sometimes, holds: Arc::new(holds) }
+    }
+
+    pub(super) fn is_sometimes(&self) -> bool {
+        self.when == When::Sometimes
+    }
+
+    pub(super) fn is_met(&self, snapshot: &Snapshot<'_, P>) -> Result<bool, String> {
+        catch_unwind(AssertUnwindSafe(|| (self.holds)(snapshot))).map_err(|payload| {
+            format!("the claim \"{}\" itself panics: {}", self.name, panic_text(&*payload))
+        })
     }
 
     pub(super) fn name(&self) -> &'static str {
@@ -59,7 +103,9 @@ impl<P> Invariant<P> {
     }
 
     pub(super) fn breach(&self, snapshot: &Snapshot<'_, P>, is_end: bool) -> Option<Breach> {
-        Breach::find(self.name, self.at_end, &|| (self.at_end && !is_end) || (self.holds)(snapshot))
+        let at_end = self.when == When::AtEnd;
+        let is_due = self.when == When::Always || (at_end && is_end);
+        Breach::find(self.name, at_end, &|| !is_due || (self.holds)(snapshot))
     }
 }
 

@@ -72,7 +72,7 @@ impl<P: Protocol> Code for Typed<'_, P> {
             is_initiated: P::INITIATED,
             topology: P::Topology::KIND,
             features: if has_timers { features } else { features.no_timeouts() },
-            has_invariants: !self.invariants.is_empty(),
+            has_invariants: !self.invariants.iter().all(Invariant::is_sometimes),
         }
     }
 
@@ -82,6 +82,10 @@ impl<P: Protocol> Code for Typed<'_, P> {
 
     fn has_invariant(&self, name: &str) -> bool {
         self.invariants.iter().any(|invariant| invariant.name() == name)
+    }
+
+    fn sometimes(&self) -> Vec<String> {
+        self.invariants.iter().filter(|it| it.is_sometimes()).map(|it| it.name().into()).collect()
     }
 
     fn states<'a>(&self, count: usize) -> Box<dyn States + 'a>
@@ -275,6 +279,15 @@ impl<P: Protocol> States for Slots<'_, P> {
             breach = self.code.invariants.iter().find_map(|it| it.breach(snapshot, is_end));
         });
         breach
+    }
+
+    fn meets(&self, nth: usize, world: &World, slot_of: SlotOf<'_>) -> Result<bool, String> {
+        let claim = self.code.invariants.iter().filter(|it| it.is_sometimes()).nth(nth);
+        let mut answer = Ok(false);
+        self.look(world, slot_of, &mut |snapshot| {
+            answer = claim.map_or(Ok(false), |it| it.is_met(snapshot))
+        });
+        answer
     }
 
     fn results(&self, world: &World, slot_of: SlotOf<'_>) -> Vec<(&'static str, String)> {

@@ -18,6 +18,7 @@ mod own_program;
 mod pictures;
 mod play;
 mod ring_files;
+mod search;
 mod seeds;
 mod spec;
 mod stored;

@@ -5,6 +5,7 @@ mod common;
 
 mod by_hand;
 #[cfg(feature = "check")]
+mod chaos;
 mod check;
 mod clocks_and_links;
 mod cores;

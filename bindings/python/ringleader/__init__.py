@@ -15,7 +15,7 @@ docs/python.md in the repository is the tutorial and the reference.
 from typing import TYPE_CHECKING
 
 from ._context import Client, Context, Snapshot
-from ._declare import Case, Invariant, Number, Switch, always, at_end
+from ._declare import Case, Invariant, Number, Switch, always, at_end, sometimes
 from ._requests import Request
 from ._serve import serve
 from ._spec import Spec, Trial
@@ -60,4 +60,5 @@ __all__ = [
     "run",
     "search",
     "serve",
+    "sometimes",
 ]

@@ -32,11 +32,12 @@ class Number:
 
 @dataclass(frozen=True)
 class Invariant:
-    """A claim about all the processes together, as `always` and `at_end` make it."""
+    """A claim about all the processes together, as `always`, `at_end` and `sometimes` make it."""
 
     name: str
     holds: Callable[[Any], bool]
     at_end: bool
+    sometimes: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ def always(name: str, holds: Callable[[Any], bool]) -> Invariant:
 def at_end(name: str, holds: Callable[[Any], bool]) -> Invariant:
     """A claim that must be true of the `Snapshot` at the end of a run."""
     return Invariant(name, holds, at_end=True)
+
+
+def sometimes(name: str, holds: Callable[[Any], bool]) -> Invariant:
+    """A claim that must be true of the `Snapshot` at some moment of a check or a search."""
+    return Invariant(name, holds, at_end=False, sometimes=True)
 
 
 # Each event that is sent only on request, and the method that takes it.
@@ -126,7 +132,9 @@ def hello(protocol: Any) -> dict[str, Any]:
         "topology": protocol.TOPOLOGY,
         "features": features if has_timeouts else [*features, "no-timeouts"],
         "options": [_option(option) for option in getattr(protocol, "OPTIONS", ())],
-        "invariants": [{"name": it.name, "at_end": it.at_end} for it in invariants],
+        "invariants": [
+            {"name": it.name, "at_end": it.at_end, "sometimes": it.sometimes} for it in invariants
+        ],
         "handles": ["key", "shared", "answers", *extras],
         "assumes": getattr(protocol, "ASSUMES", None),
     }

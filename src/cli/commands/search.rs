@@ -1,40 +1,59 @@
 //! `search`: many seeds.
 
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
 use serde_json::json;
 
 use super::explore::SystemFlags;
+use crate::base::error::with_flags;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Limits, given};
-use crate::cli::input::values::{self, ChaosName};
+use crate::cli::input::time::{self, TimeLimit};
+use crate::cli::input::values::ChaosName;
 use crate::cli::output::exploration::Account;
-use crate::cli::output::summary::{Rows, count};
+use crate::cli::output::summary::{Rows, count, explanation};
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
 use crate::front::catalog::Entry;
-use crate::{Chaos, Findings, Scenario, Search, Verdict};
+use crate::{Chaos, Findings, Report, Scenario, Search, Verdict};
 
 /// Try many seeds, and shrink the first that fails
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  ringleader search --algorithm lamport --nodes 6 --hold 10 --delay 1..20 --reorder --seeds 200
-  ringleader search --algorithm raft --nodes 5 --chaos --seeds 500")]
+  ringleader search --algorithm raft --nodes 5 --chaos --seeds 500
+  ringleader search --algorithm raft --nodes 5 --pre-vote --chaos --lasting
+  ringleader search --algorithm lamport --nodes 6 --hold 10 --delay 1..20 --reorder")]
+#[command(mut_arg("time_limit", |it| it.help(
+    "Stop after this long on the wall clock; with --seeds the verdict is then 'limit' [default: 10, unless --seeds is given]"
+)))]
 pub struct Args {
     #[command(flatten)]
     choice: Choice,
-    /// How many seeds to try, counting up from --seed
+    /// How many seeds to try, counting up from --seed [default: as many as fit into --time-limit]
     #[arg(long, value_name = "N")]
-    seeds: u64,
-    /// Give each seed random faults of these kinds, all healed before the end [default: every kind]
+    seeds: Option<u64>,
+    /// Give each seed its own mix of faults of these kinds [default: every kind]
     #[arg(long, value_name = "KIND,..", value_delimiter = ',', num_args = 0..=1)]
     chaos: Option<Vec<ChaosName>>,
-    /// The round by which those faults have all healed [default: 12 times the algorithm's longest
+    /// The round by which those faults have healed [default: 12 times the algorithm's longest
     /// wait or twice its run, or a third of --run-for]
-    #[arg(long, value_name = "ROUNDS", requires = "chaos")]
+    #[arg(long, value_name = "ROUNDS", requires = "chaos", value_parser = time::length)]
     chaos_for: Option<u64>,
+    /// Let single links stay cut for good, while a majority can all reach each other
+    #[arg(long, requires = "chaos")]
+    lasting: bool,
+    /// Ignore how a run ends: only what can never be mended is a failure
+    #[arg(long)]
+    safety_only: bool,
+    /// Report the first failure as it was found
+    #[arg(long)]
+    no_shrink: bool,
     /// Keep all the processes when shrinking a failure
     #[arg(long)]
     fixed_size: bool,
@@ -47,12 +66,34 @@ pub struct Args {
     faults: Faults,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten)]
+    time_limit: TimeLimit,
 }
 
 impl Args {
-    fn chaos(&self) -> Option<&[ChaosName]> {
-        let every_kind = <ChaosName as clap::ValueEnum>::value_variants();
-        self.chaos.as_deref().map(|kinds| if kinds.is_empty() { every_kind } else { kinds })
+    fn chaos(&self) -> Option<Vec<Chaos>> {
+        let kinds = Vec::from_iter(self.chaos.as_ref()?.iter().map(|&it| Chaos::from(it)));
+        Some(if kinds.is_empty() { Chaos::ALL.into() } else { kinds })
+    }
+
+    fn search(&self, scenario: Scenario) -> Search {
+        let search = match self.seeds {
+            Some(seeds) => Search::new(scenario, seeds),
+            None => Search::timed(scenario),
+        };
+        let search = given(search, self.chaos().as_deref(), Search::chaos);
+        let search = given(search, self.chaos_for, Search::chaos_for);
+        let search = given(search, self.system.network.id_range.clone(), Search::id_range);
+        let switches = [
+            (self.system.network.is_shuffled(), Search::shuffle_ids as fn(_) -> _),
+            (self.lasting, Search::lasting),
+            (self.safety_only, Search::safety_only),
+            (self.fixed_size, Search::fixed_size),
+            (self.no_shrink, Search::no_shrink),
+        ];
+        switches
+            .into_iter()
+            .fold(search, |search, (is_on, set)| if is_on { set(search) } else { search })
     }
 
     /// What an `ok` does and does not speak of.
@@ -60,15 +101,17 @@ impl Args {
         let faults = match self.chaos() {
             None => "only those that the flags give; --chaos draws more".into(),
             Some(kinds) => {
-                let kinds: Vec<String> = kinds.iter().map(values::name).collect();
+                let kinds: Vec<String> = kinds.iter().map(Chaos::to_string).collect();
                 format!("those that the flags give, and drawn: {}", kinds.join(", "))
             }
         };
         let mut rows = vec![("faults", faults)];
-        let window = |round| {
-            format!("the drawn ones have all healed by round {round}; --chaos-for changes that")
-        };
+        let window =
+            |round| format!("the drawn ones strike until round {round}; --chaos-for changes that");
         rows.extend(findings.chaos_for().map(|round| ("", window(round))));
+        if self.safety_only {
+            rows.push(("note", "how a run ends was not judged, because of --safety-only".into()));
+        }
         rows.extend(entry.spec().search_note.map(|note| ("note", note.into())));
         rows
     }
@@ -77,16 +120,13 @@ impl Args {
 pub fn search(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Verdict, Problem> {
     let entry = args.choice.entry(algorithms)?;
     let look = |scenario| {
-        let scenario = args.limits.apply(scenario);
-        let scenario = terminal::with_progress(scenario, "seeds", Some(args.seeds));
-        let search = Search::new(scenario, args.seeds);
-        let search = if args.system.network.is_shuffled() { search.shuffle_ids() } else { search };
-        let search = given(search, args.system.network.id_range.clone(), Search::id_range);
-        let search = if args.fixed_size { search.fixed_size() } else { search };
-        let kinds: Option<Vec<Chaos>> =
-            args.chaos().map(|it| it.iter().map(|&it| it.into()).collect());
-        let search = given(search, kinds.as_deref(), Search::chaos);
-        Ok(ranks.search(entry, &given(search, args.chaos_for, Search::chaos_for))?)
+        let (scenario, bar) = (
+            args.time_limit.apply(args.limits.apply(scenario)),
+            terminal::progress("seeds", args.seeds),
+        );
+        let seeds = bar.clone();
+        let search = args.search(scenario.on_progress(move |done| seeds.set_position(done)));
+        Ok(ranks.search(entry, &search.on_failure(announcer(entry, bar, !args.no_shrink)))?)
     };
     args.system.explore(
         (entry, algorithms, ranks),
@@ -94,6 +134,52 @@ pub fn search(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Ver
         look,
         |it| account(args, entry, it),
     )
+}
+
+/// Tells of a failure as soon as it is found, and then of how its shrinking goes.
+fn announcer(
+    entry: &Entry,
+    seeds: ProgressBar,
+    shrinks: bool,
+) -> impl Fn(&Scenario, &Report) + use<> {
+    let (beginning, spinner) = (beginning(entry), OnceLock::new());
+    move |scenario, report| {
+        // Without shrinking, the summary follows at once.
+        if !shrinks {
+            return;
+        }
+        let spinner = spinner.get_or_init(|| {
+            seeds.finish_and_clear();
+            terminal::tell(&format!(
+                "seed {} fails with {}: {}\n  {}\nshrinking it for up to 10 s; Ctrl-C keeps the best so far\n",
+                report.seed(),
+                report.verdict(),
+                explanation(report),
+                command(&words(&beginning, scenario)),
+            ));
+            let spinner = terminal::progress("faults", None);
+            spinner.enable_steady_tick(Duration::from_millis(100));
+            spinner
+        });
+        spinner.set_position(scenario.settings.faults.len() as u64);
+        spinner.set_message(format!(
+            "faults on {} are left",
+            count(report.processes().len() as u64, "process", "processes")
+        ));
+    }
+}
+
+/// The command that runs the algorithm, and the flags that choose it.
+fn beginning(entry: &Entry) -> Vec<String> {
+    [&[entry.spec().command.into()], &entry.flags[..]].concat()
+}
+
+fn words(beginning: &[String], scenario: &Scenario) -> Vec<String> {
+    beginning.iter().cloned().chain(scenario.to_string().split(' ').map(String::from)).collect()
+}
+
+fn command(words: &[String]) -> String {
+    format!("{} {}", terminal::program_name(), terminal::quoted(words))
 }
 
 fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
@@ -104,6 +190,7 @@ fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
             Verdict::Ok => {
                 "ok: no seed fails, though a schedule that none of them gave still might".into()
             }
+            Verdict::Limit => with_flags(&findings.headline()),
             _ => findings.headline(),
         },
         rows: Vec::new(),
@@ -113,19 +200,10 @@ fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
     let Some(failure) = findings.failure() else {
         return Account { rows: args.scope(entry, findings), ..account };
     };
-    let command = entry.spec().command;
-    let line = |scenario: &Scenario| {
-        let flags = Vec::from_iter(scenario.to_string().split(' ').map(String::from));
-        [&[command.into()], &entry.flags[..], &flags].concat()
-    };
-    let cases = [
-        ("found in", "unshrunk", failure.unshrunk()),
-        ("shrunk to", "reproduce", Some(failure.scenario())),
-    ];
-    for (label, field, line) in cases.into_iter().filter_map(|(a, b, it)| Some((a, b, line(it?)))) {
-        account.fields.push((field, json!(line)));
-        let line = terminal::quoted(&line);
-        account.rows.push((label, format!("{} {line}", terminal::program_name())));
-    }
+    let [found, shrunk] = [failure.unshrunk().unwrap_or(failure.scenario()), failure.scenario()]
+        .map(|it| words(&beginning(entry), it));
+    account.fields.extend([("unshrunk", json!(found)), ("reproduce", json!(shrunk))]);
+    account.rows.push(("found in", command(&found)));
+    account.rows.extend((!args.no_shrink).then(|| ("shrunk to", command(&shrunk))));
     account
 }

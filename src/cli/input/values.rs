@@ -49,7 +49,7 @@ names!(LayoutName for Layout {
     Gml,
 });
 names!(WinsName for Wins { Highest, Lowest });
-names!(ChaosName for Chaos { Crash, Pause, Cut, Partition, Drift, Jump, Slow });
+names!(ChaosName for Chaos { Crash, Pause, Cut, Partition, Drift, Jump, Slow, Loss, Duplicate, Reorder });
 names!(EngineName for Engine {
     /// A thread for each process, and a barrier between rounds
     Lockstep,

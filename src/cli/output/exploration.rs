@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::summary::{Rows, count, explanation, layout, notes, verdict_rows};
 use crate::front::catalog::Entry;
-use crate::{Findings, Goal};
+use crate::{Findings, Goal, Verdict};
 
 pub struct Exploration<'a> {
     pub entry: &'a Entry,
@@ -37,7 +37,20 @@ impl Exploration<'_> {
             Some(failure) => verdict_rows(self.entry, failure.report()),
             None => vec![("verdict", self.account.verdict.clone())],
         };
-        [verdict, self.account.rows.clone()].concat()
+        [verdict, self.reached(), self.account.rows.clone()].concat()
+    }
+
+    fn reached(&self) -> Rows {
+        let widest = |width: usize, (name, _): (&str, u64)| width.max(name.chars().count());
+        let (width, unit) = (
+            self.findings.reached().fold(0, widest),
+            if self.account.command == "check" { "state" } else { "run" },
+        );
+        let line = |(name, times)| {
+            format!("{name:width$}  in {}", count(times, unit, &format!("{unit}s")))
+        };
+        let labels = std::iter::once("reached").chain(std::iter::repeat(""));
+        labels.zip(self.findings.reached().map(line)).collect()
     }
 
     pub fn summary(self) -> String {
@@ -64,6 +77,9 @@ impl Exploration<'_> {
             ("elapsed_seconds", json!(self.seconds)),
         ];
         fields.extend(self.account.fields);
+        if matches!(self.findings.verdict(), Verdict::Ok | Verdict::Inconclusive) {
+            fields.push(("reached", self.findings.reached().collect()));
+        }
         fields.extend(self.links.map(|links| ("links", json!(links))));
         fields.extend(self.findings.limit().map(|limit| ("limit", json!(limit.to_string()))));
         if let Some(failure) = self.findings.failure() {

@@ -77,7 +77,10 @@ impl<O: Outbox> Turn<'_, O> {
         }
         let route = Route { peer: to, port };
         let link = self.node.agenda().link(world.links.kind(), route);
+        let (latest, counts) = (link.latest_arrival, &mut self.driver.effects.counts);
         let (arrival, duplicate) = network.carry(world, (from, route), link, self.now);
+        counts.has_slow |= arrival.due - self.now > *network.delay.end();
+        counts.has_overtaking |= arrival.due < latest;
         let copy = duplicate.map(|arrival| (arrival, packet.clone()));
         self.post(arrival, packet);
         if let Some((arrival, copy)) = copy {

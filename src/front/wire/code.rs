@@ -76,6 +76,10 @@ impl Code for Arc<Programs> {
         self.judge().program.hello.invariants.iter().any(|claim| claim.name == name)
     }
 
+    fn sometimes(&self) -> Vec<String> {
+        self.judge().program.hello.sometimes.iter().map(|claim| claim.name.clone()).collect()
+    }
+
     fn states<'a>(&self, count: usize) -> Box<dyn States + 'a> {
         let slots = (0..count).map(|_| Mutex::new(Process::new(self.clone()))).collect();
         Box::new(Processes { programs: self.clone(), slots, sound: Mutex::default() })
@@ -184,6 +188,16 @@ impl States for Processes {
             sound.insert(snapshot);
         }
         breach
+    }
+
+    fn meets(&self, nth: usize, world: &World, slot_of: SlotOf<'_>) -> Result<bool, String> {
+        let claim = &self.programs.judge().program.hello.sometimes[nth];
+        match self.breach(claim, world, &self.snapshot(world, slot_of)) {
+            Some(Breach { name, panic: Some(text), .. }) => {
+                Err(format!("the claim \"{name}\" itself fails: {text}"))
+            }
+            breach => Ok(breach.is_none()),
+        }
     }
 
     fn results(&self, world: &World, slot_of: SlotOf<'_>) -> Vec<(&'static str, String)> {

@@ -15,6 +15,8 @@ pub(super) struct Hello {
     pub(super) description: Description,
     pub(super) facts: Facts,
     pub(super) invariants: Vec<Claim>,
+    /// The claims that must hold at some moment of a check or a search.
+    pub(super) sometimes: Vec<Claim>,
     pub(super) features: Vec<Feature>,
     handles: Vec<Extra>,
 }
@@ -26,6 +28,8 @@ pub(super) struct Claim {
     pub(super) name: String,
     #[serde(default)]
     pub(super) at_end: bool,
+    #[serde(default)]
+    sometimes: bool,
 }
 
 /// The events that a program gets only if it has asked for them.
@@ -120,6 +124,12 @@ impl Hello {
             let name = excerpt(claim.name.as_bytes());
             return Err(format!("has two invariants called {name}; give each a name of its own"));
         }
+        if let Some(claim) = line.invariants.iter().find(|claim| claim.at_end && claim.sometimes) {
+            let name = excerpt(claim.name.as_bytes());
+            return Err(format!(
+                "gives the invariant {name} both at_end and sometimes; choose one"
+            ));
+        }
         let (mut parameters, mut lengths) = (Vec::new(), Vec::new());
         for option in &line.options {
             let parameter = option.parameter()?;
@@ -134,12 +144,13 @@ impl Hello {
             is_initiated: line.features.contains(&Feature::Initiated),
             topology: line.topology,
             features: line.features.iter().try_fold(features, |all, one| one.add_to(all))?,
-            has_invariants: !line.invariants.is_empty(),
+            has_invariants: !line.invariants.iter().all(|claim| claim.sometimes),
         };
         let assumptions = line.assumes.as_deref().map(kept).transpose()?;
         let facts = Facts { assumptions, ..Facts::default() };
         let FirstLine { invariants, features, handles, .. } = line;
-        Ok(Self { description, facts, invariants, features, handles })
+        let (sometimes, invariants) = invariants.into_iter().partition(|claim| claim.sometimes);
+        Ok(Self { description, facts, invariants, sometimes, features, handles })
     }
 
     pub(super) fn may_set_timers(&self) -> bool {

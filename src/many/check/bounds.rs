@@ -3,7 +3,7 @@
 use crate::base::error::{Error, require};
 use crate::model::judge::Spec;
 use crate::model::scenario::{Fault, Settings};
-use crate::protocol::{Description, Id};
+use crate::protocol::{Code, Description, Id};
 
 /// So that a set of processes fits in one word.
 pub(super) const MAX_PROCESSES: usize = 32;
@@ -166,12 +166,13 @@ impl Bounds {
     }
 
     /// Why no order may be skipped, if that is so.
-    pub(super) fn bars_reduction(&self, description: &Description) -> Option<&'static str> {
+    pub(super) fn bars_reduction(&self, code: &dyn Code) -> Option<&'static str> {
+        let description = code.description();
         if self.is_timed {
             Some("a `timed` check tries only one order of the steps in a round as it is")
         } else if Spec::of(description.goal).is_store {
             Some("an answer at one process lets a client call at another, so every order matters")
-        } else if description.has_invariants {
+        } else if description.has_invariants || !code.sometimes().is_empty() {
             Some("an invariant may be broken in just the order that it would skip")
         } else if self.early_timeouts && self.timeouts.is_some() {
             Some(

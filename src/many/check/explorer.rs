@@ -6,6 +6,7 @@
 
 use std::{panic, thread};
 
+use super::census::Census;
 use super::edges::{Edges, Termination};
 use super::intern::hash;
 use super::schedule::Schedule;
@@ -21,7 +22,6 @@ use crate::model::judge::Limit;
 use crate::model::scenario::Stopper;
 
 const MIB: usize = 1 << 20;
-const STATES_PER_PROGRESS: u32 = 4096;
 /// A thread is worth starting for this many states.
 const STATES_PER_THREAD: u32 = 4 * STATES_PER_CHUNK;
 /// A thread's stack, and the address space that the allocator sets aside for it.
@@ -82,6 +82,13 @@ impl<'a> Explorer<'a> {
         }
     }
 
+    /// Adds all its states to the census.
+    pub(super) fn count(&mut self, census: &mut Census, claims: usize) -> Result<(), Error> {
+        let system = &mut self.workers[0].space.system;
+        system.catch_up();
+        census.take(system, &self.visited, claims)
+    }
+
     /// Frees the states, and returns the space, the roots' numbers and any edges.
     pub(super) fn finish(mut self) -> (StateSpace<'a>, Vec<u32>, Option<Edges>) {
         let mut space = self.workers.swap_remove(0).space;
@@ -91,15 +98,12 @@ impl<'a> Explorer<'a> {
 
     pub(super) fn run(&mut self) -> Result<Conclusion, Error> {
         self.add_roots()?;
-        let mut next_progress = 0;
         while self.explored < self.visited.len() {
             if let Some(interruption) = self.options.stopper.interruption() {
                 return Ok(Conclusion::CutShort(interruption.into()));
             }
-            if self.explored >= next_progress {
-                (self.options.on_progress)(self.explored.into());
-                next_progress = self.explored + STATES_PER_PROGRESS;
-            }
+            // After each batch, since in another language even a few states can take seconds.
+            (self.options.on_progress)(self.explored.into());
             self.watch_memory(self.workers.iter().map(Worker::bytes).sum());
             let end = self.end_of_depth();
             self.expand(end);

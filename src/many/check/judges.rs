@@ -11,7 +11,7 @@ use super::intern::{Interner, Key, Map};
 use super::setup::Setups;
 use super::steps::Steps;
 use super::system::{Action, Transition};
-use crate::model::judge::{Judge, Verdict};
+use crate::model::judge::{Extent, Interests, Judge, Verdict};
 use crate::model::plan::Plan;
 
 /// One thread's view of the judges. Clones share one table.
@@ -143,6 +143,13 @@ impl Judges {
             judge.rule(&setups.plan(*order).world).verdict == Verdict::Ok
         };
         self.table.lock().judges.iter().flatten().any(is_ok)
+    }
+
+    pub(super) fn reached(&self, number: u32) -> Interests {
+        let table = self.table.lock();
+        table.judges[number as usize]
+            .as_ref()
+            .map_or(Vec::new(), |(_, it)| it.reached(Extent::State))
     }
 
     pub(super) fn bytes(&self) -> usize {

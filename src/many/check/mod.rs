@@ -11,6 +11,7 @@
 
 mod assumptions;
 mod bounds;
+mod census;
 mod components;
 mod cost;
 mod cut;
@@ -43,7 +44,7 @@ use std::thread;
 
 use crate::base::error::{Error, require};
 use crate::driver::quietly;
-use crate::many::explore::{ExactCost, Failure, Findings, Outcome, Record, without_hooks};
+use crate::many::explore::{ExactCost, Failure, Findings, Outcome, Reached, Record, without_hooks};
 use crate::model::judge::Spec;
 use crate::model::report::Report;
 use crate::model::report::words::count;
@@ -266,7 +267,7 @@ impl Check {
         let (hashing, scenario, bounds) = self.prepare(&*code)?;
         let setups = Setups::new(&*code, &scenario, &bounds, bounds.is_timed)?;
         let description = code.description();
-        let objection = bounds.bars_reduction(&description);
+        let objection = bounds.bars_reduction(&*code);
         if let Some(why) = objection.filter(|_| self.is_reduced) {
             let name = description.name;
             return Err(Error::invalid(format!("`reduce` does not apply to {name}: {why}")));
@@ -275,9 +276,14 @@ impl Check {
         let on_progress = |states| self.scenario.on_progress.iter().for_each(|hook| hook(states));
         let mut passes = Passes::new((&*code, hashing), self.options(&on_progress, &stopper));
         let conclusion = quietly(|| passes.run(&setups, self.is_reduced))?;
-        let Passes { explored, seen, figures, costliest, .. } = passes;
-        let is_inconclusive = matches!(conclusion, Conclusion::Sound { .. }) && !seen.meets_goal;
-        let unreached = is_inconclusive.then_some(Spec::of(description.goal).aim);
+        let Passes { explored, seen, census, figures, costliest, .. } = passes;
+        let mut reached = Reached::default();
+        if matches!(conclusion, Conclusion::Sound { .. }) {
+            reached = census.into_reached(code.sometimes());
+            if !seen.meets_goal {
+                reached.missing = Some(Spec::of(description.goal).aim.into());
+            }
+        }
         let outcome = match conclusion {
             Conclusion::Sound { .. } => Outcome::Proved {
                 ends: seen.ends(),
@@ -294,7 +300,7 @@ impl Check {
                 Outcome::CutShort { limit, could_reduce: !self.is_reduced && objection.is_none() }
             }
         };
-        Ok(Findings { explored, unit: "states", outcome, unreached })
+        Ok(Findings { explored, unit: "states", outcome, reached })
     }
 
     /// Refuses what cannot be checked. Returns the scenario and the bounds as they are explored.

@@ -1,6 +1,7 @@
 //! Which searches a check needs, and what they prove together.
 
 use super::assumptions::Seen;
+use super::census::Census;
 use super::cost::{self, Figures};
 use super::explorer::{Conclusion, Explorer, Options, has_room_for};
 use super::local::Reaction;
@@ -23,6 +24,7 @@ pub(super) struct Passes<'a> {
     /// How many states the searches had that the result rests on.
     pub(super) explored: u64,
     pub(super) seen: Seen,
+    pub(super) census: Census,
     /// Over all the searches.
     pub(super) figures: Figures,
     pub(super) costliest: Option<Schedule>,
@@ -30,8 +32,8 @@ pub(super) struct Passes<'a> {
 
 impl<'a> Passes<'a> {
     pub(super) fn new(code: (&'a dyn Code, Hashing), options: Options<'a>) -> Self {
-        let (explored, seen, costliest) = Default::default();
-        Self { code, options, explored, seen, figures: Figures::NO_MOVE, costliest }
+        let (explored, seen, census, costliest) = Default::default();
+        Self { code, options, explored, seen, census, figures: Figures::NO_MOVE, costliest }
     }
 
     /// Returns the conclusion of the last search, which is the first that is not sound.
@@ -87,6 +89,9 @@ impl<'a> Passes<'a> {
             Explorer::new(space, Options { max_states, on_progress, ..self.options });
         let conclusion = explorer.run()?;
         self.explored += u64::from(explorer.explored);
+        if matches!(conclusion, Conclusion::Sound { .. }) {
+            explorer.count(&mut self.census, self.code.0.sometimes().len())?;
+        }
         let (mut space, roots, edges) = explorer.finish();
         space.system.steps.table().confirm_all()?;
         let Conclusion::Sound { has_cycle, is_bounded } = conclusion else { return Ok(conclusion) };

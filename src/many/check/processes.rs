@@ -155,6 +155,10 @@ impl<'a> Processes<'a> {
         self.states.first_breach(&plan.world, &|index| locals[index as usize] as usize, is_end)
     }
 
+    pub(super) fn meets(&self, nth: usize, plan: &Plan, locals: &[u32]) -> Result<bool, String> {
+        self.states.meets(nth, &plan.world, &|index| locals[index as usize] as usize)
+    }
+
     /// What a value holds on the heap is taken to be a few times the size of its key.
     pub(super) fn bytes(&self) -> usize {
         let keys = self.node_keys.bytes() + self.message_keys.copy.bytes();

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, require};
 use crate::driver::{OwnedRecorder, Recorder, Totals, Until, wants_steps};
-use crate::many::explore::{Attempts, Findings, Search};
+use crate::many::explore::{Attempts, Findings, Search, Tally, Team, hunt};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Engine, Scenario};
@@ -143,20 +143,7 @@ impl Cluster {
         self.agreed(&search.purpose(&*code), || {
             let mut search = search.clone();
             search.scenario = self.first_ranks(&search.scenario)?;
-            search.shared(code, &|seeds, first_failure| {
-                let (rank, stride) = (self.rank() as u64, self.ranks() as u64);
-                let (mut from, mut each) = (0, 16);
-                while from < seeds {
-                    let until = from.saturating_add(each * stride).min(seeds);
-                    let own =
-                        first_failure(Attempts { from: from.saturating_add(rank), until, stride })?;
-                    if let Some(first) = self.exchange.gather(&own)?.into_iter().flatten().min() {
-                        return Ok(Some(first));
-                    }
-                    (from, each) = (until, (each * 2).min(MOST_SEEDS_BETWEEN_MEETINGS));
-                }
-                Ok(None)
-            })
+            hunt(&search, code, self)
         })
     }
 
@@ -289,6 +276,28 @@ impl Cluster {
             run.advance(code, Until::END);
             Ok(Report { ranks: Some(self.ranks()), ..run.finish(&gather)?.0 })
         })
+    }
+}
+
+impl Team for Cluster {
+    fn share(
+        &self,
+        seeds: u64,
+        make: &dyn Fn(Attempts) -> Result<Tally, Error>,
+    ) -> Result<Tally, Error> {
+        let (rank, stride) = (self.rank() as u64, self.ranks() as u64);
+        let (mut tally, mut from, mut each) = (Tally::default(), 0, 16);
+        while from < seeds && !tally.is_final() {
+            let until = from.saturating_add(each * stride).min(seeds);
+            let own = make(Attempts { from: from.saturating_add(rank), until, stride })?;
+            tally = self.exchange.gather(&own)?.into_iter().fold(tally, Tally::plus);
+            (from, each) = (until, (each * 2).min(MOST_SEEDS_BETWEEN_MEETINGS));
+        }
+        Ok(tally)
+    }
+
+    fn first_machines(&self, scenario: &Scenario) -> Result<Scenario, Error> {
+        self.first_ranks(scenario)
     }
 }
 

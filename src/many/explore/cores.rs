@@ -4,6 +4,8 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{panic, thread};
 
+use tracing::{Span, dispatcher};
+
 use crate::base::error::Error;
 
 /// The results of `work` for each of `0..count`, in that order, or the first error in that order.
@@ -32,11 +34,13 @@ pub(crate) fn on_all_cores<T: Send>(
 }
 
 /// Calls `work` on a thread for each core. This thread is one of them, so a helper that cannot be
-/// spawned only costs time.
+/// spawned only costs time. The helpers log to this thread's subscriber, within its span.
 pub(super) fn on_each_core<T: Send>(work: impl Fn() -> T + Sync) -> Vec<T> {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let (subscriber, span) = (dispatcher::get_default(Clone::clone), Span::current());
+    let help = || dispatcher::with_default(&subscriber, || span.in_scope(&work));
     thread::scope(|scope| {
-        let spawn = |_| thread::Builder::new().spawn_scoped(scope, &work).ok();
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, help).ok();
         let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
         let own = work();
         let join = |helper: thread::ScopedJoinHandle<'_, T>| {

@@ -3,9 +3,15 @@
 mod chaos;
 mod cores;
 mod cost;
+mod hunt;
 mod orders;
+mod reached;
+mod repeat;
 mod search;
 mod shrink;
+mod smaller;
+mod tally;
+mod trial;
 
 use std::fmt;
 use std::io::Write;
@@ -20,9 +26,13 @@ pub(crate) use cores::on_all_cores;
 pub use cost::ExactCost;
 pub use orders::AllOrders;
 pub(crate) use orders::Orders;
-#[cfg(feature = "mpi")]
-pub(crate) use search::Attempts;
+pub(crate) use reached::Reached;
 pub use search::Search;
+#[cfg(feature = "mpi")]
+pub(crate) use {
+    hunt::{Team, hunt},
+    tally::{Attempts, Tally},
+};
 
 /// Where a check stops a chain of states that never ends, such as a queue that only grows.
 pub(crate) const MAX_DEPTH: u32 = 10_000;
@@ -36,12 +46,11 @@ pub struct Findings {
     /// What was explored: "states" or "seeds".
     pub(crate) unit: &'static str,
     pub(crate) outcome: Outcome,
-    /// If nothing failed and no run reached the goal either: what no run did, such as "elected anyone".
-    pub(crate) unreached: Option<&'static str>,
+    pub(crate) reached: Reached,
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "check"), allow(dead_code, reason = "a search only passes or fails"))]
+#[cfg_attr(not(feature = "check"), allow(dead_code, reason = "a search proves nothing"))]
 pub(crate) enum Outcome {
     /// By every seed of a search.
     Passed {
@@ -84,17 +93,12 @@ impl fmt::Display for Ends {
 }
 
 impl Findings {
-    pub(crate) fn of_search(seeds: u64, chaos_for: Option<u64>, failure: Option<Failure>) -> Self {
-        let outcome = failure
-            .map_or(Outcome::Passed { chaos_for }, |failure| Outcome::Failed(Box::new(failure)));
-        Self { explored: seeds, unit: "seeds", outcome, unreached: None }
-    }
-
-    /// The failure's verdict; else [`Verdict::Limit`] if a check was cut short; else
-    /// [`Verdict::Inconclusive`] if no run reached the goal; else [`Verdict::Ok`].
+    /// The failure's verdict; else [`Verdict::Limit`] if it was cut short; else
+    /// [`Verdict::Inconclusive`] if no run reached the goal, or a
+    /// [`sometimes`](crate::Invariant::sometimes) claim was never met; else [`Verdict::Ok`].
     pub fn verdict(&self) -> Verdict {
         match &self.outcome {
-            _ if self.unreached.is_some() => Verdict::Inconclusive,
+            _ if self.reached.missing.is_some() => Verdict::Inconclusive,
             Outcome::Passed { .. } | Outcome::Proved { .. } => Verdict::Ok,
             Outcome::Failed(failure) => failure.report.verdict(),
             Outcome::CutShort { .. } => Verdict::Limit,
@@ -124,7 +128,8 @@ impl Findings {
         if let Outcome::Proved { assumptions, .. } = &self.outcome { assumptions } else { &[] }
     }
 
-    /// After a search with chaos that found no failure, the round by which the faults that it drew had all healed.
+    /// After a search with chaos that found no failure, the round by which its faults had healed, apart
+    /// from those that last.
     pub fn chaos_for(&self) -> Option<u64> {
         if let Outcome::Passed { chaos_for } = self.outcome { chaos_for } else { None }
     }
@@ -133,6 +138,13 @@ impl Findings {
     /// to its end.
     pub fn cost(&self) -> Option<&ExactCost> {
         if let Outcome::Proved { cost, .. } = &self.outcome { cost.as_deref() } else { None }
+    }
+
+    /// What a pass is worth: each thing of interest, such as "the leader changed", with the number of
+    /// a search's runs or a check's states in which it happened. The protocol's
+    /// [`sometimes`](crate::Invariant::sometimes) claims come last. It is empty after a failure or a limit.
+    pub fn reached(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.reached.counts.iter().map(|(name, count)| (&**name, *count))
     }
 
     /// The distinct states that a check visited, or the seeds that a search tried.
@@ -155,8 +167,8 @@ impl Findings {
 impl Findings {
     /// The verdict, and why.
     pub(crate) fn headline(&self) -> String {
-        let Self { explored, unit, outcome, unreached } = self;
-        if let Some(aim) = unreached {
+        let Self { explored, unit, outcome, reached } = self;
+        if let Some(aim) = &reached.missing {
             return format!("inconclusive: nothing failed, but no run {aim}");
         }
         match outcome {

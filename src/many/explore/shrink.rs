@@ -1,25 +1,24 @@
 //! Making a failing scenario smaller while it fails for the same reason.
 
 use std::collections::BTreeSet;
-use std::ops::RangeInclusive;
 
-use crate::base::error::Error;
+use super::chaos::{Connected, promises_majority};
+use super::smaller::{self, Candidates, is_random};
+use super::trial::{Grade, Trial, Trials};
 use crate::model::event::Stop;
-use crate::model::judge::{Limit, Spec, Verdict};
-use crate::model::report::Report;
-use crate::model::scenario::{Fault, Scenario, Settings, Shape};
+use crate::model::judge::{Limit, Verdict};
+use crate::model::scenario::{Fault, Scenario, Settings};
 use crate::protocol::Id;
 
 /// A smaller system draws other numbers, so it gets this many seeds in which to fail.
 const SEEDS_PER_CANDIDATE: u64 = 300;
-/// Shrinking stops once it has cost about as much as this many messages: a few seconds.
-const EFFORT: u64 = 20_000_000;
+/// Shrinking stops once it has cost about as much as this many messages. For a protocol in Rust that
+/// comes before any limit on time, so the result is the same on every machine.
+const EFFORT: u64 = 4_000_000;
 /// What a run costs besides its messages.
 const EFFORT_PER_RUN: u64 = 50;
 /// A run of few processes may be nearly all timeouts, each a round of its own.
 const EFFORT_PER_TIMEOUT: u64 = 3;
-
-type Run<'a> = &'a dyn Fn(&Scenario) -> Result<Report, Error>;
 
 /// Why a run failed, as far as its report tells. The same verdict has many easy causes, such as a
 /// winner that simply dies, and a smaller case must not slip into one of those.
@@ -31,18 +30,22 @@ struct Reason {
     text: Option<String>,
     /// Whether a live process names a crashed leader, and whether one names a live leader.
     names: Option<(bool, bool)>,
+    /// Whether the goal was within reach of those that were left.
     has_enough_survivors: bool,
 }
 
 impl Reason {
-    fn of(report: &Report) -> Self {
+    fn of(Trial { scenario, report, .. }: &Trial) -> Self {
         let (all, verdict) = (report.processes(), report.verdict());
         let live = || all.iter().filter(|process| process.is_alive());
         let down: BTreeSet<Id> = all.iter().filter(|it| !it.is_alive()).map(|it| it.id()).collect();
         let names =
             |is_down| live().filter_map(|it| it.leader()).any(|id| down.contains(&id) == is_down);
         let is_about_the_end = report.ruling.moment.is_none() && verdict != Verdict::Limit;
-        let needed = (Spec::of(report.goal()).survivors_needed)(all.len());
+        let has_enough = || match promises_majority(report.goal()) {
+            true => Connected::at_end(&scenario.settings.after(&report.aimed)).has_majority(),
+            false => live().next().is_some(),
+        };
         Self {
             verdict,
             limit: report.limit(),
@@ -56,15 +59,15 @@ impl Reason {
                 _ => None,
             },
             names: is_about_the_end.then(|| (names(true), names(false))),
-            has_enough_survivors: !is_about_the_end || live().count() >= needed,
+            has_enough_survivors: !is_about_the_end || has_enough(),
         }
     }
 }
 
 struct Shrinker<'a> {
-    run: Run<'a>,
-    failing: Scenario,
-    report: Report,
+    trials: Trials<'a>,
+    on_smaller: &'a dyn Fn(&Trial),
+    best: Trial,
     reason: Reason,
     /// Whether the original succeeds without its faults, as a smaller case then must.
     is_sound_when_calm: bool,
@@ -73,85 +76,97 @@ struct Shrinker<'a> {
     effort: u64,
 }
 
-/// Returns the smaller scenario, and its report.
+type Way = fn(&Settings) -> Candidates<'_>;
+
+/// The smallest case that it finds before the effort is spent, or the scenario's stopper stops it.
 pub(super) fn shrink(
-    failing: &Scenario,
+    trials: Trials<'_>,
+    found: Trial,
     keeps_size: bool,
-    run: Run<'_>,
-) -> Result<(Scenario, Report), Error> {
-    let (report, failing) = (run(failing)?, failing.clone());
-    if !report.verdict().is_failure() {
-        return Err(Error::not_deterministic(report.algorithm()));
-    }
-    let reason = Reason::of(&report);
+    on_smaller: &dyn Fn(&Trial),
+) -> Trial {
+    let (reason, settings) = (Reason::of(&found), found.scenario.settings.clone());
     let mut shrinker = Shrinker {
-        run,
-        failing,
-        report,
+        trials,
+        on_smaller,
+        best: found,
         reason,
         is_sound_when_calm: false,
         is_randomised: false,
         effort: 0,
     };
-    let settings = shrinker.failing.settings.clone();
-    shrinker.is_sound_when_calm = shrinker.succeeds_when_calm(&settings);
     // Only a run can tell whether the handlers draw.
-    let course = |it: &Report| (it.verdict(), it.rounds(), it.processes().to_vec());
-    let draws = (1..=4).any(|step| {
-        let other = Settings { seed: settings.seed.wrapping_add(step), ..calm(&settings) };
-        let [one, other] =
-            [calm(&settings), other].map(|it| shrinker.try_out(&it).as_ref().map(course));
-        one != other
-    });
-    shrinker.is_randomised = draws;
+    let mut course = |step| {
+        let seed = settings.seed.wrapping_add(step);
+        let report = shrinker.try_out(Settings { seed, ..calm(&settings) })?.report;
+        Some((report.verdict(), report.rounds(), report.processes().to_vec()))
+    };
+    let first = course(0);
+    shrinker.is_randomised = (1..=4).any(|step| course(step) != first);
+    shrinker.is_sound_when_calm = first.is_some_and(|(verdict, ..)| verdict == Verdict::Ok);
 
-    loop {
-        let current = shrinker.failing.settings.clone();
-        let smaller = |seeds| {
-            let fewer = (!keeps_size).then(|| fewer_processes(&current)).into_iter().flatten();
-            let all = fewer.chain(fewer_faults(&current)).chain(smaller_numbers(&current, draws));
-            all.filter(|candidate| *candidate != current).map(move |candidate| (candidate, seeds))
-        };
-        // Other seeds are dear, so they come only when the seed at hand gives nothing more.
-        let adopted =
-            smaller(0).chain(smaller(SEEDS_PER_CANDIDATE)).find_map(|(candidate, seeds)| {
-                let seeds = if draws || is_random(&candidate) { seeds } else { 0 };
-                let is_spent = shrinker.effort > EFFORT;
-                (is_spent || shrinker.adopt(candidate, seeds)).then_some(!is_spent)
-            });
-        if adopted != Some(true) {
-            return Ok((shrinker.failing, shrinker.report));
-        }
+    let mut ways: Vec<Way> =
+        vec![smaller::fewer_faults, smaller::smaller_numbers, smaller::shorter_faults];
+    if !keeps_size {
+        ways.insert(0, smaller::fewer_processes);
     }
+    let mut round =
+        |ways: &[Way], seeds| ways.iter().filter(|&&way| shrinker.go(way, seeds)).count() > 0;
+    // Other seeds are dear, so they come only when the seed at hand gives nothing more.
+    while round(&ways, 0) || ways.iter().any(|&way| round(&[way], SEEDS_PER_CANDIDATE)) {}
+    shrinker.best
 }
 
 impl Shrinker<'_> {
-    fn try_out(&mut self, settings: &Settings) -> Option<Report> {
-        self.effort += EFFORT_PER_RUN + settings.ids.len() as u64;
-        let report =
-            (self.run)(&Scenario { settings: settings.clone(), ..self.failing.clone() }).ok()?;
-        self.effort += report.messages() + EFFORT_PER_TIMEOUT * report.timeouts;
-        Some(report)
+    /// Goes once through the candidates of one way, and says whether it has adopted any.
+    fn go(&mut self, way: Way, other_seeds: u64) -> bool {
+        let (mut passed_over, mut has_adopted) = (0, false);
+        loop {
+            let current = self.best.scenario.settings.clone();
+            let mut candidates = way(&current).skip(passed_over);
+            let adopted = candidates.position(|it| self.is_spent() || self.adopt(it, other_seeds));
+            match adopted.filter(|_| !self.is_spent()) {
+                Some(place) => (passed_over, has_adopted) = (passed_over + place, true),
+                None => return has_adopted,
+            }
+        }
     }
 
-    fn succeeds_when_calm(&mut self, settings: &Settings) -> bool {
-        self.try_out(&calm(settings)).is_some_and(|report| report.verdict() == Verdict::Ok)
+    fn is_spent(&self) -> bool {
+        self.effort > EFFORT || self.best.scenario.stopper.interruption().is_some()
+    }
+
+    fn try_out(&mut self, settings: Settings) -> Option<Trial> {
+        if self.is_spent() {
+            return None;
+        }
+        self.effort += EFFORT_PER_RUN + settings.ids.len() as u64;
+        let trial = self.trials.plain(&Scenario { settings, ..self.best.scenario.clone() }).ok()?;
+        self.effort += trial.report.messages() + EFFORT_PER_TIMEOUT * trial.report.timeouts;
+        Some(trial).filter(|it| it.result != Grade::Interrupted)
     }
 
     /// Takes the candidate if it fails for the same reason, with its own seed or one of the first.
     fn adopt(&mut self, mut candidate: Settings, other_seeds: u64) -> bool {
-        candidate.amnesia &= candidate.has_recovery();
-        for seed in [candidate.seed].into_iter().chain(0..other_seeds) {
+        tidy(&mut candidate);
+        let current = &self.best.scenario.settings;
+        // The seed alone is changed only if it plays no part.
+        let has_chance = self.is_randomised || is_random(&candidate);
+        if candidate == *current || (has_chance && candidate.seed != current.seed) {
+            return false;
+        }
+        for seed in [candidate.seed].into_iter().chain(0..if has_chance { other_seeds } else { 0 })
+        {
             candidate.seed = seed;
-            let Some(report) = self.try_out(&candidate).filter(|_| self.effort <= EFFORT) else {
-                break;
-            };
-            if Reason::of(&report) != self.reason {
+            let Some(trial) = self.try_out(candidate.clone()) else { break };
+            if trial.result != Grade::Failed || Reason::of(&trial) != self.reason {
                 continue;
             }
             // A case that fails with no fault at all, through its ids or its seed, is another failure.
-            if !self.is_sound_when_calm || self.succeeds_when_calm(&candidate) {
-                (self.failing.settings, self.report) = (candidate, report);
+            let is_ok = |it: Trial| it.report.verdict() == Verdict::Ok;
+            if !self.is_sound_when_calm || self.try_out(calm(&candidate)).is_some_and(is_ok) {
+                (self.on_smaller)(&trial);
+                self.best = trial;
                 return true;
             } else if !self.is_randomised {
                 break;
@@ -161,96 +176,15 @@ impl Shrinker<'_> {
     }
 }
 
+/// Takes away the options that have nothing left to act on, and would be refused.
+fn tidy(settings: &mut Settings) {
+    settings.amnesia &= settings.has_recovery();
+    settings.reorder &= settings.delay.as_ref().is_none_or(|it| it.start() < it.end())
+        || settings.faults.iter().any(|it| matches!(it, Fault::LinkDelay { .. }));
+}
+
 /// With no fault of any kind.
 fn calm(settings: &Settings) -> Settings {
     let (faults, loss, duplicate, delay, reorder, timeout, amnesia) = Default::default();
     Settings { faults, loss, duplicate, delay, reorder, timeout, amnesia, ..settings.clone() }
-}
-
-fn is_random(settings: &Settings) -> bool {
-    let ranges = [&settings.delay, &settings.hold, &settings.think];
-    let varies = ranges.into_iter().flatten().any(|range| range.start() < range.end());
-    let has_chance = settings.reorder || settings.loss > 0.0 || settings.duplicate > 0.0;
-    varies || has_chance || settings.shape == Some(Shape::Random)
-}
-
-fn edited(settings: &Settings, edit: impl FnOnce(&mut Settings)) -> Settings {
-    let mut copy = settings.clone();
-    edit(&mut copy);
-    copy
-}
-
-/// The largest steps come first. The last leaves as many, numbered from 1 in their order of size.
-fn fewer_processes(settings: &Settings) -> impl Iterator<Item = Settings> {
-    let halving = |&size: &usize| Some(size / 2);
-    let sizes = std::iter::successors(halving(&settings.ids.len()), halving);
-    let without = |gone: &[Id]| {
-        let gone: BTreeSet<Id> = gone.iter().copied().collect();
-        settings.renumbered(|id| (!gone.contains(&id)).then_some(id))
-    };
-    let renumbered = || {
-        let mut sorted = settings.ids.to_vec();
-        sorted.sort_unstable();
-        settings.renumbered(|id| Some(sorted.partition_point(|&other| other <= id) as Id))
-    };
-    let fewer = sizes.take_while(|&size| size > 0).flat_map(|size| settings.ids.chunks(size));
-    fewer.map(without).chain(std::iter::once_with(renumbered))
-}
-
-/// A recovery goes only with its crash, since staying down would be a new fault.
-fn fewer_faults(settings: &Settings) -> impl Iterator<Item = Settings> {
-    let without = |index: usize| {
-        edited(settings, |it| match it.faults[index] {
-            Fault::Recover(_) => {}
-            Fault::Crash(crash) => {
-                it.faults.remove(index);
-                let recoveries =
-                    it.faults.iter().zip(0..).filter_map(|(fault, index)| match fault {
-                        Fault::Recover(at) if at.id == crash.id && at.round > crash.round => {
-                            Some((at.round, index))
-                        }
-                        _ => None,
-                    });
-                if let Some((_, index)) = recoveries.min() {
-                    it.faults.remove(index);
-                }
-            }
-            _ => _ = it.faults.remove(index),
-        })
-    };
-    let initiators = 0..settings.initiators.len();
-    let fewer_initiators =
-        initiators.map(|index| edited(settings, |it| _ = it.initiators.remove(index)));
-    (0..settings.faults.len()).map(without).chain(fewer_initiators)
-}
-
-fn smaller_numbers(settings: &Settings, draws: bool) -> impl Iterator<Item = Settings> {
-    fn halve(range: &mut Option<RangeInclusive<u64>>) {
-        *range = range.take().map(|range| range.start().div_ceil(2)..=range.end().div_ceil(2));
-    }
-    /// Brings all faults forward by a part of the time before the first.
-    fn hasten(settings: &mut Settings, divisor: u64) {
-        let first = settings.faults.iter_mut().flat_map(Fault::moments).map(|round| *round).min();
-        let by = first.unwrap_or(0) / divisor;
-        settings.faults.iter_mut().flat_map(Fault::moments).for_each(|round| *round -= by);
-    }
-    let edits: [fn(&mut Settings); 15] = [
-        |it| it.loss = 0.0,
-        |it| it.duplicate = 0.0,
-        |it| it.reorder = false,
-        |it| it.amnesia = false,
-        |it| it.timeout = None,
-        |it| it.entries = None,
-        |it| it.entries = it.entries.map(|entries| entries.div_ceil(2)),
-        |it| it.delay = None,
-        |it| it.hold = None,
-        |it| it.think = None,
-        |it| halve(&mut it.delay),
-        |it| halve(&mut it.hold),
-        |it| halve(&mut it.think),
-        |it| hasten(it, 2),
-        |it| hasten(it, 8),
-    ];
-    let unseeded = (!draws && !is_random(settings)).then(|| edited(settings, |it| it.seed = 0));
-    edits.into_iter().map(|edit| edited(settings, edit)).chain(unseeded)
 }

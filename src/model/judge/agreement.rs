@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::json;
 
-use super::spec::{Observation, Referee, Scene, Spec, formula_alone};
+use super::spec::{Extent, Interests, Observation, Referee, Scene, Spec, formula_alone};
 use crate::model::report::{Outcome, Process, Ruling, Verdict};
 use crate::protocol::{Index, Output};
 
@@ -35,6 +35,7 @@ struct Agreement {
     contrary: Option<Decision>,
     /// Whether the first decision's moment ended without that value having been proposed.
     was_invalid: bool,
+    had_rivals: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -45,6 +46,11 @@ struct Decision {
 }
 
 impl Agreement {
+    /// Whether several values have been proposed, and none has been decided yet.
+    fn has_rivals(&self) -> bool {
+        self.proposed.len() > 1 && self.first.is_none()
+    }
+
     fn is_invalid(&self) -> bool {
         self.was_invalid || self.first.is_some_and(|it| !self.proposed.contains(&it.value))
     }
@@ -67,6 +73,7 @@ impl Referee for Agreement {
             }
             _ => {}
         }
+        self.had_rivals |= self.has_rivals();
     }
 
     fn end_moment(&mut self) {
@@ -114,6 +121,11 @@ impl Referee for Agreement {
                 Ruling::new(Verdict::Ok, sentence)
             }
         }
+    }
+
+    fn reached(&self, extent: Extent) -> Interests {
+        let competed = if extent == Extent::Run { self.had_rivals } else { self.has_rivals() };
+        vec![("a value was decided", self.first.is_some()), ("two proposals competed", competed)]
     }
 
     fn outcome(&self, _: &Scene<'_>, _: u64) -> Outcome {

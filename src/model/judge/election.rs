@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::leaders::{self, Leaders};
-use super::spec::{Observation, Referee, Scene, Spec};
+use super::spec::{Extent, Interests, Observation, Referee, Scene, Spec};
 use crate::model::report::{Outcome, Process, Ruling, Verdict};
 use crate::model::scenario::Clock;
 use crate::protocol::{Goal, Id, Index};
@@ -112,6 +112,10 @@ impl Referee for Election {
 
     fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
         self.0.latest(scene)
+    }
+
+    fn reached(&self, extent: Extent) -> Interests {
+        self.0.reached(extent)
     }
 
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 
 use super::leaders;
 use super::lease::{self, Lease};
-use super::spec::{Observation, Referee, Scene, Spec, formula_alone};
+use super::spec::{Extent, Interests, Observation, Referee, Scene, Spec, formula_alone};
 use crate::model::report::words::count;
 use crate::model::report::{Outcome, Process, Ruling, Verdict};
 use crate::protocol::{Index, Output};
@@ -114,6 +114,11 @@ impl Referee for Fencing {
 
     fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
         self.lease.leader(scene)
+    }
+
+    fn reached(&self, extent: Extent) -> Interests {
+        [vec![("a write was accepted", !self.highest.is_empty())], self.lease.reached(extent)]
+            .concat()
     }
 
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {

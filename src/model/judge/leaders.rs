@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::json;
 
-use super::spec::{Fields, Observation, Scene};
+use super::spec::{Extent, Fields, Interests, Observation, Scene};
 use crate::model::report::words::{count, thousands};
 use crate::model::report::{Outcome, Report, Ruling, Verdict};
 use crate::protocol::{Id, Index, MOST_LISTED, Output};
@@ -21,6 +21,8 @@ pub(super) struct Leaders {
     earlier_rivals: Option<Rivals>,
     /// The rounds that have ended with more than one claimant.
     overlap: Stopwatch,
+    first_claimant: Option<Index>,
+    has_changed: bool,
 }
 
 /// Two leaders, each with the round since which it led.
@@ -29,7 +31,16 @@ pub(super) type Rivals = [(Index, u64); 2];
 impl Leaders {
     pub(super) fn new(processes: usize) -> Self {
         let (claimants, earlier_peak, earlier_rivals, overlap) = Default::default();
-        Self { named: vec![None; processes], claimants, earlier_peak, earlier_rivals, overlap }
+        let (named, first_claimant, has_changed) = (vec![None; processes], None, false);
+        Self {
+            named,
+            claimants,
+            earlier_peak,
+            earlier_rivals,
+            overlap,
+            first_claimant,
+            has_changed,
+        }
     }
 
     pub(super) fn observe(&mut self, scene: &Scene<'_>, index: Index, seen: Observation) {
@@ -41,6 +52,7 @@ impl Leaders {
         self.named[index as usize] = leader;
         if leader == Some(scene.world.id(index)) {
             self.claimants.entry(index).or_insert(scene.round);
+            self.has_changed |= *self.first_claimant.get_or_insert(index) != index;
         } else {
             self.claimants.remove(&index);
         }
@@ -49,6 +61,16 @@ impl Leaders {
 
     pub(super) fn end_moment(&mut self) {
         (self.earlier_peak, self.earlier_rivals) = (self.peak(), self.rivals());
+    }
+
+    pub(super) fn reached(&self, extent: Extent) -> Interests {
+        match extent {
+            Extent::Run => vec![
+                ("a process led", self.first_claimant.is_some()),
+                ("the leader changed", self.has_changed),
+            ],
+            Extent::State => vec![("a process led", !self.claimants.is_empty())],
+        }
     }
 
     fn peak(&self) -> usize {

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use super::leaders::{self, Leaders, Stopwatch};
-use super::spec::{Observation, Referee, Scene, Spec, formula_alone};
+use super::spec::{Extent, Interests, Observation, Referee, Scene, Spec, formula_alone};
 use crate::model::report::words::Rows;
 use crate::model::report::{Outcome, Process, Report, Ruling, Verdict};
 use crate::protocol::Index;
@@ -73,6 +73,10 @@ impl Referee for Lease {
 
     fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
         self.leaders.latest(scene)
+    }
+
+    fn reached(&self, extent: Extent) -> Interests {
+        self.leaders.reached(extent)
     }
 
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use serde_json::{Value, json};
 
-use super::spec::{Fields, Observation, Referee, Rules, Scene, Spec};
+use super::spec::{Extent, Fields, Interests, Observation, Referee, Rules, Scene, Spec};
 use crate::model::report::words::{Rows, count, decimal, thousands};
 use crate::model::report::{Durations, Outcome, Process, Report, Ruling, Verdict};
 use crate::protocol::{Cost, Index, MOST_LISTED, Output};
@@ -40,6 +40,7 @@ struct Lock {
     /// The round of the latest exit, if someone was waiting then.
     vacated: Option<u64>,
     first_overlap: Option<Overlap>,
+    was_contended: bool,
     entries: BTreeMap<Index, u64>,
     waits: Option<Durations>,
     handoffs: Option<Durations>,
@@ -60,6 +61,10 @@ impl Lock {
                 inside.chain(self.entering.iter().copied()).find(|other| other.0 != intruder.0)?;
             Some(Overlap { holder, intruder })
         })
+    }
+
+    fn is_contended(&self) -> bool {
+        self.waiting.len() + self.inside.len() > 1
     }
 
     fn entries_of(&self, index: Index) -> u64 {
@@ -108,6 +113,7 @@ impl Referee for Lock {
             Observation::Crash => _ = (self.waiting.remove(&index), self.inside.remove(&index)),
             _ => {}
         }
+        self.was_contended |= self.is_contended();
     }
 
     fn end_moment(&mut self) {
@@ -171,6 +177,12 @@ impl Referee for Lock {
             }
             Ruling::new(Verdict::Ok, sentence)
         }
+    }
+
+    fn reached(&self, extent: Extent) -> Interests {
+        let contended =
+            if extent == Extent::Run { self.was_contended } else { self.is_contended() };
+        vec![("a client entered", self.waits.is_some()), ("two clients contended", contended)]
     }
 
     fn outcome(&self, _: &Scene<'_>, _: u64) -> Outcome {

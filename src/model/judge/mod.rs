@@ -24,7 +24,7 @@ pub(crate) use crate::model::report::{Limit, Ruling, Verdict};
 use crate::model::report::{Outcome, Process};
 use crate::protocol::{Description, Goal, Id, Index, World};
 use outages::Outages;
-pub(crate) use spec::{Observation, Rules, Spec};
+pub(crate) use spec::{Extent, Interests, Observation, Rules, Spec};
 use spec::{Referee, Roster, Scene};
 pub(crate) use store::Store;
 
@@ -120,6 +120,10 @@ impl Judge {
     /// Whether something has happened that a check never allows, such as two leaders at once.
     pub(crate) fn has_broken_safety(&self) -> bool {
         self.referee.has_broken_safety()
+    }
+
+    pub(crate) fn reached(&self, extent: Extent) -> Interests {
+        self.referee.reached(extent)
     }
 
     /// The goal's part of the report of a run whose last round is `end`.

@@ -125,6 +125,12 @@ pub(super) trait Referee: Checkable + Send + Sync {
         None
     }
 
+    /// What an `ok` of a search or a check counts. The first is the least that must happen for safety
+    /// to be put to any test. The names must be the same at every moment.
+    fn reached(&self, _extent: Extent) -> Interests {
+        Vec::new()
+    }
+
     /// Its part of the report of a run whose last round is `end`.
     fn outcome(&self, _scene: &Scene<'_>, _end: u64) -> Outcome {
         Outcome::default()
@@ -132,6 +138,18 @@ pub(super) trait Referee: Checkable + Send + Sync {
 
     /// Its part of what the report says of one process.
     fn describe(&self, _index: Index, _process: &mut Process) {}
+}
+
+/// Things of interest, such as "the leader changed", and whether each has happened.
+pub(crate) type Interests = Vec<(&'static str, bool)>;
+
+/// How much of the past a referee may draw on.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    Run,
+    /// Only what it hashes, since a check merges states with different pasts.
+    #[cfg_attr(not(feature = "check"), allow(dead_code, reason = "only a check has states"))]
+    State,
 }
 
 /// `Clone`, `Hash` and `Any`, in a form that a trait object can have.

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use serde_json::json;
 
 use super::leaders::{self, Leaders, Stopwatch};
-use super::spec::{Fields, Observation, Referee, Scene, Spec, formula_alone};
+use super::spec::{Extent, Fields, Interests, Observation, Referee, Scene, Spec, formula_alone};
 use crate::model::report::words::{Rows, count};
 use crate::model::report::{Outcome, Process, Report, Ruling, Verdict};
 use crate::protocol::{Id, Index, Output};
@@ -43,6 +43,11 @@ pub(super) struct Terms {
 }
 
 impl Terms {
+    pub(super) fn has_changed_leader(&self) -> bool {
+        let mut leaders = self.claims.values().map(|&(leader, _)| leader);
+        leaders.next().is_some_and(|first| leaders.any(|it| it != first))
+    }
+
     pub(super) fn new(processes: usize) -> Self {
         Self {
             leaders: Leaders::new(processes),
@@ -138,6 +143,13 @@ impl Referee for Terms {
 
     fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
         self.reign(scene).map(|(_, leader)| leader)
+    }
+
+    fn reached(&self, _: Extent) -> Interests {
+        vec![
+            ("a process led", !self.claims.is_empty()),
+            ("the leader changed", self.has_changed_leader()),
+        ]
     }
 
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {

@@ -15,7 +15,7 @@ mod shape;
 mod stopper;
 mod weights;
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::fmt;
 use std::ops::{RangeBounds, RangeInclusive};
 use std::sync::Arc;
@@ -23,7 +23,7 @@ use std::time::Duration;
 
 use crate::base::error::Error;
 use crate::base::memory;
-use crate::protocol::{Argument, Id, Names, Output, Parameter};
+use crate::protocol::{Argument, Effect, Id, Index, Names, Output, Parameter};
 pub(crate) use clock::Clock;
 pub use clock::Engine;
 pub(crate) use fault::{Aimed, At, Fault, Partition, Span};
@@ -77,6 +77,8 @@ pub struct Scenario {
     pub(crate) stack_bytes: Option<usize>,
     pub(crate) on_output: Option<OutputHook>,
     pub(crate) on_progress: Option<ProgressHook>,
+    /// Hears what each step asks for, so that a search can aim its faults.
+    pub(crate) on_step: Option<StepHook>,
     pub(crate) stopper: Stopper,
     pub(crate) followed: Option<Id>,
     /// Whether a program holds the run, and may add faults to it or go on with it for ever.
@@ -84,6 +86,7 @@ pub struct Scenario {
 }
 
 pub(crate) type OutputHook = Arc<dyn Fn(Id, Output) + Send + Sync>;
+pub(crate) type StepHook = Arc<dyn Fn(Index, &VecDeque<Effect>) + Send + Sync>;
 pub(crate) type ProgressHook = Arc<dyn Fn(u64) + Send + Sync>;
 
 impl Scenario {
@@ -172,6 +175,7 @@ impl Scenario {
             stack_bytes,
             on_output,
             on_progress,
+            on_step: None,
             stopper,
             followed,
             is_live: false,

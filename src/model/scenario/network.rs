@@ -26,7 +26,7 @@ pub(crate) struct Network {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LinkMemory {
     messages: u64,
-    latest_arrival: u64,
+    pub(crate) latest_arrival: u64,
 }
 
 /// What becomes of one copy of a message.
@@ -173,8 +173,8 @@ impl Network {
                 now.saturating_add(random.as_mut().map_or(*delay.start(), |it| it.within(delay)));
             if !self.reorder {
                 due = due.max(link.latest_arrival);
-                link.latest_arrival = due;
             }
+            link.latest_arrival = due.max(link.latest_arrival);
             Arrival { due, dropped: cut.or(lost) }
         };
         (arrival(), is_doubled.then(arrival))

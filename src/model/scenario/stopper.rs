@@ -57,6 +57,16 @@ impl Stopper {
         Self { deadline, ..self.clone() }
     }
 
+    /// One that stops after this long from now, or sooner if this one does.
+    pub(crate) fn within(&self, time: Duration) -> Self {
+        let deadline = self.deadline.into_iter().chain(Instant::now().checked_add(time)).min();
+        Self { deadline, ..self.clone() }
+    }
+
+    pub(crate) fn without_time_limit(&self) -> Self {
+        Self { canceller: self.canceller.clone(), ..Self::default() }
+    }
+
     pub(crate) fn interruption(&self) -> Option<Interruption> {
         if self.canceller.as_ref().is_some_and(|it| it.0.load(Relaxed)) {
             return Some(Interruption::Cancelled);

@@ -10,7 +10,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
-use super::spec::{Observation, Referee, Scene, Spec};
+use super::spec::{Extent, Interests, Observation, Referee, Scene, Spec};
 use super::terms::Terms;
 use crate::model::report::words::{count, thousands};
 use crate::model::report::{Call, Limit, Outcome, Process, Ruling, Verdict};
@@ -140,6 +140,10 @@ impl Store {
         self.refused.clear();
     }
 
+    fn succeeded(&self) -> usize {
+        self.history.iter().filter(|it| it.answer.is_some()).count()
+    }
+
     fn halted_key(&self, halt: Halt) -> Option<u64> {
         self.registers.iter().find(|(_, it)| it.conclusion() == Some(halt)).map(|(&key, _)| key)
     }
@@ -203,7 +207,7 @@ impl Store {
 
     fn without_failure(&self, scene: &Scene<'_>) -> Ruling {
         let (all, calm) = (self.history.len() as u64, &scene.world.demand.calm);
-        let succeeded = self.history.iter().filter(|it| it.answer.is_some()).count() as u64;
+        let succeeded = self.succeeded() as u64;
         let operations = count(all, "operation", "operations");
         let was_owed = |call: &Call| {
             let index = scene.world.index(call.process).filter(|_| calm.contains(&call.called));
@@ -283,6 +287,23 @@ impl Referee for Store {
 
     fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
         self.terms.leader_with_or_without_terms(scene)
+    }
+
+    fn reached(&self, extent: Extent) -> Interests {
+        let mut all = vec![("an operation succeeded", self.last_served.is_some())];
+        if extent == Extent::State {
+            let waiting = self.clients.iter().filter(|it| it.is_waiting()).count();
+            all.push(("two operations overlapped", waiting > 1));
+            return all;
+        }
+        let overlap = |pair: &[Call]| pair[0].returned.is_none_or(|it| it >= pair[1].called);
+        all.extend([
+            ("most operations succeeded", 2 * self.succeeded() > self.history.len()),
+            ("two operations overlapped", self.history.windows(2).any(overlap)),
+            ("an operation got no answer", self.history.iter().any(|it| it.returned.is_none())),
+            ("the leader changed", self.terms.has_changed_leader()),
+        ]);
+        all
     }
 
     fn outcome(&self, scene: &Scene<'_>, _: u64) -> Outcome {
