@@ -6,7 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::protocol::{Answer, Breach, DropCause, Id, Mark, Names, Output, Payload, Port, Request};
+use crate::protocol::{Breach, DropCause, Id, Mark, Names, Output, Payload, Port, Request};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Event {
@@ -172,7 +172,6 @@ impl EventKind {
                 Output::Accept(number) => write!(f, "accepts a write with the number {number}"),
                 Output::Propose(value) => write!(f, "proposes {value}"),
                 Output::Decide(value) => write!(f, "decides {value}"),
-                Output::Respond(id, Answer::Nothing) => write!(f, "answers #{id}"),
                 Output::Respond(id, answer) => write!(f, "answers #{id} with {answer}"),
                 Output::Refuse(id) => write!(f, "refuses #{id}"),
                 Output::Branch(id) => {

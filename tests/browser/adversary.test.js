@@ -11,18 +11,6 @@ import { DESKTOP, folder, playTest, ringleader } from "./viewer.js";
 
 const LAMPORT = "--algorithm lamport --ids 1,2";
 
-/** @type {(viewer: Viewer, selector: string) => Promise<void>} */
-async function pressAndWait(viewer, selector) {
-  await viewer.press(selector);
-  await viewer.answered();
-}
-
-/** @type {(viewer: Viewer, ...keys: string[]) => Promise<void>} */
-async function typeAndWait(viewer, ...keys) {
-  await viewer.type(...keys);
-  await viewer.answered();
-}
-
 /**
  * 1's answer to 2 overtakes 1's own request, so 2 believes that it is first in the queue.
  * @param {Viewer} viewer
@@ -43,10 +31,7 @@ playTest(
     assert.equal((await viewer.counts()).inside, 2);
     assert.equal(await viewer.text("#turn"), "Nothing can follow step 4");
     assert.match((await viewer.text("#story")) ?? "", /from 1, ahead of an earlier request/);
-    assert.match(
-      (await viewer.text("#game")) ?? "",
-      /“Find a failure” may\s+let messages overtake/,
-    );
+    assert.match((await viewer.text("#checker")) ?? "", /It may\s+let messages overtake/);
 
     for (const [link, name] of [
       ["#save-trace", "played.jsonl"],
@@ -70,12 +55,12 @@ playTest(
   LAMPORT,
   async (viewer) => {
     await breakLamportsLock(viewer);
-    await pressAndWait(viewer, "#undo");
+    await viewer.pressAndWait("#undo");
     assert.deepEqual(
       [await viewer.text("#verdict"), await viewer.text("#clock")],
       ["unfinished", "step 3 of 3"],
     );
-    await pressAndWait(viewer, "#back");
+    await viewer.pressAndWait("#back");
     await viewer.hash(/#at=2/);
     await viewer.page.reload();
     await viewer.answered();
@@ -85,7 +70,7 @@ playTest(
     );
     await viewer.move("Deliver 1 → 2: request");
     assert.match((await viewer.log())[0], /^2 gets request/);
-    await pressAndWait(viewer, "#finish");
+    await viewer.pressAndWait("#finish");
     assert.equal(await viewer.text("#verdict"), "ok");
   },
 );
@@ -121,10 +106,10 @@ playTest(
   "keys do all of it",
   "--algorithm bully --ids 1,2,3",
   async (viewer) => {
-    await typeAndWait(viewer, "c", "j", "j", "l", "k", "Enter", "Enter");
+    await viewer.typeAndWait("c", "j", "j", "l", "k", "Enter", "Enter");
     const { copies, dropped, crashed, ok } = await viewer.counts();
     assert.deepEqual([copies, dropped, crashed, ok], [1, 1, 1, 1]);
-    await typeAndWait(viewer, "u", "u", "u", "f");
+    await viewer.typeAndWait("u", "u", "u", "f");
     assert.equal(await viewer.text("#explanation"), "3 leads, and every live process agrees");
   },
   [DESKTOP],
@@ -136,12 +121,12 @@ playTest(
   async (viewer) => {
     for (const [nth, value] of ["1", "3", "2"].entries()) {
       await viewer.page.locator("#random input").nth(nth).selectText();
-      await typeAndWait(viewer, value, "Enter");
+      await viewer.typeAndWait(value, "Enter");
     }
     await viewer.page.locator("#random input").first().selectText();
-    await typeAndWait(viewer, "4", "Enter");
+    await viewer.typeAndWait("4", "Enter");
     assert.equal(await viewer.text("#notice"), "No: give a whole number from 1 to 3.");
-    await pressAndWait(viewer, "#finish");
+    await viewer.pressAndWait("#finish");
     assert.equal(await viewer.text("#explanation"), "2 leads, and every live process agrees");
   },
 );
@@ -151,11 +136,11 @@ playTest(
   LAMPORT,
   async (viewer) => {
     await viewer.move("Fire 2");
-    await pressAndWait(viewer, "#search");
+    await viewer.pressAndWait("#search");
     assert.match((await viewer.text("#notice")) ?? "", /^No failure/);
     assert.equal(await viewer.text("#clock"), "step 1 of 1");
     await viewer.press("#may-reorder");
-    await pressAndWait(viewer, "#search");
+    await viewer.pressAndWait("#search");
     assert.equal(await viewer.text("#verdict"), "overlap");
     assert.match((await viewer.text("#story li")) ?? "", /^step 1 2 asks to enter/);
   },

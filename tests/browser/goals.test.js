@@ -4,14 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { draw, folder, viewerTest } from "./viewer.js";
-
-/** @type {(words: string[], wanted: string[]) => void} */
-const assertAmong = (words, wanted) =>
-  assert.deepEqual(
-    wanted.filter((it) => !words.includes(it)),
-    [],
-  );
+import { assertAmong, draw, folder, viewerTest } from "./viewer.js";
 
 viewerTest("the names in a graph file label the map and the rows", async (open) => {
   writeFileSync(join(folder, "towns.txt"), "Oslo Bergen\nBergen Trondheim\nTrondheim Oslo\n");

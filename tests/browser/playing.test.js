@@ -9,13 +9,29 @@ viewerTest("HS steps from its start to its verdict", async (open) => {
   const viewer = await open();
   assert.equal(await viewer.text("#verdict"), "ok");
   assert.equal(await viewer.text("#clock"), "round 0 of 24");
-  const traffic = { probe: 10, reply: 0, announce: 0, total: 10, "in flight": 10, swallowed: 0 };
-  const atStart = { ...traffic, candidate: 5, defeated: 0, follower: 0, leader: 0 };
+  const traffic = { probe: 10, reply: 0, announce: 0, total: 10, "in flight": 10 };
+  const atStart = {
+    ...traffic,
+    swallowed: 0,
+    bounced: 0,
+    candidate: 5,
+    defeated: 0,
+    follower: 0,
+    leader: 0,
+  };
   assert.deepEqual(await viewer.counts(), atStart);
   const images = [await viewer.image("map"), await viewer.image("diagram")];
 
   await viewer.type("ArrowRight");
-  const news = { reply: 5, total: 15, "in flight": 5, swallowed: 5, candidate: 2, defeated: 3 };
+  const news = {
+    reply: 5,
+    total: 15,
+    "in flight": 5,
+    swallowed: 5,
+    bounced: 5,
+    candidate: 2,
+    defeated: 3,
+  };
   assert.deepEqual(await viewer.counts(), { ...atStart, ...news });
   const swallowing = "7 gets probe (origin 3, phase 0, hops left 1) from 3: swallowed";
   assert.ok((await viewer.log()).includes(swallowing));
@@ -30,7 +46,14 @@ viewerTest("HS steps from its start to its verdict", async (open) => {
   await viewer.press("#back");
   assert.equal((await viewer.counts()).leader, 0);
   await viewer.press("#last");
-  const end = { total: report.messages, "in flight": 0, swallowed: 6, candidate: 0, follower: 4 };
+  const end = {
+    total: report.messages,
+    "in flight": 0,
+    swallowed: 6,
+    bounced: 10,
+    candidate: 0,
+    follower: 4,
+  };
   assert.deepEqual(await viewer.counts(), { ...atStart, ...report.sent, ...end, leader: 1 });
 });
 

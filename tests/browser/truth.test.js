@@ -47,9 +47,15 @@ const endsOf = (viewer) =>
 
 /** @type {(ends: Ends, counts: Record<string, number>, report: any) => void} */
 function assertEntriesAgree(ends, counts, report) {
-  assert.deepEqual([counts.idle, counts.waiting, counts.inside], [IDS.length, 0, 0]);
+  const role = report.algorithm === "central" ? "coordinator" : "store";
+  const clients = ends.filter(({ entries }) => entries > 0).length;
+  assert.deepEqual(
+    [counts.idle, counts[role] ?? 0, counts.waiting, counts.inside],
+    [clients, IDS.length - clients, 0, 0],
+  );
   for (const { id, standing, entries } of ends) {
-    assert.deepEqual([standing, entries], ["idle", report.entries_by_process[id] ?? 0]);
+    const made = report.entries_by_process[id] ?? 0;
+    assert.deepEqual([standing, entries], [made > 0 ? "idle" : role, made]);
   }
 }
 

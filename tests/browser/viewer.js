@@ -7,7 +7,7 @@
 /** @import { TestContext } from "node:test" */
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -21,6 +21,7 @@ import { chromium, firefox } from "playwright-core";
 /** @typedef {import("page/geometry.js").Box & { text: string, colour: string }} Label */
 
 export const DESKTOP = { viewport: { width: 1280, height: 600 } };
+export const SMALL = { viewport: { width: 1024, height: 768 } };
 export const PHONE = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true };
 /** @typedef {typeof DESKTOP | typeof PHONE} Screen */
 
@@ -81,6 +82,27 @@ export function ringleader(command) {
 export const draw = (command) => JSON.parse(ringleader(`${command} --json --html page.html`));
 
 /**
+ * Writes a program for LCR that runs a line of the shell before it handles a probe. Returns its flag.
+ * @type {(name: string, mistake: string) => string}
+ */
+export function lcrWith(name, mistake) {
+  const lcr = readFileSync(new URL("../wire/lcr.sh", import.meta.url), "utf8");
+  const script = `#!/bin/sh\n${lcr.replace("${1:-:}", () => `'${mistake}'`)}`;
+  writeFileSync(join(folder, name), script, { mode: 0o755 });
+  return `--exec ./${name}`;
+}
+
+/** Nobody knows the highest id, 3, for its own, so that probe circles for ever. */
+export const ENDLESS = `${lcrWith("endless.sh", "[ $origin != 3 ] || id=0")} --ids 1,2,3`;
+
+/** @type {(words: string[], wanted: string[]) => void} */
+export const assertAmong = (words, wanted) =>
+  assert.deepEqual(
+    wanted.filter((it) => !words.includes(it)),
+    [],
+  );
+
+/**
  * The names that a command takes for `--algorithm`.
  * @param {string} command
  */
@@ -121,7 +143,7 @@ async function newViewer(screen) {
  * @param {Screen[]} screens
  */
 export function viewerTest(name, body, screens = SCREENS) {
-  for (const screen of screens.filter((it) => SCREENS.includes(it))) {
+  for (const screen of screens.filter((it) => it !== PHONE || SCREENS.includes(it))) {
     test(`${name} (${screen.viewport.width} wide)`, { timeout: 300_000 }, async (t) => {
       const viewer = viewers.get(screen) ?? (await newViewer(screen));
       viewers.set(screen, viewer);
@@ -218,6 +240,23 @@ export class Viewer {
   async move(label, within = "#moves") {
     await this.press(`${within} button[aria-label^="${label}"] >> nth=0`);
     await this.answered();
+  }
+
+  /** @param {string} selector */
+  async pressAndWait(selector) {
+    await this.press(selector);
+    await this.answered();
+  }
+
+  /** @param {string[]} keys */
+  async typeAndWait(...keys) {
+    await this.type(...keys);
+    await this.answered();
+  }
+
+  /** @param {string} selector */
+  height(selector) {
+    return this.page.$eval(selector, (it) => it.clientHeight);
   }
 
   /** @param {string} selector */

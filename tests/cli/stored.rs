@@ -84,7 +84,8 @@ fn an_old_trace_of_an_algorithm_since_corrected_draws_and_replay_says_why_it_dif
 fn every_name_in_the_format_is_in_a_trace() {
     // A run takes over a million timeouts to reach that limit, and such a trace is too long to keep.
     const TOO_LONG: &str = "max-timeouts";
-    let folders = "traces/v1 traces/v2 traces/v2-own traces/v3 traces/v3-own traces/v4 wire";
+    let folders =
+        "traces/v1 traces/v2 traces/v2-own traces/v3 traces/v3-own traces/v4 traces/v4-own wire";
     let all: String = stored(folders, "jsonl").into_iter().map(|(_, trace)| trace).collect();
     let (desk, mut missing) = (Desk::new(), Vec::new());
     let mut require = |key: &str, refusal: &str| {

@@ -1,11 +1,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
+use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::{
     About, Answer, Complete, Context, Cost, Features, Goal, Id, Message, Operation, Parameter,
-    Protocol, Request,
+    Protocol, Request, shown,
 };
 
 /// The register of Attiya, Bar-Noy and Dolev (1995), for many writers as in Lynch and Shvartsman
@@ -30,9 +31,7 @@ pub struct Abd {
 }
 
 /// The later timestamp wins. It is a count, and the id of the write's request to break a tie.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Version {
     time: (u64, u64),
     value: Option<u64>,
@@ -161,11 +160,21 @@ impl Protocol for Abd {
     }
 
     fn show(&self) -> Vec<(&'static str, String)> {
-        let entry = |(key, version): (&u64, &Version)| {
-            Some(format!("key {key} is {} at time {}", version.value?, version.time.0))
-        };
-        let entries = Vec::from_iter(self.versions.iter().filter_map(entry));
-        vec![("has", if entries.is_empty() { "nothing".into() } else { entries.join(", ") })]
+        let entries =
+            self.versions.iter().map(|(key, version)| format!("key {key} is {version:?}"));
+        vec![(
+            "has",
+            if self.versions.is_empty() { "nothing".into() } else { shown::list(entries) },
+        )]
+    }
+}
+
+impl fmt::Debug for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.value {
+            Some(value) => write!(f, "{value} at time {}.{}", self.time.0, self.time.1),
+            None => f.write_str("nothing"),
+        }
     }
 }
 

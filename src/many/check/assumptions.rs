@@ -144,7 +144,11 @@ fn clients(Plan { world, .. }: &Plan) -> [String; 3] {
     let later = match operations {
         1 => String::new(),
         _ => {
-            format!("; seed {} picks the later ones, on {}", world.seed, count(keys, "key", "keys"))
+            format!(
+                "; seed {} picks the later ones, and among {}",
+                world.seed,
+                count(keys, "key", "keys")
+            )
         }
     };
     let operations = count(operations, "operation", "operations");

@@ -57,13 +57,12 @@ impl Witness {
         });
         remarks.retain(|remark| remark.time <= time);
         remarks.drain(..remarks.len().saturating_sub(MOST_REMARKS));
+        let blamed = timeline.operations.iter().filter(|bar| bar.is_blamed);
         Some(Failure {
             time,
             is_sudden: ruling.moment.is_some(),
-            since: indices
-                .clone()
-                .filter_map(|it| held_since(timeline, it, time))
-                .min()
+            since: (blamed.map(|bar| bar.from).min())
+                .or_else(|| indices.clone().filter_map(|it| held_since(timeline, it, time)).min())
                 .unwrap_or(time),
             loops_to: None,
             indices: indices.collect(),

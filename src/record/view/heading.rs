@@ -38,7 +38,11 @@ pub(super) fn refusals(dots: &[Dot], unit: &str) -> Vec<Remark> {
     let mut kinds = Vec::from_iter(kinds);
     kinds.sort_by_key(|&(_, (count, _))| count);
     let remark = |(label, (count, time))| {
-        let times = if count == 1 { String::new() } else { format!(" {count} times, first") };
+        let times = match count {
+            1 => String::new(),
+            2 => " twice, first".into(),
+            _ => format!(" {count} times, first"),
+        };
         Remark { time, text: format!("{label}{times} in {unit} {time}") }
     };
     kinds.into_iter().take(MOST_HEADLINES).map(remark).collect()

@@ -21,6 +21,8 @@ const WHITE: &str = "white";
 
 /// For the values that are decided, in the order in which that first happens.
 pub(super) const DECISIONS: [&str; 4] = ["#14774f", "#b4471b", "#0060a0", "#a03c78"];
+/// The same for the roles that a protocol names.
+pub(super) const ROLES: [&str; 4] = ["#9cc3e0", "#e8c07d", "#a5cf9f", "#d3aed6"];
 /// A shape with this many corners is a star.
 const STAR: u8 = 16;
 
@@ -59,7 +61,7 @@ pub(super) const PALETTE: Palette = Palette {
     sides: ["#56b4e9", "#e69f00", "#009e73", "#cc79a7"],
     kinds: [
         "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#6b5b95", "#8c6d31", "#d55e00",
-        "#7f9c00", "#20303f",
+        "#7f9c00", "#0b5563",
     ],
     border: line(RED, 1.5, &[5.0, 4.0]),
     dropped: &[5.0, 3.0],
@@ -145,7 +147,7 @@ impl Status {
         let (name, row, node, ink, rank) = match self {
             Self::Idle => ("idle", line(GREY, 1.0, &[]), shape(0, WHITE, GREY), INK, 0),
             Self::Active => ("active", line(MUTED, 1.4, &[]), shape(0, WHITE, INK), INK, 0),
-            Self::Role => ("role", line("#7fa3bd", 3.0, &[]), shape(4, "#e3f0f9", SLATE).level(), INK, 0),
+            Self::Role => ("role", line(ROLES[0], 4.0, &[]), shape(4, ROLES[0], SLATE).level(), INK, 0),
             Self::PreCandidate => ("pre-candidate", line(SLATE, 3.5, &[3.0, 2.0]), shape(6, PALE, INK).dashed(), INK, 1),
             Self::Candidate => ("candidate", line(SLATE, 3.5, &[]), shape(6, SLATE, INK), WHITE, 1),
             Self::Relay => ("relay", line(SLATE, 1.8, &[7.0, 3.0]), shape(6, WHITE, SLATE), INK, 0),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::looks::Status;
 use super::timeline::{Milestone, Phase, Span};
 
-/// For each row, where it enters a term or a phase, takes a role, proposes or decides.
+/// For each row, where it enters a term or a phase, proposes or decides.
 /// A term that the process leads is labelled where
 /// it begins to lead, and those come first, since a picture writes only as many as have room.
 pub(super) fn on_rows(lives: &[Vec<Span>]) -> Vec<Milestone> {
@@ -27,7 +27,7 @@ pub(super) fn on_rows(lives: &[Vec<Span>]) -> Vec<Milestone> {
 
 fn stage(span: &Span) -> Option<String> {
     match (&span.term, span.phase) {
-        _ if matches!(span.status, Status::Proposer | Status::Decided | Status::Role) => {
+        _ if matches!(span.status, Status::Proposer | Status::Decided) => {
             Some(span.caption.clone())
         }
         (Some(term), _) if term != "0" => Some(format!("term {term}")),

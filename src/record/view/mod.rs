@@ -14,6 +14,7 @@ mod life;
 mod looks;
 mod lulls;
 mod milestones;
+mod operations;
 mod outages;
 mod overlaps;
 mod reader;

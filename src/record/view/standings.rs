@@ -2,22 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::looks::{DECISIONS, Status};
+use super::looks::{DECISIONS, ROLES, Status};
 use super::timeline::{Span, Standing};
 
-/// If several values are decided, each gets a name and a colour of its own first.
+/// Several decided values, or several roles, first get a name and a colour each.
 pub(super) fn list(lives: &mut [Vec<Span>]) -> Vec<Standing> {
-    let spans = lives.iter_mut().flatten();
-    let mut decisions = Vec::from_iter(spans.filter(|span| span.status == Status::Decided));
-    if decisions.iter().any(|span| span.caption != decisions[0].caption) {
-        decisions.sort_by_key(|span| span.from);
-        let mut colours = HashMap::new();
-        for span in decisions {
-            let next = DECISIONS[colours.len() % DECISIONS.len()];
-            span.colour = Some(*colours.entry(span.caption.clone()).or_insert(next));
-            span.name = span.caption.clone().into();
-        }
-    }
+    tell_apart(lives, Status::Decided, &DECISIONS);
+    tell_apart(lives, Status::Role, &ROLES);
     let mut seen = BTreeMap::new();
     for span in lives.iter().flatten() {
         seen.insert((span.status, &span.name), span.colour);
@@ -26,4 +17,17 @@ pub(super) fn list(lives: &mut [Vec<Span>]) -> Vec<Standing> {
     standings
         .map(|((status, name), colour)| Standing { status, name: name.clone(), colour })
         .collect()
+}
+
+fn tell_apart(lives: &mut [Vec<Span>], status: Status, palette: &[&'static str]) {
+    let mut spans = Vec::from_iter(lives.iter_mut().flatten().filter(|it| it.status == status));
+    if spans.iter().any(|span| span.caption != spans[0].caption) {
+        spans.sort_by_key(|span| span.from);
+        let mut colours = HashMap::new();
+        for span in spans {
+            let next = palette[colours.len() % palette.len()];
+            span.colour = Some(*colours.entry(span.caption.clone()).or_insert(next));
+            span.name = span.caption.clone().into();
+        }
+    }
 }

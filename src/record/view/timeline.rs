@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::looks::{DotKind, FlightMark, Harm, Looks, Status};
 use super::lulls::Lull;
+use super::operations::Bar;
 use crate::protocol::LinkKind;
 
 /// What a process shows of its state, as names and texts.
@@ -62,6 +63,8 @@ pub(super) struct Timeline {
     pub(super) process_faults: Vec<ProcessFault>,
     pub(super) clocks: Vec<Readings>,
     pub(super) overlaps: Vec<Overlap>,
+    /// Only a store's, in the order of their calls.
+    pub(super) operations: Vec<Bar>,
     pub(super) elected: Option<Elected>,
     pub(super) failure: Option<Failure>,
 }
@@ -150,7 +153,7 @@ pub(super) struct Span {
     pub(super) status: Status,
     /// What the legend calls it.
     pub(super) name: Cow<'static, str>,
-    /// In place of its status's, to tell one decided value from another.
+    /// In place of its status's, to tell one decided value or role from another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) colour: Option<&'static str>,
     /// Such as "phase 2" or "follows 7".
@@ -322,7 +325,7 @@ pub(super) struct Failure {
     pub(super) time: u64,
     /// Whether it happened at that time. Otherwise the run only ended in the wrong state.
     pub(super) is_sudden: bool,
-    /// When the earliest of the reigns, visits or decisions that clash began.
+    /// When the earliest of the reigns, visits, decisions or operations that clash began.
     pub(super) since: u64,
     /// If it never terminates, the time whose state it has come back to.
     pub(super) loops_to: Option<u64>,

@@ -136,6 +136,10 @@ fn field(name: &str, value: &str) -> String {
         "false" => format!("not {quality}"),
         // A field is often named after its type.
         _ if value.starts_with(&format!("{name} (")) => value.into(),
+        // A weighted link, as `--links` writes it.
+        _ if name.split_once('-').is_some_and(|(id, _)| id.parse::<u64>().is_ok()) => {
+            format!("{name}:{value}")
+        }
         _ if name.parse::<u64>().is_ok() => format!("{name}: {value}"),
         _ => format!("{name} {value}"),
     }
@@ -171,6 +175,7 @@ mod tests {
             ),
             ("Swapped { record: Record { version: 2 } }", "swapped (record (version 2))"),
             ("Probe #1 (from 3)", "probe #1 (from 3)"),
+            ("Test { core: Some(2-3:1.5) }", "test (core 2-3:1.5)"),
             ("Ok", "ok"),
         ] {
             assert_eq!(in_words(text, "probe"), words);

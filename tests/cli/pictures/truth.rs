@@ -33,7 +33,7 @@ impl Drawn {
         let (_, data) = page.split_once(r#"type="application/json">"#).unwrap();
         let timeline = data.split_once("</script>").unwrap().0.parse().unwrap();
         let lines = Vec::from_iter(trace.lines().map(|line| line.parse::<Value>().unwrap()));
-        let inputs = "start deliver drop timeout crash recover pause resume copy";
+        let inputs = "start deliver drop timeout crash recover pause resume copy request";
         let is_input = |event: &Value| inputs.split(' ').any(|name| event["event"] == name);
         let steps = lines[1..lines.len() - 1].chunk_by(|_, next| !is_input(next));
         Self { header: lines[0].clone(), steps: steps.map(<[_]>::to_vec).collect(), timeline }

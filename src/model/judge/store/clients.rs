@@ -80,7 +80,9 @@ impl Client {
         let value = self.next_id(world);
         let mut random =
             Random::new(world.seed, Purpose::Client, [self.number.into(), self.made, 0]);
-        let key = if self.made == 0 { 1 } else { random.within(&(1..=world.demand.keys)) };
+        // Single operations would hardly meet on several keys.
+        let keys = if world.demand.operations == 1 { 1 } else { world.demand.keys };
+        let key = random.within(&(1..=keys));
         let operation = match (random.within(&(1..=4)), self.knows) {
             _ if self.made == 0 && self.number == 1 => Operation::Write { key, value },
             _ if self.made == 0 => Operation::Read { key },

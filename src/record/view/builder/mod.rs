@@ -12,6 +12,7 @@ use super::kinds::KnownKinds;
 use super::legacy::Legacy;
 use super::life::Life;
 use super::looks::{DotKind, FlightMark, Looks, Status};
+use super::operations::Operations;
 use super::outages::Outages;
 use super::time::Time;
 use super::timeline::{
@@ -75,6 +76,7 @@ pub(super) struct Builder {
     dots: Dots,
     trees: Trees,
     pauses: Vec<Pause>,
+    operations: Operations,
     witness: Witness,
     /// Only in a run whose crashes wipe stable storage.
     amnesia: Option<Amnesia>,
@@ -104,6 +106,7 @@ impl Builder {
             dots: Dots::default(),
             trees: Trees::default(),
             pauses: Vec::new(),
+            operations: Operations::default(),
             witness: Witness::new(header.goal, &world.names),
             amnesia: header.scenario.amnesia.then(Amnesia::default),
             has_just_timed_out: false,
@@ -141,6 +144,7 @@ impl Builder {
         kinds.into_iter().try_for_each(|kind| {
             let event = Event { round, process, kind };
             self.witness.hear(&event, judge);
+            self.operations.hear(&event, judge);
             self.take(world, index, event.kind)
         })
     }
@@ -268,8 +272,8 @@ impl Builder {
             }
         }
         let moments = self.moments(outages.periods());
-        let elected =
-            judge.outcome(world, 0).leader.and_then(|id| self.elected(index_of(world, id)?));
+        let outcome = judge.outcome(world, 0);
+        let elected = outcome.leader.and_then(|id| self.elected(index_of(world, id)?));
         let (kinds, flights) = self.traffic.finish(kinds);
         let defeats = self.lives.iter_mut().enumerate().flat_map(|(index, life)| {
             life.defeats.drain(..).map(move |(time, text)| Defeat { time, index, text })
@@ -316,6 +320,7 @@ impl Builder {
             defeats,
             milestones: milestones::on_rows(&lives),
             overlaps: overlaps::find(&lives),
+            operations: self.operations.finish(&outcome.history, world, self.time.now),
             phases: milestones::phases(&lives),
             lives,
             standings,

@@ -13,6 +13,7 @@ import {
   drawProcessFaults,
   nameFaults,
 } from "page/diagram-faults.js";
+import { drawOperations, heightOfLanes, laneMargin } from "page/diagram-operations.js";
 import { clamp } from "page/geometry.js";
 import { Labels } from "page/labels.js";
 import { Picture, TOOLS } from "page/picture.js";
@@ -34,8 +35,12 @@ import { isDotShown, selectionKey, view } from "page/view.js";
 import { abridged, nameOf, shortNameOf, when } from "page/words.js";
 
 const LABEL_HEIGHT = 14;
+/** The room above for headings, and below for the axis. */
+const BORDER = 24;
 /** Rows this far apart have room for words between them. */
 const WORDY_ROW = 24;
+/** Rows this far apart have room for two lines, and it is clear to which row each belongs. */
+const TWO_LINE_ROW = 52;
 /** Dots that repeat closer than this would only hide their row. */
 const DOT_ROOM = 20;
 /** The fewest rounds or steps that a page shows when it opens on a failure. */
@@ -97,7 +102,7 @@ export class Diagram extends Picture {
    * @param {Point} point
    */
   processAt([x, y]) {
-    if (x >= this.box.left) return null;
+    if (x >= this.box.left || y < this.box.top - LABEL_HEIGHT / 2) return null;
     const label = this.#named.find((it) => Math.abs(it.y - y) <= LABEL_HEIGHT / 2);
     const row = Math.floor(this.down.fromView((y - this.box.top) / this.box.height) * size);
     return label?.index ?? clamp(row, 0, size - 1);
@@ -122,8 +127,9 @@ export class Diagram extends Picture {
 
   draw() {
     const { width, height } = this.measureCanvas();
-    const left = this.#margin;
-    this.box = { left, top: 24, width: width - left - 10, height: height - 48 };
+    const left = Math.max(this.#margin, laneMargin());
+    const top = BORDER + heightOfLanes(height - 2 * BORDER);
+    this.box = { left, top, width: width - left - 10, height: height - top - BORDER };
     const axes = [this.across, this.down].flatMap(({ centre, zoom }) => [centre, zoom]);
     const key = [width, height, devicePixelRatio, ...axes, selectionKey()].join();
     if (key !== this.#stillKey) this.#drawStill(blank(this.#still, width, height));
@@ -131,11 +137,10 @@ export class Diagram extends Picture {
 
     const ctx = blank(this.canvas, width, height);
     ctx.drawImage(this.#still, 0, 0, width, height);
-    const { top, height: rows } = this.box;
     const x = this.x(view.time);
-    const future = { left: Math.max(x + 8, left), top, width, height: rows };
+    const future = { left: Math.max(x + 8, left), top: BORDER, width, height: height - 2 * BORDER };
     if (view.time < run.end) fillBox(ctx, future, "#ffffff55");
-    if (x >= left) drawLine(ctx, [x, top - 3], [x, top + rows + 3], { colour: BLUE, width: 1.5 });
+    if (x >= left) drawLine(ctx, [x, BORDER - 3], [x, height - BORDER + 3], { colour: BLUE, width: 1.5 });
   }
 
   /** @param {Context} ctx */
@@ -165,6 +170,7 @@ export class Diagram extends Picture {
     drawPauses(ctx, this);
     drawFailure(ctx, this);
     ctx.restore();
+    this.targets.push(...drawOperations(ctx, this, BORDER));
     this.#writeHeadings(ctx, margins, notice);
   }
 
@@ -218,7 +224,7 @@ export class Diagram extends Picture {
       const isInLull = run.lulls.some(({ from, until }) => from < time && time < until);
       if (isInLull || placeOfTime(time) > last) continue;
       const x = this.x(time);
-      drawLine(ctx, [x, top], [x, top + height], { colour: PALETTE.grid });
+      drawLine(ctx, [x, BORDER], [x, top + height], { colour: PALETTE.grid });
       labels.place([String(time)], () => [[x, top + height + 13]], { colour: MUTED });
     }
   }
@@ -316,12 +322,13 @@ export class Diagram extends Picture {
   /**
    * The places for a label that begins at a point, or as near as the right edge allows.
    * @param {Point} point
-   * @param {number[]} shifts How far below the point it may stand.
+   * @param {number[]} shifts How far below the point it may stand: by choice, and if need be.
    * @returns {(width: number) => Point[]}
    */
   #beside([x, y], shifts) {
     const last = this.box.left + this.box.width - 1;
-    return (width) => shifts.map((shift) => [Math.min(x, last - width) + width / 2, y + shift]);
+    const lines = shifts.slice(0, this.row >= TWO_LINE_ROW ? 2 : 1);
+    return (width) => lines.map((shift) => [Math.min(x, last - width) + width / 2, y + shift]);
   }
 
   /**
@@ -344,7 +351,7 @@ export class Diagram extends Picture {
       const describe = () => [`${nameOf(index)} ${text}`, `In ${when(time)}`];
       this.targets.push({ from: at, to: at, describe });
       if (!label || this.row < WORDY_ROW) continue;
-      labels.place([label], this.#beside(at, [13, -13, 26]), {
+      labels.place([label], this.#beside(at, room === null ? [13, -13] : [13]), {
         size: 11,
         colour: shape.edge.colour,
       });

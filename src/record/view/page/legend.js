@@ -108,6 +108,7 @@ function add(list, { name, count, symbol, hides }, atEnd) {
   symbol?.(blank(canvas, 20, 20));
   const parts = [...(symbol ? [canvas] : []), element("span", name), number];
   const chip = element(hides ? "button" : "div", ...parts);
+  chip.classList.toggle("ends-in-digit", /\d$/.test(name));
   byId(list).append(chip);
   if (hides) {
     chip.title = "Hide or show";

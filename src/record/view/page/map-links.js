@@ -132,20 +132,20 @@ export const weightedLinks = (map) =>
   });
 
 /**
- * Each on the middle of its link, or as near as there is room. Those of the tree come first.
- * @type {(labels: Labels, map: Ground) => void}
+ * Those of the tree's links, in bold, or else those of the others. Each stands on the middle of its
+ * link, or as near as there is room.
+ * @type {(labels: Labels, map: Ground, isBold: boolean) => void}
  */
-export function writeWeights(labels, map) {
+export function writeWeights(labels, map, isBold) {
   if (run.weights.length === 0 || (!map.isRoomy && run.links.length > FEW_LINKS)) return;
   const branches = inForce(run.tree_links, view.time).filter(({ reach }) => reach === "whole");
   const tree = new Set(branches.map(({ link }) => keyOf(link)));
-  for (const isBold of [true, false]) {
-    run.links.forEach((link, nth) => {
-      if (tree.has(keyOf(link)) !== isBold) return;
-      const [from, to] = link.map((index) => map.points[index]);
-      const middles = () => [0.5, 0.38, 0.62, 0.28, 0.72].map((share) => between(from, to, share));
-      const style = { size: map.isRoomy ? 11 : 9, isBold, colour: isBold ? INK : MUTED };
-      labels.place([rounded(run.weights[nth])], middles, style);
-    });
-  }
+  const style = { size: run.links.length > 30 ? 10 : 11, isBold, colour: isBold ? INK : MUTED };
+  run.links.forEach((link, nth) => {
+    if (tree.has(keyOf(link)) !== isBold) return;
+    const [from, to] = link.map((index) => map.points[index]);
+    const along = [0.5, 0.38, 0.62, 0.28, 0.72].map((share) => between(from, to, share));
+    const beside = [8, -8].map((away) => moved(along[0], heading(from, to) + TURN / 4, away));
+    labels.place([rounded(run.weights[nth])], () => [...along, ...beside], style);
+  });
 }

@@ -60,6 +60,9 @@ const SMALL_ID_SIZES = [...ID_SIZES, 8, 7];
 /** Past this many, enlarging each crashed process, or each one at fault, would hide the others. */
 const MOST_STANDING_OUT = 16;
 
+/** More weights than this need the room that the captions of ordinary processes would take. */
+const FEW_WEIGHTS = 15;
+
 export class NetworkMap extends Picture {
   layout = isGraph ? graph(size, run.links) : circle(size);
   nodeRadius = 0;
@@ -148,12 +151,13 @@ export class NetworkMap extends Picture {
         writeNotice(labels, text, style.colour ?? RED);
     }
     if (traffic.notice) writeNotice(labels, traffic.notice, SLATE);
+    writeWeights(labels, this, true);
     const dots = happeningAt(run.dots, now()).filter(isDotShown);
     for (const node of named) {
       const news = newsOf(dots.filter(({ index }) => index === node.index));
       this.#name(labels, node, [...news, ...troublesOf(node.index, now())]);
     }
-    writeWeights(labels, this);
+    writeWeights(labels, this, false);
     for (const { text, style, ...circle } of traffic.tags) {
       labels.placeBeside([text], circle, style);
     }
@@ -258,7 +262,8 @@ export class NetworkMap extends Picture {
     // On a graph the words stand among the links, so the status that the symbol shows is left out.
     const isNeeded = (/** @type {string} */ word) => !isGraph || rank >= 2 || word !== span.status;
     const status = standing(span, isPaused).filter(isNeeded).map(abridged);
-    const words = radius >= 10 || rank >= 2 ? [...status, ...news] : [];
+    const hasRoom = radius >= 10 && run.weights.length <= FEW_WEIGHTS;
+    const words = hasRoom || rank >= 2 ? [...status, ...news] : [];
     const lines = [inside ? "" : id, shortNameOf(index), ...words].filter(Boolean);
     const isRinged = isAtFault || index === view.followed;
     const circle = { at, radius: radius * (isRinged ? 1.5 : 1.2) + 3, angle: this.outward(at) };

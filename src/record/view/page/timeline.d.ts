@@ -35,6 +35,7 @@ export interface Timeline {
   process_faults: ProcessFault[];
   clocks: { index: number; at_moments: number[] }[];
   overlaps: (Period & { text: string })[];
+  operations: Operation[];
   elected: { time: number; index: number } | null;
   failure: Failure | null;
 }
@@ -241,4 +242,17 @@ export interface RandomChoice {
   least: string;
   most: string;
   value: string;
+}
+
+/** One operation of a store's client. */
+export interface Operation {
+  lane: number;
+  from: number;
+  until: number;
+  labels: [string, string];
+  text: string;
+  fill: string;
+  edge: string;
+  is_unknown: boolean;
+  is_blamed: boolean;
 }

@@ -40,7 +40,7 @@ export const abridged = (text) =>
 /** Long names lose their end or else their middle, unless two of them would then look the same. */
 const SHORT_NAMES = (() => {
   const distinct = new Set(run.names).size;
-  for (const tail of [0, 4, 6, 8, 10]) {
+  for (const tail of [0, 6, 8, 10]) {
     const names = run.names.map((name) => {
       const letters = [...name];
       const [first, last] = [LONGEST_NAME - 1 - tail, letters.length - tail];

@@ -33,12 +33,12 @@ impl Diagram<'_> {
             for (side, group) in partition.groups.iter().enumerate() {
                 group.iter().for_each(|&index| sides[index] = side);
             }
-            let mut top = TOP;
+            let mut top = self.top;
             for rows in sides.chunk_by(|a, b| a == b) {
                 let bottom = top + self.row * rows.len() as f64;
                 let tint = tint(PALETTE.sides[rows[0] % PALETTE.sides.len()], 0.25);
                 self.pen.rectangle((left, top), (right, bottom), &tint)?;
-                if top > TOP {
+                if top > self.top {
                     self.pen.line((left, top), (right, top), &edge)?;
                 }
                 top = bottom;

@@ -3,6 +3,7 @@
 mod arrows;
 mod faults;
 mod legend;
+mod operations;
 mod pen;
 
 use std::io::{self, Write};
@@ -23,6 +24,8 @@ const HALO: &str = r#"stroke="white" stroke-width="3" paint-order="stroke""#;
 const ROOMY_ROW: f64 = 14.0;
 /// Rows this far apart have room for words between them.
 const WORDY_ROW: f64 = 28.0;
+/// Rows this far apart have room for two lines, and it is clear to which row each belongs.
+const TWO_LINE_ROW: f64 = 52.0;
 /// Dots that repeat closer than this would only hide their row.
 const DOT_ROOM: f64 = 20.0;
 
@@ -30,6 +33,8 @@ struct Diagram<'a> {
     timeline: &'a Timeline,
     pen: Pen<'a>,
     left: f64,
+    /// Where the rows of the processes begin.
+    top: f64,
     row: f64,
     bottom: f64,
     /// The start and the end of each label so far.
@@ -44,11 +49,12 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
     let left = 32.0
         + (0..timeline.ids.len())
             .map(|it| BOLD * width_of(&timeline.label(it)))
-            .fold(0.0, f64::max)
+            .fold(operations::name_width(timeline), f64::max)
             .min(WIDTH / 3.0);
-    let (bottom, legend) = (TOP + row * rows, Legend::new(timeline, WIDTH));
+    let top = TOP + operations::height(timeline);
+    let (bottom, legend) = (top + row * rows, Legend::new(timeline, WIDTH));
     let (labels, tags) = Default::default();
-    let mut diagram = Diagram { timeline, pen: Pen(out), left, row, bottom, labels, tags };
+    let mut diagram = Diagram { timeline, pen: Pen(out), left, top, row, bottom, labels, tags };
     let title = format!("{}: {}", timeline.title, timeline.explanation);
     diagram.pen.open((WIDTH, bottom + 60.0 + legend.height), &title, &timeline.kinds)?;
     diagram.titles()?;
@@ -56,6 +62,7 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
     diagram.failure()?;
     diagram.faults()?;
     diagram.lulls()?;
+    diagram.operations()?;
     diagram.name_rows()?;
     diagram.lives()?;
     diagram.arrows()?;
@@ -77,8 +84,12 @@ impl Diagram<'_> {
         2.0 * (self.x(0.5) - self.x(0.0))
     }
 
+    fn lines_of_words(&self) -> usize {
+        if self.row >= TWO_LINE_ROW { 2 } else { 1 }
+    }
+
     fn y(&self, index: f64) -> f64 {
-        TOP + (index + 0.5) * self.row
+        self.top + (index + 0.5) * self.row
     }
 
     fn stretch(&self, period: Period) -> (f64, f64) {
@@ -219,7 +230,12 @@ impl Diagram<'_> {
             let look = if milestone.is_bold { r#"font-weight="bold""# } else { &muted };
             let look = format!(r#"font-size="11" {look} {HALO}"#);
             self.pen.line((x, y - 8.0), (x, y), &format!(r#"stroke="{MUTED}""#))?;
-            self.label_at_any(x, &[y - 9.0, y + 17.0], &look, &milestone.text)?;
+            self.label_at_any(
+                x,
+                &[y - 9.0, y + 17.0][..self.lines_of_words()],
+                &look,
+                &milestone.text,
+            )?;
         }
         Ok(())
     }
@@ -236,7 +252,8 @@ impl Diagram<'_> {
             self.pen.symbol((x, y), shape)?;
             if self.row >= WORDY_ROW && !dot.label.is_empty() {
                 let look = format!(r#"font-size="10" fill="{}" {HALO}"#, shape.edge.colour);
-                self.label_at_any(x + 2.0, &[y + 16.0, y - 10.0, y + 28.0], &look, &dot.label)?;
+                let lines = if dot.kind.look().is_routine { 1 } else { self.lines_of_words() };
+                self.label_at_any(x + 2.0, &[y + 16.0, y - 10.0][..lines], &look, &dot.label)?;
             }
         }
         Ok(())

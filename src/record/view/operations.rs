@@ -1,0 +1,118 @@
+//! The operations of a store's clients, as bars from call to return.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::looks::{GREY, RED};
+use crate::model::event::{Event, EventKind};
+use crate::model::judge::Judge;
+use crate::model::report::Call;
+use crate::protocol::{Answer, Operation, Output, World};
+
+const WRITING: &str = "#b5d8ee";
+const READING: &str = "#c6e6d3";
+const FAILING: &str = "#f6cfca";
+
+/// One operation. Without an answer it lasts until its client's next call, or to the end.
+#[derive(Serialize)]
+pub(super) struct Bar {
+    /// Its client's number, less one.
+    pub(super) lane: usize,
+    pub(super) from: u64,
+    pub(super) until: u64,
+    /// What fits on it if there is room, and the shortest that still says something.
+    pub(super) labels: [String; 2],
+    /// The whole of it, as a sentence.
+    text: String,
+    pub(super) fill: &'static str,
+    pub(super) edge: &'static str,
+    pub(super) is_unknown: bool,
+    pub(super) is_blamed: bool,
+}
+
+/// The judge has the history, and this has its times as a picture counts them.
+#[derive(Default)]
+pub(super) struct Operations {
+    /// By place in the history.
+    times: Vec<(u64, Option<u64>)>,
+    /// By the request's id.
+    places: HashMap<u64, usize>,
+}
+
+impl Operations {
+    /// The event's round is the picture's time, and the judge has already seen it.
+    pub(super) fn hear(&mut self, event: &Event, judge: &Judge) {
+        let Some(store) = judge.store() else { return };
+        match event.kind {
+            EventKind::Request { request } if self.times.len() < store.history.len() => {
+                self.places.insert(request.id, self.times.len());
+                self.times.push((event.round, None));
+            }
+            EventKind::Output { output: Output::Respond(id, _) | Output::Refuse(id) } => {
+                let answered =
+                    self.places.get(&id).filter(|&&it| store.history[it].returned.is_some());
+                answered
+                    .into_iter()
+                    .for_each(|&it| _ = self.times[it].1.get_or_insert(event.round));
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn finish(self, history: &[Call], world: &World, end: u64) -> Vec<Bar> {
+        let mut next_calls = HashMap::new();
+        let bar = |(call, (from, returned)): (&Call, (u64, Option<u64>))| {
+            let next_call = next_calls.insert(call.client(), from);
+            let outcome = match (call.returned, call.answer) {
+                (None, _) => "and never learns whether it took effect".into(),
+                (_, None) => "which is refused".into(),
+                (_, Some(Answer::Nothing)) if call.operation().written().is_some() => {
+                    "which is done".into()
+                }
+                (_, Some(answer)) => format!("and gets {answer}"),
+            };
+            let (client, process) = (call.client(), world.names.of(call.process));
+            Bar {
+                lane: client as usize - 1,
+                from,
+                until: returned.or(next_call).unwrap_or(end),
+                labels: labels(call, world.demand.keys > 1),
+                text: format!("Client {client} asks {process} to {}, {outcome}", call.operation()),
+                fill: match (call.answer, call.operation()) {
+                    _ if call.is_blamed => FAILING,
+                    (None, _) => "#ffffff",
+                    (_, Operation::Read { .. }) => READING,
+                    _ => WRITING,
+                },
+                edge: if call.is_blamed { RED } else { GREY },
+                is_unknown: call.returned.is_none(),
+                is_blamed: call.is_blamed,
+            }
+        };
+        let mut bars = Vec::from_iter(history.iter().zip(self.times).rev().map(bar));
+        bars.reverse();
+        bars
+    }
+}
+
+/// Such as "read 3" and "r3".
+fn labels(call: &Call, names_key: bool) -> [String; 2] {
+    let (long, short) = match (call.operation(), call.answer) {
+        (Operation::Read { .. }, Some(Answer::Nothing)) => ("read nothing".into(), "r–".into()),
+        (Operation::Read { .. }, Some(answer)) => (format!("read {answer}"), format!("r{answer}")),
+        (Operation::Read { .. }, None) => ("read".into(), "r".into()),
+        (Operation::Write { value, .. }, _) => (format!("write {value}"), format!("w{value}")),
+        (Operation::Cas { from, to, .. }, _) => {
+            (format!("swap {from}→{to}"), format!("{from}→{to}"))
+        }
+    };
+    let (word, sign) = match (call.returned, call.answer) {
+        (None, _) => (": no answer", "?"),
+        (_, None) => (": refused", "×"),
+        (_, Some(Answer::Swapped(false))) => (": failed", "×"),
+        _ => ("", ""),
+    };
+    let key = if names_key { format!("key {}: ", call.operation().key()) } else { String::new() };
+    [format!("{key}{long}{word}"), format!("{short}{sign}")]
+}
