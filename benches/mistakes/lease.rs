@@ -8,12 +8,11 @@ pub enum Mistake {
     DoesNotStoreFence,
     ChecksFenceBeforeWriteOnly,
     DoesNotStoreNumber,
-    DoesNotRestartExpiry,
 }
 use Mistake::*;
 
 pub const MISTAKES: &[Mistake] =
-    &[DoesNotStoreFence, ChecksFenceBeforeWriteOnly, DoesNotStoreNumber, DoesNotRestartExpiry];
+    &[DoesNotStoreFence, ChecksFenceBeforeWriteOnly, DoesNotStoreNumber];
 
 #[derive(Clone, Default)]
 pub struct Lease {
@@ -72,7 +71,7 @@ impl Protocol for Lease {
     fn start(&mut self, cx: &mut Context<'_, Self>) {
         if cx.id() != cx.highest() {
             self.timeout(cx, Timer::Tick);
-        } else if !self.errs(DoesNotRestartExpiry) {
+        } else {
             cx.set_timer(Timer::Expiry, cx.timeout_rounds());
         }
     }

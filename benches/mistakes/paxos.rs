@@ -153,11 +153,10 @@ impl Protocol for Paxos {
                 }
             }
             (Accepted(ballot), Stage::Accepting(value))
-                if ballot == self.ballot || self.errs(CountsAcceptsOfOldBallots) =>
+                if (ballot == self.ballot || self.errs(CountsAcceptsOfOldBallots))
+                    && self.count(cx, from, false) =>
             {
-                if self.count(cx, from, false) {
-                    self.begin(cx, Stage::Idle, Decided(value));
-                }
+                self.begin(cx, Stage::Idle, Decided(value));
             }
             (Refuse((number, _)), _) => {
                 self.highest = self.highest.max(number);

@@ -126,6 +126,13 @@ impl Raft {
         length.checked_sub(1).map_or(Some(0), |last| self.log.get(last).copied())
     }
 
+    /// How many entries come before the term that it has at this length, so that a leader can skip
+    /// all of a term that conflicts.
+    fn before_term_at(&self, length: usize) -> usize {
+        let term = self.term_at(length).unwrap_or(u64::MAX);
+        self.log.partition_point(|&entry| entry < term).min(length - 1)
+    }
+
     fn wait(cx: &mut Cx<'_>) {
         let rounds = cx.draw(cx.timeout_rounds()..=2 * cx.timeout_rounds());
         cx.set_timer(Timer::Election, rounds);
@@ -264,7 +271,7 @@ impl Protocol for Raft {
                 self.follow(cx, from, is_current);
                 let answer = match self.term_at(after) == Some(previous_term) {
                     true => Appended { length: self.append(after, &entries, committed) },
-                    false => Refused { try_after: self.log.len().min(after - 1) },
+                    false => Refused { try_after: self.before_term_at(after) },
                 };
                 cx.send(from, Rpc(self.term, answer));
             }

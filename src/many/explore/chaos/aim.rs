@@ -35,6 +35,7 @@ struct Step {
     sort: u64,
     /// Where its last message goes.
     to: Option<Index>,
+    has_output: bool,
 }
 
 struct Sort {
@@ -101,7 +102,7 @@ impl<'a> Aim<'a> {
     /// gets about as many faults as a common one.
     fn response_to(&mut self, step: Step, round: u64) -> Option<Response> {
         let place = self.sorts.iter().position(|it| it.key == step.sort).unwrap_or_else(|| {
-            let response = self.striker.dice.happens(self.share).then(|| self.draw_response());
+            let response = self.striker.dice.happens(self.share * if step.has_output { knob("OUT", 1.0) } else { knob("NOOUT", 1.0) }).then(|| self.draw_response());
             self.sorts.push(Sort { key: step.sort, last_seen: None, response });
             self.sorts.len() - 1
         });
@@ -137,11 +138,13 @@ impl<'a> Aim<'a> {
     }
 
     fn strike(&mut self, step: Step, response: Response, earliest: u64) -> Vec<Fault> {
+        let response = if self.striker.dice.happens(knob("VARY", 0.0)) { self.draw_response() } else { response };
         let Response { kind, is_on_receiver, lag, length } = response;
         let Striker { dice, window, .. } = &mut self.striker;
         let from = (earliest + dice.below(lag + 1)).min(window.healed_by - 1);
         let length = length - dice.below(length.div_ceil(2));
         let victim = step.to.filter(|_| is_on_receiver).unwrap_or(step.by);
+        let victim = if self.striker.dice.happens(knob("BYST", 0.0)) { self.striker.dice.below(self.striker.plan.world.size().into()) as u32 } else { victim };
         self.striker.strike(kind, victim, from, length)
     }
 }
@@ -151,6 +154,7 @@ impl Step {
     /// of other things, in the same order.
     fn of(by: Index, effects: &VecDeque<Effect>) -> Option<Self> {
         let (mut key, mut to) = (Key::default(), None);
+        let mut has_output = false;
         for effect in effects {
             match effect {
                 // Whether a run is logged must not change it.
@@ -159,12 +163,12 @@ impl Step {
                     to = Some(packet.to);
                     packet.message.kind().hash(&mut key);
                 }
-                Effect::Output(output) => discriminant(output).hash(&mut key),
+                Effect::Output(output) => { has_output = true; discriminant(output).hash(&mut key) }
                 _ => {}
             }
             discriminant(effect).hash(&mut key);
         }
-        (key.0 != 0).then_some(Self { by, sort: key.0, to })
+        (key.0 != 0).then_some(Self { by, sort: key.0, to, has_output })
     }
 }
 

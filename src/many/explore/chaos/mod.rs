@@ -144,9 +144,12 @@ pub(super) struct Menu<'a> {
 }
 
 /// The plan's settings with the faults that its seed draws in advance, and what is to aim the rest.
-pub(super) fn draw<'a>(menu: Menu<'_>, plan: &'a Plan) -> (Settings, Option<Aim<'a>>) {
+pub(super) fn draw<'a>(mut menu: Menu<'_>, plan: &'a Plan) -> (Settings, Option<Aim<'a>>) {
     let mut settings = plan.scenario.settings.clone();
     let mut dice = Dice::new(settings.seed);
+    let Window { healed_by, wait, work } = menu.window;
+    let shortest = (wait * knob("MINW", 12.0) as u64).max(2 * work.unwrap_or(0)).min(healed_by);
+    menu.window.healed_by = (healed_by >> dice.below(knob("SC", 1.0) as u64)).max(shortest);
     weather::add(menu, plan, &mut dice, &mut settings);
 
     // One kind of fault often masks another, so a seed leaves some of them out.

@@ -64,7 +64,10 @@ impl<'a> Striker<'a> {
             Chaos::Partition => knob("WPART", 3.0) as usize,
             Chaos::Slow => knob("WSLOW", 2.0) as usize,
             Chaos::Loss => knob("WLOSS", 2.0) as usize,
-            Chaos::Pause | Chaos::Cut | Chaos::Drift | Chaos::Jump => 1,
+            Chaos::Pause => knob("WPAUSE", 1.0) as usize,
+Chaos::Cut => knob("WCUT", 1.0) as usize,
+Chaos::Jump => knob("WJUMP", 1.0) as usize,
+Chaos::Drift => 1,
         }
     }
 
@@ -119,7 +122,7 @@ impl<'a> Striker<'a> {
                 // It holds up what is sent in a shorter or longer time, and all that has arrived
                 // when the window ends.
                 let extra = until - from;
-                let rounds = Span::new(from..from + self.dice.length(healed_by - until + 1));
+                let rounds = Span::new(from..from + { let most = healed_by - until + 1; if self.dice.happens(knob("STRAG", 0.0)) { self.dice.length(most.min(4)) } else {self.dice.length(most) } });
                 let delay = self.plan.network.delay.start().saturating_add(extra);
                 vec![Fault::LinkDelay { link: self.links(victim), delay: delay..=delay, rounds }]
             }
