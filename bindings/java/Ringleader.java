@@ -85,7 +85,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         }
 
         /** A client hands an operation to a store, which should respond or refuse, now or later. */
-        default void request(Context cx, Operation operation) {
+        default void request(Context cx, Request request) {
             throw new IllegalStateException("a client has called, and there is no request handler");
         }
 
@@ -145,7 +145,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
      * What a client asks of a store: "read", "write" or "cas". It may be kept, and sent in messages.
      * A write or a compare-and-swap stores the value, the latter only if it finds the expected one.
      */
-    public record Operation(long id, long client, String op, long key, Long value, Long expected) {
+    public record Request(long id, long client, String op, long key, Long value, Long expected) {
         /** Does it to one copy of the store, as a single machine would, and returns its result. */
         public Object apply(Map<Long, Long> values) {
             if (value == null) {
@@ -396,7 +396,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         Context cx = new Context(this, request);
         switch (request.get("event").getAsString()) {
             case "start" -> process.start(cx);
-            case "request" -> process.request(cx, operation(request));
+            case "request" -> process.request(cx, clientRequest(request));
             case "timeout" -> process.timeout(cx, request.get("timer").getAsString());
             default -> deliver(process, cx, request);
         }
@@ -405,10 +405,10 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         return object("state", state, "effects", cx.effects, "show", shown);
     }
 
-    private static Operation operation(JsonObject request) {
+    private static Request clientRequest(JsonObject request) {
         JsonObject it = request.getAsJsonObject("operation");
         Function<String, Long> number = name -> it.has(name) ? it.get(name).getAsLong() : null;
-        return new Operation(request.get("request").getAsLong(), request.get("from").getAsLong(),
+        return new Request(request.get("request").getAsLong(), request.get("from").getAsLong(),
                 it.get("op").getAsString(), number.apply("key"),
                 number.apply(it.has("to") ? "to" : "value"), number.apply("from"));
     }
@@ -523,11 +523,11 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     }
 
     /** What handlers and invariants share: the options. */
-    public abstract static sealed class Request permits Context, Snapshot {
+    private abstract static sealed class View permits Context, Snapshot {
         final Ringleader<?> host;
         final JsonObject request;
 
-        Request(Ringleader<?> host, JsonObject request) {
+        View(Ringleader<?> host, JsonObject request) {
             this.host = host;
             this.request = request;
         }
@@ -561,7 +561,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     }
 
     /** The whole system at one moment, as an invariant or the results see it. */
-    public static final class Snapshot<P> extends Request {
+    public static final class Snapshot<P> extends View {
         private final Map<Long, P> processes = new LinkedHashMap<>();
         private final Map<Long, String> clients = new LinkedHashMap<>();
 
@@ -624,7 +624,7 @@ public final class Ringleader<P extends Ringleader.Protocol> {
     }
 
     /** A handler's only way to act. Its effects happen, in order, once the handler has returned. */
-    public static final class Context extends Request {
+    public static final class Context extends View {
         private final JsonArray effects = new JsonArray();
         private final Client client;
 
@@ -683,16 +683,16 @@ public final class Ringleader<P extends Ringleader.Protocol> {
         }
 
         /**
-         * Answers an operation that this process was handed. A read gives the value or null, a write
+         * Answers a request that this process was handed. A read gives the value or null, a write
          * null, and a compare-and-swap whether it did.
          */
-        public void respond(Operation operation, Object result) {
-            effects.add(object("respond", operation.id(), "result", result));
+        public void respond(Request request, Object result) {
+            effects.add(object("respond", request.id(), "result", result));
         }
 
-        /** Tells the client that its operation has had no effect, and never will. */
-        public void refuse(Operation operation) {
-            effect("refuse", operation.id());
+        /** Tells the client that its request has had no effect, and never will. */
+        public void refuse(Request request) {
+            effect("refuse", request.id());
         }
 
         /** Says what the handler decided, for logs, stories and pictures. */

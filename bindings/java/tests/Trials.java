@@ -135,7 +135,7 @@ public class Trials {
         }
     }
 
-    record Done(Ringleader.Operation operation, Object result) {}
+    record Done(Ringleader.Request request, Object result) {}
 
     /** A store whose only copy is at 1, and whose process 3 refuses everything. */
     static class Store implements Ringleader.Complete {
@@ -145,20 +145,20 @@ public class Trials {
         public void start(Ringleader.Context cx) {}
 
         @Override
-        public void request(Ringleader.Context cx, Ringleader.Operation operation) {
+        public void request(Ringleader.Context cx, Ringleader.Request request) {
             if (cx.id() == 3) {
-                cx.refuse(operation);
+                cx.refuse(request);
             } else {
-                cx.send(1, operation);
+                cx.send(1, request);
             }
         }
 
         @Override
         public void receive(Ringleader.Context cx, long from, Object message) {
-            if (message instanceof Ringleader.Operation operation) {
-                cx.send(from, new Done(operation, operation.apply(values)));
+            if (message instanceof Ringleader.Request request) {
+                cx.send(from, new Done(request, request.apply(values)));
             } else if (message instanceof Done done) {
-                cx.respond(done.operation(), done.result());
+                cx.respond(done.request(), done.result());
             }
         }
     }

@@ -16,8 +16,8 @@ _WORD_MARKS = ("fate", "role")
 _MARKS = (*_PLAIN_MARKS, *_WORD_MARKS, "stands-for", "parent", "beaten", "taken-up")
 
 
-class _Request:
-    """One request from ringleader, during which questions can be asked."""
+class _View:
+    """What handlers and invariants share: the options, and a way to ask questions."""
 
     def __init__(
         self, wire: Wire, options: Mapping[str, Switch | Number], request: dict[str, Any]
@@ -99,7 +99,7 @@ class Client:
         self._effects.append({"client": action})
 
 
-class Context(_Request):
+class Context(_View):
     """A handler's only way to act. Its effects happen, in order, once the handler has returned."""
 
     def __init__(
@@ -236,7 +236,7 @@ class Context(_Request):
         return answers[question] if question in answers else self._wire.ask(question)
 
 
-class Snapshot(_Request, Generic[P]):
+class Snapshot(_View, Generic[P]):
     """The whole system at one moment, as an invariant or `results` sees it."""
 
     def __init__(
