@@ -1,5 +1,6 @@
 """Keywords as flags of the command line. A form that could mean two things is refused."""
 
+import re
 from collections.abc import Iterable, Mapping
 from numbers import Number
 from typing import Any
@@ -44,17 +45,17 @@ def _texts(name: str, value: Any) -> list[str]:
         raise ValueError("give at least one value, or leave the keyword out")
     if isinstance(value, Mapping):
         return [text for pair in items for text in _entry(name, *pair)]
-    if isinstance(value, tuple) and len(value) == 2 and all(isinstance(it, Number) for it in value):
+    if isinstance(value, tuple) and len(value) == 2 and all(map(_is_bare, value)):
         one, other = value
         if name in _OF_LINKS:
             return [_link(value)]
         if name in _AT_A_ROUND:
             raise ValueError(
-                f"write [{one}, {other}] for two ids, or {{{one}: {other}}} for a round"
+                f"write [{one!r}, {other!r}] for two ids, or {{{one!r}: {other!r}}} for a round"
             )
         if name in _RANGES:
             raise ValueError(
-                f'write "{one}..{other}" for a range, or [{one}, {other}] for two rows'
+                f'write "{one}..{other}" for a range, or [{one!r}, {other!r}] for two rows'
             )
     if items and all(isinstance(it, Number) for it in items):
         return [_commas(items)]
@@ -104,7 +105,7 @@ def _rounds(rounds: object) -> str:
     match rounds:
         case range(step=1):
             return f"{rounds.start}..{rounds.stop}"
-        case tuple((int(), int())):
+        case tuple((int() | str(), int() | str())):
             return f"{rounds[0]}..{rounds[1]}"
         case str():
             return rounds
@@ -129,6 +130,13 @@ def _listed(values: Iterable[Any]) -> list[Any]:
     if isinstance(values, set | frozenset):
         return sorted(values, key=lambda it: (type(it).__name__, it))
     return list(values)
+
+
+def _is_bare(value: object) -> bool:
+    """An id or an amount alone, such as 3, "leader" or "15s"."""
+    if isinstance(value, str):
+        return re.fullmatch(r"leader|\d+(\.\d+)?[a-z]+", value) is not None
+    return isinstance(value, Number)
 
 
 def _is_several(value: object) -> bool:

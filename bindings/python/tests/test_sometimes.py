@@ -5,22 +5,22 @@ import pytest
 import ringleader
 
 
+def has_heard_enough(system):
+    return any(it.heard >= system.option("wanted") for it in system.processes.values())
+
+
 class Counter:
     GOAL = "highest-leader"
     TOPOLOGY = "complete"
-    OPTIONS = (ringleader.Number("wanted", 0, 9, "How many greetings a process is to hear"),)
-    INVARIANTS = (
-        ringleader.sometimes(
-            "enough", lambda s: any(it.heard >= s.options["wanted"] for it in s.processes.values())
-        ),
-    )
+    OPTIONS = [ringleader.Number("wanted", help="How many greetings a process is to hear")]
+    INVARIANTS = [ringleader.sometimes("enough", has_heard_enough)]
 
-    def __init__(self, own_id):
+    def __init__(self):
         self.heard = 0
 
     def start(self, cx):
-        cx.broadcast("hello")
-        cx.output("leader", max(cx.members))
+        cx.broadcast({"kind": "hello"})
+        cx.output("leader", max(cx.members()))
 
     def receive(self, cx, sender, message):
         self.heard += 1
