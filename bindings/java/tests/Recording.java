@@ -24,7 +24,9 @@ public class Recording implements Ringleader.Complete {
             Ringleader.protocol(Recording::new, "recording", "custom").serve();
         } else {
             Ringleader.spec("news", "custom", "complete")
-                    .always("nobody dies with news", Recording::nobodyDiesWithNews).serve();
+                    .always("nobody dies with news", Recording::nobodyDiesWithNews)
+                    .sometimes("3 has news", all -> !all.records(3, Delivery.class).isEmpty())
+                    .serve();
         }
     }
 }

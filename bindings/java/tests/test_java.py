@@ -1,5 +1,7 @@
 """The Java helper, through the Python package. CLASSPATH must have Gson and the classes."""
 
+import os
+import shutil
 from pathlib import Path
 from shlex import quote
 
@@ -127,6 +129,34 @@ def test_a_spec_reads_the_records_of_a_process_that_has_crashed():
     assert ringleader.run(nodes=3, crash="1@0", **programs)
     report = ringleader.run(nodes=3, crash="1@5", **programs)
     assert report.explanation.startswith('the invariant "nobody dies with news" fails')
+
+
+def test_a_claim_that_must_sometimes_hold():
+    programs = {"exec": "java Recording", "spec": "java Recording spec", **SLOW_START}
+    met, unmet = (ringleader.search(nodes=3, seeds=2, crash=it, **programs) for it in ([], [3]))
+    assert (met.verdict, met.reached["3 has news"]) == ("ok", 2)
+    assert (unmet.verdict, unmet.reached["3 has news"]) == ("inconclusive", 0)
+
+
+def test_a_folder_that_has_a_copy_of_the_helper_is_marked(tmp_path, monkeypatch):
+    class Election(ringleader.Spec):
+        GOAL = "highest-leader"
+        TOPOLOGY = "ring"
+
+        @staticmethod
+        def trials(random):
+            return [ringleader.Trial("three", "run", nodes=3, **SLOW_START)]
+
+    java, folder = Path(__file__).parents[1], tmp_path / "in/ada"
+    folder.mkdir(parents=True)
+    for source in ("Ringleader.java", "examples/MyHs.java"):
+        shutil.copy(java / source, folder)
+    # The manual's CLASSPATH is relative too.
+    classes = [os.path.relpath(it, tmp_path) for it in os.environ["CLASSPATH"].split(os.pathsep)]
+    monkeypatch.setenv("CLASSPATH", os.pathsep.join(classes))
+    monkeypatch.chdir(tmp_path)
+    (row,) = ringleader.mark(Election, "in")
+    assert row.verdict == "ok"
 
 
 def test_a_trace_from_the_helper_of_an_earlier_release_replays():

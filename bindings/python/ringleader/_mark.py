@@ -20,8 +20,9 @@ from ._commands import Command, Error, Report, Rows, parcel_server, program
 from ._flags import words
 from ._marksheet import Mark, page_name, plain_page, printable, save, table
 from ._parcel import pack
+from ._read_only import launcher
 from ._spec import Spec, Trial
-from ._submissions import LANGUAGES, Languages, UnreadableError, is_handed_in, unpack
+from ._submissions import LANGUAGES, Languages, UnreadableError, environment, is_handed_in, unpack
 
 _MOST_BYTES_PRINTED = 8000
 _MOST_CHARS_EXPLAINED = 1000
@@ -35,6 +36,7 @@ def mark(
     time_limit: float = 300,
     seed: int | None = None,
     languages: Languages | None = None,
+    read_only: bool = True,
 ) -> Rows:
     """Puts each file or folder in `folder` through the trials of a spec, on all cores.
 
@@ -42,6 +44,7 @@ def mark(
     `time_limit` seconds for all its trials. The result has a row for each, as has `marks.csv` in
     the folder `output`, where each failure also gets a page. Without a `seed` a new one is drawn,
     so that nobody can know the ids. `languages` adds endings, as in `{".js": ["node"]}`.
+    Where Linux can see to it, a submission can write no file, unless `read_only` is false.
     """
     if not 0 < time_limit <= threading.TIMEOUT_MAX:
         raise Error(f"time_limit is a number of seconds above 0, and not {time_limit!r}")
@@ -54,9 +57,8 @@ def mark(
     (output / "pages").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="ringleader-") as scratch:
         judge = parcel_server(pack(spec_class), Path(scratch, "spec.pickle"))
-        marker = _Marker(
-            judge, trials, output, time_limit, seed, {**LANGUAGES, **(languages or {})}
-        )
+        known, prefix = {**LANGUAGES, **(languages or {})}, launcher() if read_only else []
+        marker = _Marker(judge, trials, output, time_limit, seed, known, prefix)
         pool = ThreadPoolExecutor(_cores())
         try:
             marks = list(pool.map(marker.mark, submissions))
@@ -121,8 +123,14 @@ def _trials(spec: type[Spec], seed: int) -> list[Trial]:
         receive = start
 
     for trial in trials:
+        if trial.command == "search" and trial.flags.get("seeds") is None:
+            raise Error(
+                f'give the trial "{trial.name}" a number of seeds, '
+                "or a slow submission would be tried on fewer"
+            )
         try:
-            Command(trial.command, [Failing], [], {**trial.flags, "spec": spec}).output(json=True)
+            command = Command(trial.command, [Failing], [], {**trial.flags, "spec": spec})
+            command.output(is_quiet=True, json=True, no_shrink=trial.command == "search")
         except Error as error:
             raise Error(f'the trial "{trial.name}" cannot be run: {error}') from None
     return trials
@@ -136,6 +144,7 @@ class _Marker:
     time_limit: float
     seed: int
     languages: Languages
+    launcher: list[str]
     is_cancelled: threading.Event = field(default_factory=threading.Event)
 
     def mark(self, submission: Path) -> Mark:
@@ -165,7 +174,7 @@ class _Marker:
         for trial in self.trials:
             flags = [word for it in trial.flags.items() for word in words(*it)]
             line = [program(), trial.command, *flags, "--json", "--html", str(page)]
-            line += ["--exec", shlex.join(command), "--spec", self.judge]
+            line += ["--exec", shlex.join([*self.launcher, *command]), "--spec", self.judge]
             page.unlink(missing_ok=True)
             status, printed = None, ""
             try:
@@ -199,7 +208,12 @@ class _Marker:
         listener.start()
         with report.open("wb") as stdout, open(writing, "wb") as stderr:
             process = subprocess.Popen(
-                line, cwd=place, stdin=subprocess.DEVNULL, stdout=stdout, stderr=stderr
+                line,
+                cwd=place,
+                env=environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
             )
         while (status := process.poll()) is None and time.monotonic() < deadline:
             if self.is_cancelled.wait(0.02):
@@ -208,7 +222,9 @@ class _Marker:
         process.kill()
         process.wait()
         listener.join(timeout=1)
-        return status, printed.decode(errors="replace")
+        # Errors quote the command, and the student knows nothing of its launcher.
+        launcher = "".join(f"{shlex.quote(word)} " for word in self.launcher)
+        return status, printed.decode(errors="replace").replace(launcher, "")
 
     def _verdict(self, status: int | None, report: Path, printed: str) -> tuple[str, str]:
         if status is None:

@@ -10,6 +10,8 @@ Languages = Mapping[str, Sequence[str]]
 """For each ending of a file's name, the words that go before that name to run it."""
 
 LANGUAGES: Languages = {".py": [sys.executable], ".java": ["java"], ".sh": ["sh"]}
+# Students copy it beside their own file.
+_JAVA_HELPER = "Ringleader.java"
 
 
 class UnreadableError(Exception):
@@ -44,11 +46,22 @@ def unpack(submission: Path, folder: Path, languages: Languages) -> tuple[list[s
     return [*(words or ()), f"./{program.name}"], program.parent
 
 
+def environment() -> dict[str, str]:
+    """The marker's own, with paths that still lead to the same place from a submission's folder."""
+    paths = {
+        name: os.pathsep.join(map(os.path.abspath, os.environ[name].split(os.pathsep)))
+        for name in ("CLASSPATH", "PYTHONPATH")
+        if os.environ.get(name)
+    }
+    return {**os.environ, **paths}
+
+
 def _main_file(folder: Path, languages: Languages) -> Path:
     files = [
         path
         for path in folder.rglob("*")
         if path.suffix.lower() in languages
+        and path.name != _JAVA_HELPER
         and all(is_handed_in(Path(part)) for part in path.relative_to(folder).parts)
     ]
     if not files:

@@ -12,6 +12,7 @@ import pytest
 
 import ringleader
 from ringleader import Trial
+from ringleader._read_only import launcher
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ROOT / "bindings/python/examples"
@@ -88,7 +89,7 @@ def test_an_election_is_passed_only_by_the_right_submissions(tmp_path):
             "panicked",
             "no-timers",
         ),
-        "looks_nearby.py": (cheat["looks_nearby"], "multiple-leaders", "shuffled"),
+        "looks_nearby.py": (cheat["looks_nearby"], "multiple-leaders", "the budget"),
         "thins_out.py": (cheat["thins_out"], "limit", "zigzag"),
         "copies.py": ("from peterson import *\nringleader.serve(Peterson)", "refused", "No module"),
     }
@@ -127,18 +128,29 @@ def test_a_broadcast_is_passed_only_by_the_right_submission(tmp_path):
             changed(
                 changed(right, majority, "0"),
                 sender,
-                f'        cx.record(["deliver", "hello"])\n{sender}',
+                f'        cx.record(["deliver", 0])\n{sender}',
             ),
             "violated",
             "only what was broadcast",
+        ),
+        "knows_the_value.py": (
+            changed(changed(right, "cx.draw(0, 1)", "0"), 'message["value"]', "0"),
+            "inconclusive",
+            "1 is broadcast",
+        ),
+        "waits_for_most.py": (
+            changed(right, majority, f"max(len(cx.members()) - 2, {majority})"),
+            "violated",
+            "never starts",
         ),
         "garbles.py": (changed(right, '["deliver", value]', "7"), "violated", "panics"),
     }
     mark(ASSIGNMENTS / "broadcast/spec.py", submissions, tmp_path, time_limit=600)
 
 
-def test_a_commit_is_passed_only_by_the_right_submission(tmp_path):
+def test_a_commit_is_passed_only_by_the_right_submission(tmp_path, capsys):
     right = source("commit", "right")
+    draw = "cx.draw(1, len(cx.members()))"
     on_timeout = '        self.decide(cx, "abort")'
     submissions = {
         "right.py": (right, "ok", ""),
@@ -149,20 +161,32 @@ def test_a_commit_is_passed_only_by_the_right_submission(tmp_path):
             "unless all have voted yes",
         ),
         "blocks.py": (changed(right, on_timeout, "        pass"), "violated", "all decide"),
+        # A claim about the end must not be escaped by having none.
+        "stalls.py": (
+            changed(right, on_timeout, '        cx.set_timer("votes", 5)'),
+            "limit",
+            "no schedule ends",
+        ),
+        "gives_up_on_many.py": (
+            changed(right, draw, f"({draw} if len(cx.members()) < 5 else 1)"),
+            "inconclusive",
+            "random delays",
+        ),
         "aborts.py": (
             changed(right, 'decide(cx, "commit")', 'decide(cx, "abort")'),
             "violated",
             "nobody aborts",
         ),
         "hasty.py": (changed(right, "cx.timeout_rounds()", "1"), "violated", "random delays"),
-        "always_no.py": (changed(right, "cx.draw(0, 1)", "False"), "inconclusive", "all commit"),
+        "always_no.py": (changed(right, draw, "1"), "inconclusive", "all commit"),
         "always_yes.py": (
-            changed(right, "cx.draw(0, 1)", "True"),
+            changed(right, draw, "2"),
             "inconclusive",
             "alone votes no",
         ),
     }
     mark(ASSIGNMENTS / "commit/spec.py", submissions, tmp_path, time_limit=600)
+    assert capsys.readouterr() == ("", "")
 
 
 class Small(ringleader.Spec):
@@ -204,8 +228,21 @@ def test_one_that_removes_its_folder_or_is_no_file_stops_nobody(tmp_path):
     tidy = "\nimport os, shutil\nshutil.rmtree(os.getcwd(), ignore_errors=True)\n"
     (folder / "b.py").write_text(source("election", "right") + tidy)
     (folder / "c.py").write_text(source("election", "right"))
-    marks = ringleader.mark(Twice, folder, output=tmp_path / "out")
+    marks = ringleader.mark(Twice, folder, output=tmp_path / "out", read_only=False)
     assert [it.verdict for it in marks] == ["unreadable", "refused", "ok"]
+
+
+@pytest.mark.skipif(not launcher(), reason="this system has no Landlock")
+def test_processes_cannot_share_a_file(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOARD", str(tmp_path / "board"))
+    cheat = (CHEATS / "shares_a_file.py").read_text()
+    mark(Small, {"a.py": (cheat, "ok", "")}, tmp_path, read_only=False)
+    submissions = {
+        "a.py": (cheat, "panicked", "PermissionError"),
+        "b.py": ("", "refused", f"the program '{sys.executable} ./submission.py'"),
+        "c.sh": (f"exec {sys.executable} {ASSIGNMENTS}/election/right.py 2>/dev/null", "ok", ""),
+    }
+    mark(Small, submissions, tmp_path)
 
 
 def test_names_and_output_stay_text(tmp_path):
@@ -241,12 +278,18 @@ def test_a_mistake_of_the_teacher_fails_no_student(tmp_path):
         def trials(random):
             return [Trial("three", "run", nodez=3)]
 
+    class Unbounded(Small):
+        @staticmethod
+        def trials(random):
+            return [Trial("many", "search", nodes=3)]
+
     class Untried(Small):
         trials = ringleader.Spec.trials
 
     folder = ASSIGNMENTS / "election"
     for spec, submissions, refusal in [
         (Misspelt, folder, 'the trial "three" cannot be run.*nodez'),
+        (Unbounded, folder, "a number of seeds"),
         (Untried, folder, "has no trials"),
         (folder / "right.py", folder, "one subclass of ringleader.Spec"),
         (Small, tmp_path, "no submission"),

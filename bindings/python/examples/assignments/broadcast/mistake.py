@@ -16,8 +16,9 @@ class Eager:
 
     def start(self, cx: Context) -> None:
         if cx.id == cx.members()[0]:
-            cx.record(["broadcast", "hello"])
-            self.receive(cx, cx.id, {"kind": "data", "value": "hello"})
+            value = cx.draw(0, 1)
+            cx.record(["broadcast", value])
+            self.receive(cx, cx.id, {"kind": "data", "value": value})
 
     def receive(self, cx: Context, sender: int, message: dict[str, Any]) -> None:
         if not self.has_delivered:

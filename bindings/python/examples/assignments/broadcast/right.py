@@ -16,19 +16,20 @@ class MajorityAck:
 
     def start(self, cx: Context) -> None:
         if cx.id == cx.members()[0]:
-            cx.record(["broadcast", "hello"])
-            self.relay(cx, "hello")
+            value = cx.draw(0, 1)
+            cx.record(["broadcast", value])
+            self.relay(cx, value)
 
     def receive(self, cx: Context, sender: int, message: dict[str, Any]) -> None:
         if self.holders == 0:
             self.relay(cx, message["value"])
         self.count(cx, message["value"])
 
-    def relay(self, cx: Context, value: str) -> None:
+    def relay(self, cx: Context, value: int) -> None:
         cx.broadcast({"kind": "data", "value": value})
         self.count(cx, value)
 
-    def count(self, cx: Context, value: str) -> None:
+    def count(self, cx: Context, value: int) -> None:
         self.holders += 1
         if self.holders == len(cx.members()) // 2 + 1:
             cx.record(["deliver", value])

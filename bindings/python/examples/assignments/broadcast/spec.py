@@ -1,9 +1,11 @@
 """Uniform reliable broadcast, in an asynchronous system in which a minority may crash.
 
-As it starts, the first of the members broadcasts a value of its choice, and records
-["broadcast", VALUE]. A process that delivers a value records ["deliver", VALUE]. No timers.
+As it starts, the first of the members chooses a value with draw(0, 1), records
+["broadcast", VALUE], and broadcasts it. A process that delivers a value records ["deliver", VALUE].
+No process may set a timer.
 """
 
+from collections.abc import Callable
 from random import Random
 from typing import Any
 
@@ -39,6 +41,10 @@ def is_uniform(system: Snapshot[Any]) -> bool:
     return not have_delivered or all(id in have_delivered for id in live)
 
 
+def is_broadcast(value: int) -> Callable[[Snapshot[Any]], bool]:
+    return lambda system: recorded(system, system.members[0], "broadcast") == [value]
+
+
 class UniformBroadcast(ringleader.Spec):
     GOAL = "custom"
     TOPOLOGY = "complete"
@@ -48,18 +54,20 @@ class UniformBroadcast(ringleader.Spec):
         ringleader.always("nobody broadcasts or delivers twice", nothing_is_repeated),
         ringleader.at_end("a sender that stays up delivers", is_valid),
         ringleader.at_end("if anyone delivers, all who stay up do", is_uniform),
+        # A value that is always the same could be delivered without ever having been sent.
+        *(ringleader.sometimes(f"{value} is broadcast", is_broadcast(value)) for value in (0, 1)),
     ]
 
     @staticmethod
     def trials(random: Random) -> list[Trial]:
-        n = random.randint(7, 15)
+        n = random.randint(9, 15)
         ids = random.sample(range(10, 100), n)
         few = [ids[0], *random.sample(ids[1:], (n - 1) // 2 - 1)]
         rest = [id for id in ids if id not in few]
 
         def many(name: str, victims: list[int], rounds: range, **flags: object) -> Trial:
             crash = {id: random.choice(rounds) for id in victims}
-            return Trial(name, "search", ids=ids, crash=crash, delay="1..5", seeds=5, **flags)
+            return Trial(name, "run", ids=ids, crash=crash, delay="1..5", engine="sim", **flags)
 
         return [
             Trial("one crash among three", "check", nodes=3, id_range=IDS, max_crashes=1),
@@ -67,9 +75,11 @@ class UniformBroadcast(ringleader.Spec):
             Trial(
                 "two crashes among five", "check", nodes=5, id_range=IDS, max_crashes=2, timed=True
             ),
-            many("a minority of many crashes", random.sample(ids[1:], len(few)), range(7)),
+            many("nobody crashes among many", [], range(0)),
+            many("a minority never starts", random.sample(ids[1:], len(few)), range(1)),
+            many("a minority crashes on the way", random.sample(ids[1:], len(few)), range(1, 7)),
             many("the sender is among them", few, range(1, 7)),
-            # What they send to the rest is so slow that it is lost in their crash.
+            # To the rest, this looks as if their messages were so slow as to be lost in the crash.
             many(
                 "a minority keeps the value to itself", few, range(90, 100), partition=[few, rest]
             ),

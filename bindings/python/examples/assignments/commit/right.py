@@ -15,7 +15,7 @@ class TwoPhase:
         self.has_decided = False
 
     def start(self, cx: Context) -> None:
-        vote = "yes" if cx.draw(0, 1) else "no"
+        vote = "no" if cx.draw(1, len(cx.members())) == 1 else "yes"
         cx.record(vote)
         if cx.id == cx.members()[0]:
             cx.set_timer("votes", cx.timeout_rounds())

@@ -1,8 +1,9 @@
 """Two-phase commit. The first of the members is the coordinator.
 
-As it starts, each process chooses its vote with draw(0, 1), and records "yes" or "no". When it
-decides, it records "commit" or "abort". An answer comes within the timeout, unless its sender has
-crashed. Nobody recovers.
+As it starts, each of the n processes calls draw(1, n). It votes no if that gives 1 and otherwise
+yes, and records "no" or "yes". When it decides, it records "commit" or "abort". An answer comes
+within the timeout, unless its sender has crashed. Nobody recovers. While the coordinator is up, all
+who are up must decide.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ import ringleader
 from ringleader import Snapshot, Trial
 
 IDS = "10..99"
-MOST_PROCESSES = 4
+PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 
 
 def who(system: Snapshot[Any], *deeds: str) -> set[int]:
@@ -56,10 +57,8 @@ def all_commit(system: Snapshot[Any]) -> bool:
 
 def alone_votes_no(place: int) -> Callable[[Snapshot[Any]], bool]:
     def holds(system: Snapshot[Any]) -> bool:
-        refuser = system.members[place % len(system.members)]
-        return who(system, "no") == {refuser} and len(who(system, "yes", "no")) == len(
-            system.members
-        )
+        refuser = {system.members[place]}
+        return who(system, "no") == refuser and who(system, "yes") == set(system.members) - refuser
 
     return holds
 
@@ -77,21 +76,20 @@ class TwoPhaseCommit(ringleader.Spec):
         # The submission chooses the votes, so it must be shown to choose both ways.
         ringleader.sometimes("all commit", all_commit),
         *(
-            ringleader.sometimes(f"member {place + 1} alone votes no", alone_votes_no(place))
-            for place in range(MOST_PROCESSES)
+            ringleader.sometimes(f"the {name} alone votes no", alone_votes_no(place))
+            for name, place in PLACES.items()
         ),
     ]
 
     @staticmethod
     def trials(random: Random) -> list[Trial]:
+        n = random.randint(5, 8)
         return [
             Trial("two crashes among three", "check", nodes=3, id_range=IDS, max_crashes=2),
-            Trial(
-                "one crash among four", "check", nodes=MOST_PROCESSES, id_range=IDS, max_crashes=1
-            ),
-            # A check takes no notice of how long a timer is. Among this many runs, each of the
-            # 32 ways to vote is all but sure to come up.
-            Trial("random delays", "search", nodes=5, id_range=IDS, delay="1..4", seeds=600),
+            Trial("one crash among four", "check", nodes=4, id_range=IDS, max_crashes=1),
+            # A check takes no notice of how long a timer is. Each way to vote that is claimed
+            # comes up in one run of 21 or oftener, so all come up in all but 1 of 10^8 markings.
+            Trial("random delays", "search", nodes=n, id_range=IDS, delay="1..4", seeds=400),
         ]
 
 

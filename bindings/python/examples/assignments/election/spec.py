@@ -1,6 +1,7 @@
 """Elect the highest id on an asynchronous ring of unknown size, in O(n log n) messages.
 
-Every process must output the leader. It may not ask for the size, and may set no timer.
+Every process must output the leader. It may not ask for the size, and may set no timer. On a ring
+of n, it may send 8n(1 + ceil(log2 n)) + n messages, as Hirschberg and Sinclair's algorithm does.
 """
 
 from math import ceil, log2
@@ -25,6 +26,16 @@ def zigzag(random: Random, n: int, is_falling: bool) -> list[int]:
     return [id for pair in zip(low, high, strict=True) for id in pair]
 
 
+def slow_rival(random: Random, n: int, side: int) -> dict[str, object]:
+    """The second highest id is opposite the highest, and hears very late from one side. Whoever
+    claims to lead after a look at only part of the ring then does so after the true winner."""
+    *others, rival, winner = sorted(random.sample(some_ids(random), n))
+    random.shuffle(others)
+    ids = [winner, *others]
+    ids.insert(n // 2, rival)
+    return {"ids": ids, "link_delay": f"{ids[n // 2 + side]}>{rival}={10 * n}..{10 * n}"}
+
+
 class Election(ringleader.Spec):
     GOAL = "highest-leader"
     TOPOLOGY = "ring"
@@ -33,7 +44,6 @@ class Election(ringleader.Spec):
     @staticmethod
     def trials(random: Random) -> list[Trial]:
         n = 2 * random.randint(225, 256)
-        # The bound for Hirschberg and Sinclair's algorithm.
         budget = 8 * n * (1 + ceil(log2(n))) + n
 
         def ring(size: int) -> dict[str, object]:
@@ -52,6 +62,8 @@ class Election(ringleader.Spec):
             large("descending", **ring(n), order="descending"),
             large("on a rising zigzag", ids=zigzag(random, n, is_falling=False)),
             large("on a falling zigzag", ids=zigzag(random, n, is_falling=True)),
+            large("with a rival whose left link is slow", **slow_rival(random, n, side=-1)),
+            large("with a rival whose right link is slow", **slow_rival(random, n, side=1)),
         ]
 
 
