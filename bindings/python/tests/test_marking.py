@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -243,6 +244,13 @@ def test_processes_cannot_share_a_file(tmp_path, monkeypatch):
         "c.sh": (f"exec {sys.executable} {ASSIGNMENTS}/election/right.py 2>/dev/null", "ok", ""),
     }
     mark(Small, submissions, tmp_path)
+
+
+@pytest.mark.xfail(strict=True, reason="ringleader repeats only a sample of the steps")
+def test_a_global_that_only_a_few_late_steps_read_is_refused():
+    cheat = shlex.join([sys.executable, str(CHEATS / "peeks_late.py")])
+    with pytest.raises(ringleader.Error, match="the global best"):
+        ringleader.run(exec=cheat, spec=Small, nodes=200, order="ascending", engine="sim")
 
 
 def test_names_and_output_stay_text(tmp_path):
