@@ -32,9 +32,6 @@ pub(super) fn compile(
     if ruling.moment.is_none() && !matches!(ruling.verdict, Verdict::Ok | Verdict::Limit) {
         ruling.explanation += &causes(plan, judge, &counts, &ruling);
     }
-    if ruling.verdict == Verdict::Ok && plan.has_invariants && states.is_none() {
-        ruling.explanation += " (invariants were not looked at; on one machine they are)";
-    }
     let end = match ending.stop {
         Stop::RunFor(last) => last,
         // A system that is quiescent before its planned end stays as it is until then.

@@ -79,7 +79,7 @@ fn a_reduced_check_keeps_to_its_bound_on_states() {
 fn a_shrunk_case_fails_through_its_faults() {
     let raft = "--algorithm raft --nodes 3 --run-for 30 --json";
     let chaos = "--chaos crash,pause,cut,partition --chaos-for 10";
-    let found = run(&format!("search {raft} --seed 1413 --seeds 1 {chaos}")).json();
+    let found = run(&format!("search {raft} --seeds 5000 {chaos}")).json();
     let words = found["reproduce"].as_array().unwrap().iter().map(|it| it.as_str().unwrap());
     let words: Vec<&str> = words.collect();
     assert_eq!(run(&format!("{} --json", words.join(" "))).json()["verdict"], "no-leader");

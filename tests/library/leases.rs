@@ -91,7 +91,8 @@ fn a_long_pause_gives_two_leaders_whatever_the_lengths_and_fencing_refuses_the_o
         assert_eq!(fenced.verdict(), Verdict::Ok);
         assert_eq!(fenced.overlap_rounds(), lease(paused.clone()).overlap_rounds());
         let (_, events) = crate::common::recorded(&paused, FencedLease::new);
-        assert_eq!(events.iter().filter(|event| event.contains("refused")).count(), 1);
+        let refuses_write = |it: &&[String]| it[0].contains("Write") && it[1].contains("refused");
+        assert_eq!(events.windows(2).filter(refuses_write).count(), 1);
     }
     assert_safe(three().pause(1, 20..45));
 }

@@ -88,7 +88,7 @@ fn every_engine_judges_it_by_its_invariants_and_reports_its_results() {
             assert_eq!(report.verdict(), Verdict::Ok, "{report}");
             let expected = [("farthest", farthest), ("hasty", "false")];
             assert_eq!(report.results(), expected.map(|(name, it)| (name.into(), it.into())));
-            assert_eq!(report.explanation().contains("end"), engine == Engine::Free, "{report}");
+            assert_eq!(report.explanation(), "the protocol's invariants hold");
         }
     }
 }

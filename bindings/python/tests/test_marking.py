@@ -246,7 +246,6 @@ def test_processes_cannot_share_a_file(tmp_path, monkeypatch):
     mark(Small, submissions, tmp_path)
 
 
-@pytest.mark.xfail(strict=True, reason="ringleader repeats only a sample of the steps")
 def test_a_global_that_only_a_few_late_steps_read_is_refused():
     cheat = shlex.join([sys.executable, str(CHEATS / "peeks_late.py")])
     with pytest.raises(ringleader.Error, match="the global best"):

@@ -55,7 +55,7 @@ use RaftLogMessage::{Append, Appended, Election, Forward};
 #[non_exhaustive]
 pub enum Timer {
     Election(raft::Timer),
-    /// The requests that are still held may have been lost on their way to the leader.
+    /// The requests that are still held may have found no leader, or been lost on their way to it.
     Retry,
 }
 
@@ -82,17 +82,13 @@ impl RaftLog {
         self.election.leader() == Some(cx.id())
     }
 
-    /// Without a leader the request waits for one.
+    /// Without a leader the request waits for the next retry.
     fn submit(&mut self, cx: &mut Context<'_, Self>, request: Request) {
         match self.election.leader() {
             Some(_) if self.leads(cx) => self.append(cx, request, cx.id()),
             Some(leader) => cx.send(leader, Forward(request)),
             None => {}
         }
-    }
-
-    fn submit_all(&mut self, cx: &mut Context<'_, Self>) {
-        self.held.clone().into_values().for_each(|request| self.submit(cx, request));
     }
 
     fn append(&mut self, cx: &mut Context<'_, Self>, request: Request, origin: Id) {
@@ -151,21 +147,14 @@ impl RaftLog {
         }
     }
 
-    /// Ends every step. `before` is the term and the leader with which it began.
-    fn follow_up(&mut self, cx: &mut Context<'_, Self>, before: (u64, Option<Id>)) {
-        if self.reign() != before {
-            self.submit_all(cx);
-        }
+    /// Ends every step.
+    fn follow_up(&mut self, cx: &mut Context<'_, Self>) {
         if self.leads(cx) {
             self.commit(cx);
         } else {
             self.log.followers.clear();
         }
         self.apply_committed(cx);
-    }
-
-    fn reign(&self) -> (u64, Option<Id>) {
-        (self.election.term(), self.election.leader())
     }
 }
 
@@ -224,11 +213,10 @@ impl Protocol for RaftLog {
         }
         self.held.insert(request.client(), request);
         self.submit(cx, request);
-        self.follow_up(cx, self.reign());
+        self.follow_up(cx);
     }
 
     fn receive(&mut self, cx: &mut Context<'_, Self>, from: Id, message: RaftLogMessage) {
-        let before = self.reign();
         let Self { election, log, .. } = self;
         match message {
             Election(message, end) => {
@@ -242,26 +230,25 @@ impl Protocol for RaftLog {
             }
             Appended { term, fit } => {
                 election.hear(cx, log, from, RaftMessage::Ack { term }, true);
-                if let Some(fit) = fit.filter(|_| self.reign() == (term, Some(cx.id()))) {
+                if let Some(fit) = fit.filter(|_| self.leads(cx) && term == self.election.term()) {
                     self.hear_from_follower(cx, from, fit);
                 }
             }
             Forward(request) if self.leads(cx) => self.append(cx, request, from),
             Forward(_) => cx.note("not the leader"),
         }
-        self.follow_up(cx, before);
+        self.follow_up(cx);
     }
 
     fn timeout(&mut self, cx: &mut Context<'_, Self>, timer: Timer) {
-        let before = self.reign();
         match timer {
             Timer::Election(timer) => self.election.time_out(cx, &mut self.log, timer),
             Timer::Retry => {
                 cx.set_timer(Timer::Retry, cx.timeout_rounds());
-                self.submit_all(cx);
+                self.held.clone().into_values().for_each(|request| self.submit(cx, request));
             }
         }
-        self.follow_up(cx, before);
+        self.follow_up(cx);
     }
 
     fn stable(&self) -> Option<Self> {

@@ -10,8 +10,9 @@ use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::given;
+use crate::cli::input::numbers;
 use crate::cli::input::processes::{Processes, each};
-use crate::cli::input::time::{self, TimeLimit};
+use crate::cli::input::time::TimeLimit;
 use crate::cli::output::exploration::Account;
 use crate::cli::output::summary::count;
 use crate::cli::problem::Problem;
@@ -44,7 +45,7 @@ pub struct Args {
     #[arg(long, help_heading = TIMED)]
     timed: bool,
     /// End each run after this round [default: as for a run]
-    #[arg(long, value_name = "ROUNDS", value_parser = time::length, help_heading = TIMED)]
+    #[arg(long, value_name = "ROUNDS", value_parser = numbers::length, help_heading = TIMED)]
     run_for: Option<u64>,
     /// Also work out the fewest, the most and the expected messages; --trace saves a costliest run
     #[arg(long)]

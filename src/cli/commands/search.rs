@@ -12,7 +12,8 @@ use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Limits, given};
-use crate::cli::input::time::{self, TimeLimit};
+use crate::cli::input::numbers;
+use crate::cli::input::time::TimeLimit;
 use crate::cli::input::values::ChaosName;
 use crate::cli::output::exploration::Account;
 use crate::cli::output::summary::{Rows, count, explanation};
@@ -41,9 +42,9 @@ pub struct Args {
     /// Give each seed its own mix of faults of these kinds [default: every kind]
     #[arg(long, value_name = "KIND,..", value_delimiter = ',', num_args = 0..=1)]
     chaos: Option<Vec<ChaosName>>,
-    /// The round by which those faults have healed [default: 12 times the algorithm's longest
+    /// The round by which those faults have healed [default: 48 times the algorithm's longest
     /// wait or twice its run, or a third of --run-for]
-    #[arg(long, value_name = "ROUNDS", requires = "chaos", value_parser = time::length)]
+    #[arg(long, value_name = "ROUNDS", requires = "chaos", value_parser = numbers::length)]
     chaos_for: Option<u64>,
     /// Let single links stay cut for good, while a majority can all reach each other
     #[arg(long, requires = "chaos")]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use super::{time, values};
+use super::numbers;
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
 use crate::model::scenario::Scenario;
@@ -215,7 +215,7 @@ fn flag(entry: &Entry, parameter: &Parameter, takes_list: bool) -> Arg {
     };
     let help = format!("{}{range}", parameter.help);
     let flag = Arg::new(id(entry, parameter)).long(parameter.name).help(help);
-    let read = if is_length(entry, parameter) { time::length } else { values::number };
+    let read = if is_length(entry, parameter) { numbers::length } else { numbers::number };
     match parameter.number {
         None => flag.action(ArgAction::SetTrue),
         Some((name, ..)) if takes_list => {

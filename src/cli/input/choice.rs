@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::algorithms::Algorithms;
-use super::time::seconds;
+use super::numbers::seconds;
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
 use crate::front::wire::Exec;

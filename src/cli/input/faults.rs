@@ -3,8 +3,8 @@
 use clap::Args;
 
 use super::flags::given;
+use super::numbers;
 use super::processes::{Processes, each};
-use super::time;
 use super::values::{self, during};
 use crate::Scenario;
 use crate::cli::problem::Problem;
@@ -161,7 +161,10 @@ impl Faults {
         let jump = |text: &str| {
             let (what, round) =
                 text.rsplit_once('@').ok_or("say in which round, as in 1=+40@25")?;
-            Ok((assignment(what, "1=+40@25", |it| all.one(it), time::shift)?, time::length(round)?))
+            Ok((
+                assignment(what, "1=+40@25", |it| all.one(it), numbers::shift)?,
+                numbers::length(round)?,
+            ))
         };
         for ((id, by), round) in each("jump", &self.jump, jump)? {
             scenario = scenario.jump(id, by, round);

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
+use super::numbers;
 use super::processes::Processes;
-use super::time;
 use super::values::{self, Answer, LayoutName, OrderName, ShapeName, WinsName};
 use crate::cli::files::read_network;
 use crate::cli::problem::Problem;
@@ -22,7 +22,7 @@ pub struct Network {
     #[arg(group = "source", conflicts_with_all = ["ids", "nodes", "graph"])]
     file: Option<PathBuf>,
     /// The ids in ring order
-    #[arg(long, group = "source", conflicts_with = "nodes", value_name = "ID,..", value_delimiter = ',', value_parser = values::number)]
+    #[arg(long, group = "source", conflicts_with = "nodes", value_name = "ID,..", value_delimiter = ',', value_parser = numbers::number)]
     ids: Vec<Id>,
     /// Use the ids 1 to N
     #[arg(long, group = "source", value_name = "N")]
@@ -87,7 +87,7 @@ pub struct Election {
 #[command(next_help_heading = "Run")]
 pub struct Timeouts {
     /// How long an algorithm with timeouts waits [default: the longest round trip, or a multiple]
-    #[arg(long, value_name = "ROUNDS", value_parser = time::length)]
+    #[arg(long, value_name = "ROUNDS", value_parser = numbers::length)]
     timeout: Option<u64>,
 }
 
@@ -120,10 +120,10 @@ pub struct Workload {
 pub struct Limits {
     /// End the run after this round, and judge it as it stands [default: when it terminates, or
     /// for an algorithm that never does, well after the last fault]
-    #[arg(long, value_name = "ROUNDS", value_parser = time::length)]
+    #[arg(long, value_name = "ROUNDS", value_parser = numbers::length)]
     run_for: Option<u64>,
     /// Stop with the verdict 'limit' rather than go past this round
-    #[arg(long, value_name = "N", value_parser = time::length)]
+    #[arg(long, value_name = "N", value_parser = numbers::length)]
     max_rounds: Option<u64>,
     /// Stop with the verdict 'limit' once more were sent [default: a million or more, by
     /// size; none if the run is sure to end]

@@ -4,6 +4,7 @@ pub mod algorithms;
 pub mod choice;
 pub mod faults;
 pub mod flags;
+pub mod numbers;
 pub mod processes;
 pub mod time;
 pub mod values;

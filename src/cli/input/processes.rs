@@ -1,7 +1,7 @@
 //! Processes as flags mention them: by id, by a range of ids, or by the name that a file gives.
 
-use super::time::length;
-use super::values::number;
+use super::numbers::length;
+use super::numbers::number;
 use crate::cli::problem::Problem;
 use crate::protocol::Names;
 use crate::{Id, LEADER, Link, Scenario};

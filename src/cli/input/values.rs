@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::ValueEnum;
 
-use super::time::length;
+use super::numbers::{length, number};
 use crate::front::files::Layout;
 use crate::{Chaos, Engine, Id, Order, Shape, Wins};
 
@@ -70,11 +70,6 @@ pub enum Answer {
 /// How a value is spelled on the command line.
 pub fn name(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
-}
-
-pub fn number(text: &str) -> Result<u64, String> {
-    let text = text.trim();
-    text.parse().map_err(|_| format!("'{text}' is not a whole number from 0 to {}", u64::MAX))
 }
 
 /// `MIN..MAX`, both included.

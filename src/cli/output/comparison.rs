@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::outages::Outages;
 use super::statistics::Statistics;
-use crate::cli::input::time;
+use crate::cli::input::numbers;
 use crate::model::judge::Spec;
 use crate::model::report::words::thousands;
 use crate::model::scenario::Pace;
@@ -193,7 +193,7 @@ impl Setting {
     /// The value as a number. A range of delays gives its longest, and a time its rounds.
     pub fn number(&self) -> Option<f64> {
         let value = self.value.rsplit("..").next()?.trim();
-        value.parse().ok().or_else(|| Some(time::shift(value).ok()? as f64))
+        value.parse().ok().or_else(|| Some(numbers::shift(value).ok()? as f64))
     }
 }
 

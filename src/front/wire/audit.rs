@@ -36,6 +36,11 @@ impl Audited {
         Self { program, replies: Mutex::default(), sample: Mutex::default() }
     }
 
+    /// For a program whose author may know how steps are sampled.
+    pub(super) fn audit_thoroughly(&self) {
+        self.sample.lock().keeps_all = true;
+    }
+
     /// As [`Program::ask`], for a request on which a verdict rests. `kind` is what such requests
     /// have in common, such as the kind of their message.
     pub(super) fn ask(
@@ -152,6 +157,12 @@ impl Audited {
             // An error may well hold an address or a time.
             let have_both_failed = field == "error" && texts.iter().all(|text| text != "null");
             if texts[0] != texts[1] && !have_both_failed {
+                if let ("error", Some(error)) = (field, texts.iter().find(|it| *it != "null")) {
+                    let error = excerpt(error.as_bytes());
+                    return Ok(Some(format!(
+                        "the same request has both succeeded, and failed with {error}"
+                    )));
+                }
                 let [one, other] = from_near_difference(&texts).map(excerpt);
                 return Ok(Some(format!(
                     "to the same request it has replied with the {field} {one}, and also {other}"

@@ -8,17 +8,16 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use serde_json::json;
 
-use super::audit::Audited;
 use super::hello::{Claim, Extra};
 use super::lines::{Line, Named};
 use super::process::{Process, fail, settings};
 use super::program::{Request, no_questions};
+use super::questions;
+use super::spec::Programs;
 #[cfg(feature = "check")]
 use super::values::Json;
 #[cfg(any(feature = "check", feature = "mpi"))]
 use super::values::Letter;
-use super::{questions, spec};
-use crate::base::error::Error;
 #[cfg(feature = "mpi")]
 use crate::protocol::Codec;
 #[cfg(feature = "check")]
@@ -27,29 +26,6 @@ use crate::protocol::{Breach, Code, Description, Id, SlotOf, State, States, Worl
 
 /// The snapshots in which the invariants held are forgotten once they take this much.
 const MOST_BYTES_REMEMBERED: usize = 32 << 20;
-
-/// The program that takes the steps, and the spec that it is held to, if there is one.
-pub(super) struct Programs {
-    pub(super) own: Arc<Audited>,
-    spec: Option<Arc<Audited>>,
-    pub(super) description: Description,
-}
-
-impl Programs {
-    pub(super) fn new(own: Arc<Audited>, spec: Option<Arc<Audited>>) -> Result<Self, Error> {
-        let description = match &spec {
-            Some(spec) => spec::describe(&own.program, &spec.program)?,
-            None => own.program.hello.description,
-        };
-        Ok(Self { own, spec, description })
-    }
-
-    /// The one that is asked about all the processes together. Under a spec, the other never
-    /// hears of more than one process at a time.
-    pub(super) fn judge(&self) -> &Audited {
-        self.spec.as_ref().unwrap_or(&self.own)
-    }
-}
 
 impl Code for Arc<Programs> {
     fn description(&self) -> Description {

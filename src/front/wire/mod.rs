@@ -41,9 +41,9 @@ use crate::record::trace::{self, Trace, TraceError};
 use crate::running::engine;
 use crate::running::execution::Execution;
 use audit::Audited;
-use code::Programs;
 use hello::Extra;
 use program::Program;
+use spec::Programs;
 
 /// A protocol in any language, as `--exec` runs it: a program that speaks the wire, which is
 /// described in `docs/wire.md`. It needs a Unix system.

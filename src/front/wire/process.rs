@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 
-use super::code::Programs;
 use super::hello::Extra;
 use super::lines::{Line, Named};
 use super::program::{Program, Request, Wanted, no_questions};
+use super::spec::Programs;
 use super::values::{Json, Letter, excerpt};
 use super::{effects, questions};
 use crate::algorithms::mutex::Client;

@@ -10,6 +10,7 @@ use super::program::Wanted;
 
 /// Steps of further kinds are sampled as if they were of one.
 const MOST_KINDS: usize = 100;
+const MOST_BYTES_OF_ALL_STEPS: usize = 16 << 20;
 const MOST_BYTES_OF_REPLIES: usize = 4 << 20;
 
 /// A request with all that followed it, so that it can be repeated.
@@ -29,8 +30,12 @@ pub(super) struct Sample {
     /// For each kind, how many steps there have been, and the number of the next one to keep.
     kinds: HashMap<u64, (u64, u64)>,
     count: u64,
+    /// Of all the steps that were ever kept.
+    bytes: usize,
     /// The count at which the steps are next given out.
     due: u64,
+    /// Whether it takes every step, for as long as those are not too many.
+    pub(super) keeps_all: bool,
 }
 
 impl Sample {
@@ -42,8 +47,11 @@ impl Sample {
             self.due = 0;
         }
         if *seen == *next {
-            *next += 1 + *next / 8;
-            self.steps.push(step());
+            let keeps_next = self.keeps_all && self.bytes < MOST_BYTES_OF_ALL_STEPS;
+            *next += 1 + if keeps_next { 0 } else { *next / 8 };
+            let step = step();
+            self.bytes += step.request.len() + step.reply.len();
+            self.steps.push(step);
         }
         *seen += 1;
         self.count += 1;

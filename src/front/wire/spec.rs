@@ -1,15 +1,44 @@
 //! A specification: a second program, which says what the first is to achieve, and judges it.
 
+use std::sync::Arc;
+
 use serde_json::json;
 
+use super::audit::Audited;
 use super::hello::{Feature, Hello};
 use super::program::Program;
 use crate::base::error::Error;
 use crate::protocol::Description;
 
+/// The program that takes the steps, and the spec that it is held to, if there is one.
+pub(super) struct Programs {
+    pub(super) own: Arc<Audited>,
+    pub(super) spec: Option<Arc<Audited>>,
+    pub(super) description: Description,
+}
+
+impl Programs {
+    pub(super) fn new(own: Arc<Audited>, spec: Option<Arc<Audited>>) -> Result<Self, Error> {
+        let description = match &spec {
+            Some(spec) => {
+                own.audit_thoroughly();
+                describe(&own.program, &spec.program)?
+            }
+            None => own.program.hello.description,
+        };
+        Ok(Self { own, spec, description })
+    }
+
+    /// The one that is asked about all the processes together. Under a spec, the other never
+    /// hears of more than one process at a time.
+    pub(super) fn judge(&self) -> &Audited {
+        self.spec.as_ref().unwrap_or(&self.own)
+    }
+}
+
 /// What a submission is taken to be under a spec. Of its own first line, only its name counts. Even its
 /// options do not, since an option may hide one of the flags by which it is tested.
-pub(super) fn describe(submission: &Program, spec: &Program) -> Result<Description, Error> {
+fn describe(submission: &Program, spec: &Program) -> Result<Description, Error> {
     let (own, mut wanted) = (submission.hello.description, spec.hello.description);
     if let Some(departure) = departure(&submission.hello, &spec.hello) {
         return Err(Error::invalid(format!("{} declares {departure}", own.name)));

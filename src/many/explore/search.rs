@@ -97,9 +97,9 @@ impl Search {
         self
     }
 
-    /// The round by which the faults of [`chaos`](Self::chaos) have healed. The default is twelve
+    /// The round by which the faults of [`chaos`](Self::chaos) have healed. The default is 48
     /// times the timeout or the protocol's longest [length](crate::Features::lengths), and at least
-    /// twice the time that a run without them takes to terminate. With [`run_for`](Scenario::run_for)
+    /// twice the time that a run without them takes to terminate. Most seeds stop sooner. With [`run_for`](Scenario::run_for)
     /// it is a third of that, which is refused unless it is two such lengths or more.
     pub fn chaos_for(mut self, rounds: u64) -> Self {
         self.options.chaos_for = Some(rounds);

@@ -114,7 +114,7 @@ pub(super) fn smaller_numbers(settings: &Settings) -> Candidates<'_> {
         let by = first.unwrap_or(0) / divisor;
         settings.faults.iter_mut().flat_map(Fault::moments).for_each(|round| *round -= by);
     }
-    let edits: [fn(&mut Settings); 16] = [
+    let edits: [fn(&mut Settings); 19] = [
         |it| it.loss = 0.0,
         |it| it.duplicate = 0.0,
         |it| it.reorder = false,
@@ -122,6 +122,9 @@ pub(super) fn smaller_numbers(settings: &Settings) -> Candidates<'_> {
         |it| it.timeout = None,
         |it| it.entries = None,
         |it| it.entries = it.entries.map(|entries| entries.div_ceil(2)),
+        |it| it.keys = None,
+        |it| it.clients = None,
+        |it| it.clients = it.clients.map(|clients| clients.div_ceil(2)),
         |it| it.delay = None,
         |it| it.hold = None,
         |it| it.think = None,

@@ -10,7 +10,8 @@ use crate::cli::files;
 use crate::cli::input::choice::Programs;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Limits, Workload};
-use crate::cli::input::time::{self, Round, TimeLimit};
+use crate::cli::input::numbers;
+use crate::cli::input::time::{Round, TimeLimit};
 use crate::cli::input::values::{self, ShapeName};
 use crate::cli::output::comparison::Figure;
 use crate::cli::problem::Problem;
@@ -74,7 +75,7 @@ pub struct Args {
     #[arg(long, value_name = "ID[@ROUND],..", value_delimiter = ',', help_heading = "Elections")]
     pub(super) initiators: Vec<String>,
     /// How long to wait, for the algorithms with timeouts [default: the longest round trip, or a multiple]
-    #[arg(long, value_name = "ROUNDS,..", value_delimiter = ',', value_parser = time::length, help_heading = "Run")]
+    #[arg(long, value_name = "ROUNDS,..", value_delimiter = ',', value_parser = numbers::length, help_heading = "Run")]
     pub(super) timeout: Vec<u64>,
     /// Crash the highest id at the start; the lowest notices
     #[arg(long, help_heading = "Elections")]

@@ -12,9 +12,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::{Chaos, Striker, knob};
+use super::{Chaos, Striker};
 use crate::model::scenario::{Fault, StepHook};
 use crate::protocol::{Effect, Index};
+
+const MOST_STRIKES: u64 = 100;
 
 pub(in crate::many::explore) struct Aim<'a> {
     striker: Striker<'a>,
@@ -22,7 +24,7 @@ pub(in crate::many::explore) struct Aim<'a> {
     /// The steps that have not been looked at. `None` once there is nothing more to aim.
     steps: Arc<Mutex<Option<Vec<Step>>>>,
     sorts: Vec<Sort>,
-    /// The share of the sorts that are struck.
+    /// About this share of the sorts are struck.
     share: f64,
     /// How likely a strike is, when its sort of step has not been seen for a while.
     eagerness: f64,
@@ -58,9 +60,9 @@ struct Response {
 impl<'a> Aim<'a> {
     pub(super) fn new(kinds: Vec<Chaos>, mut striker: Striker<'a>) -> Self {
         let dice = &mut striker.dice;
-        let share = dice.pick(&[0.25, 0.5, 1.0]) * knob("SHARE", 1.0);
-        let eagerness = dice.pick(&[0.5, 1.0]) * knob("EAGER", 1.0);
-        let strikes_left = 1 + dice.below(knob("STRIKES", 30.0) as u64);
+        let share = dice.pick(&[0.25, 0.5, 1.0]);
+        let eagerness = dice.pick(&[0.5, 1.0]);
+        let strikes_left = 1 + dice.below(MOST_STRIKES);
         let steps = Arc::new(Mutex::new(Some(Vec::new())));
         Self { striker, kinds, steps, sorts: Vec::new(), share, eagerness, strikes_left }
     }
@@ -102,16 +104,17 @@ impl<'a> Aim<'a> {
     /// gets about as many faults as a common one.
     fn response_to(&mut self, step: Step, round: u64) -> Option<Response> {
         let place = self.sorts.iter().position(|it| it.key == step.sort).unwrap_or_else(|| {
-            let response = self.striker.dice.happens(self.share * if step.has_output { knob("OUT", 1.0) } else { knob("NOOUT", 1.0) }).then(|| self.draw_response());
+            // Goals speak of outputs, so the steps that make one matter most.
+            let share = self.share * if step.has_output { 2.0 } else { 0.5 };
+            let response = self.striker.dice.happens(share.min(1.0)).then(|| self.draw_response());
             self.sorts.push(Sort { key: step.sort, last_seen: None, response });
             self.sorts.len() - 1
         });
         let Sort { last_seen, response, .. } = &mut self.sorts[place];
-        let wait = self.striker.window.wait as f64 * knob("GAP", 1.0);
+        let wait = self.striker.window.wait as f64;
         let rarity =
             last_seen.replace(round).map_or(1.0, |last| ((round - last) as f64 / wait).min(1.0));
-        response
-            .filter(|_| self.striker.dice.happens(self.eagerness * rarity.powf(knob("POW", 2.0))))
+        response.filter(|_| self.striker.dice.happens(self.eagerness * rarity * rarity.sqrt()))
     }
 
     fn draw_response(&mut self) -> Response {
@@ -119,32 +122,22 @@ impl<'a> Aim<'a> {
         let (wait, hop) = (window.wait, window.wait.min(*plan.network.delay.end()));
         let kind = dice.pick(&self.kinds);
         // A process that is back at once still meets the messages of its last life.
-        let is_brief = dice.happens(if kind == Chaos::Crash {
-            knob("BOUNCE", 0.5)
-        } else {
-            knob("BRIEF", 0.1)
-        });
-        let long = (dice.pick(&[1.0, 2.0, 3.0]) * knob("LONG", 1.0) * wait as f64) as u64;
+        let is_brief = dice.happens(if kind == Chaos::Crash { 0.5 } else { 0.1 });
+        let long = wait.saturating_mul(dice.pick(&[1, 2, 3]));
         Response {
             kind,
-            is_on_receiver: dice.happens(knob("RECV", 0.2)),
-            lag: if dice.happens(knob("NOLAG", 0.6)) {
-                0
-            } else {
-                dice.pick(&[2 * hop, 4 * hop, wait])
-            },
+            is_on_receiver: dice.happens(0.2),
+            lag: if dice.happens(0.6) { 0 } else { dice.pick(&[2 * hop, 4 * hop, wait]) },
             length: if is_brief { hop } else { long.max(1) },
         }
     }
 
     fn strike(&mut self, step: Step, response: Response, earliest: u64) -> Vec<Fault> {
-        let response = if self.striker.dice.happens(knob("VARY", 0.0)) { self.draw_response() } else { response };
         let Response { kind, is_on_receiver, lag, length } = response;
         let Striker { dice, window, .. } = &mut self.striker;
         let from = (earliest + dice.below(lag + 1)).min(window.healed_by - 1);
-        let length = length - dice.below(length.div_ceil(2));
+        let length = length - dice.below(if std::env::var("K_WIDE").is_ok() { length } else { length.div_ceil(2) });
         let victim = step.to.filter(|_| is_on_receiver).unwrap_or(step.by);
-        let victim = if self.striker.dice.happens(knob("BYST", 0.0)) { self.striker.dice.below(self.striker.plan.world.size().into()) as u32 } else { victim };
         self.striker.strike(kind, victim, from, length)
     }
 }
@@ -163,7 +156,10 @@ impl Step {
                     to = Some(packet.to);
                     packet.message.kind().hash(&mut key);
                 }
-                Effect::Output(output) => { has_output = true; discriminant(output).hash(&mut key) }
+                Effect::Output(output) => {
+                    has_output = true;
+                    discriminant(output).hash(&mut key)
+                }
                 _ => {}
             }
             discriminant(effect).hash(&mut key);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Chaos, Menu, Striker, knob};
+use super::{Chaos, Menu, Striker};
 use crate::model::judge::Spec;
 use crate::model::scenario::{At, Fault, Link, Partition, Settings, Span};
 use crate::protocol::{Goal, Id, LinkKind};
@@ -30,9 +30,7 @@ pub(super) fn draw(menu: Menu<'_>, striker: &mut Striker<'_>) -> Vec<Fault> {
         && settings.next_on_leader().is_none()
         && largest_minority > 0
         && !fates.is_empty();
-    if !is_possible
-        || !striker.dice.happens(if menu.has_lasting_cuts { 0.6 } else { knob("LAST", 0.2) })
-    {
+    if !is_possible || !striker.dice.happens(if menu.has_lasting_cuts { 0.6 } else { 0.2 }) {
         return Vec::new();
     }
 

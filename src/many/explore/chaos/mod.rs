@@ -5,6 +5,7 @@
 //! steps (`strike` and `aim`), and a minority that is lost for good (`lasting`).
 
 mod aim;
+mod demand;
 mod dice;
 mod lasting;
 mod strike;
@@ -22,18 +23,13 @@ use dice::Dice;
 pub(super) use lasting::{Connected, promises_majority};
 use strike::Striker;
 
-pub(super) fn knob(name: &str, default: f64) -> f64 {
-    static ALL: std::sync::OnceLock<Vec<(String, f64)>> = std::sync::OnceLock::new();
-    let all = ALL.get_or_init(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    all.iter().find(|it| it.0 == name).map_or(default, |it| it.1)
-}
-
-/// For how many of the protocol's longest waits faults go on, unless the scenario says how long it runs.
-const WAITS_OF_CHAOS: u64 = 12;
+/// For how many of the protocol's longest waits a seed's faults go on, unless the scenario says how
+/// long it runs. Short runs are cheap, and some bugs need a dozen changes of leader.
+const WAITS_OF_CHAOS: [u64; 3] = [12, 24, 48];
+/// The share of the seeds that aim their faults, and of those that draw some at random times too.
+const AIMED: f64 = 0.85;
+const BOTH: f64 = 0.3;
+const MOST_AT_RANDOM_TIMES: u64 = 16;
 /// In a window of fewer such waits, hardly a fault could outlast one.
 const FEWEST_WAITS: u64 = 2;
 /// A timer that is longer than so many declared waits is taken to mean "never".
@@ -125,13 +121,16 @@ impl Window {
                 require(last >= needed || !ever_waits, &why)?;
                 last / 3
             }
-            (None, None) => wait
-                .saturating_mul(knob("WAITS", WAITS_OF_CHAOS as f64) as u64)
-                .max(work.unwrap_or(0).saturating_mul(2)),
+            (None, None) => span(wait, work, WAITS_OF_CHAOS[2]),
         };
         let healed_by = healed_by.clamp(1, LONGEST_WINDOW);
         Ok(Self { healed_by, work, wait: wait.clamp(1, healed_by) })
     }
+}
+
+/// So many waits, and at least twice the work.
+fn span(wait: u64, work: Option<u64>, waits: u64) -> u64 {
+    wait.saturating_mul(waits).max(work.unwrap_or(0).saturating_mul(2))
 }
 
 /// What a search may draw from.
@@ -148,22 +147,27 @@ pub(super) fn draw<'a>(mut menu: Menu<'_>, plan: &'a Plan) -> (Settings, Option<
     let mut settings = plan.scenario.settings.clone();
     let mut dice = Dice::new(settings.seed);
     let Window { healed_by, wait, work } = menu.window;
-    let shortest = (wait * knob("MINW", 12.0) as u64).max(2 * work.unwrap_or(0)).min(healed_by);
-    menu.window.healed_by = (healed_by >> dice.below(knob("SC", 1.0) as u64)).max(shortest);
+    menu.window.healed_by = healed_by.min(span(wait, work, dice.pick(&WAITS_OF_CHAOS)));
     weather::add(menu, plan, &mut dice, &mut settings);
+    if plan.world.demand.is_of_store() {
+        demand::vary(plan, wait, &mut dice, &mut settings);
+    }
 
     // One kind of fault often masks another, so a seed leaves some of them out.
     let kinds =
         Vec::from_iter(menu.kinds.iter().copied().filter(|&it| Striker::weight(it, plan) > 0));
-    let mut kinds = dice.some_of(&kinds, knob("KIND", 0.5));
+    let mut kinds = dice.some_of(&kinds, 0.4);
     kinds = kinds.into_iter().flat_map(|it| vec![it; Striker::weight(it, plan)]).collect();
     let mut striker = Striker::new(plan, menu.window, dice);
     settings.faults.extend(lasting::draw(menu, &mut striker));
+    if menu.kinds.contains(&Chaos::Drift) && plan.world.size() > 2 && striker.dice.happens(std::env::var("K_FAV").map_or(0.3, |it| it.parse().unwrap())) {
+        settings.faults.extend(striker.favour_two());
+    }
     if kinds.is_empty() {
         return (settings, None);
     }
-    let is_aimed = striker.dice.happens(knob("AIM", 0.7));
-    if !is_aimed || striker.dice.happens(knob("BOTH", 0.3)) {
+    let is_aimed = striker.dice.happens(AIMED);
+    if !is_aimed || striker.dice.happens(BOTH) {
         settings.faults.extend(at_random_times(&kinds, &mut striker));
     }
     (settings, is_aimed.then(|| Aim::new(kinds, striker)))
@@ -174,7 +178,7 @@ fn at_random_times(kinds: &[Chaos], striker: &mut Striker<'_>) -> Vec<Fault> {
     // Bugs hide where faults meet, so each seed crowds its own into a shorter or longer time.
     let horizon = healed_by.div_ceil(1 + striker.dice.below(4));
     let (mut faults, mut previous_end) = (Vec::new(), 0);
-    for _ in 0..=striker.dice.below(knob("TIMED", 16.0) as u64) {
+    for _ in 0..=striker.dice.below(MOST_AT_RANDOM_TIMES) {
         let dice = &mut striker.dice;
         // A fault that strikes a system at rest tests little. So it falls within the work, or within
         // what is left of that when the previous fault has healed.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Chaos, Dice, Window, knob};
+use super::{Chaos, Dice, Window};
 use crate::model::plan::Plan;
 use crate::model::scenario::{At, Fault, Link, Partition, Span};
 use crate::protocol::{Id, Index};
@@ -60,15 +60,21 @@ impl<'a> Striker<'a> {
             Chaos::Cut | Chaos::Partition | Chaos::Slow | Chaos::Loss if plan.world.size() == 1 => {
                 0
             }
-            Chaos::Crash => knob("WCRASH", 3.0) as usize,
-            Chaos::Partition => knob("WPART", 3.0) as usize,
-            Chaos::Slow => knob("WSLOW", 2.0) as usize,
-            Chaos::Loss => knob("WLOSS", 2.0) as usize,
-            Chaos::Pause => knob("WPAUSE", 1.0) as usize,
-Chaos::Cut => knob("WCUT", 1.0) as usize,
-Chaos::Jump => knob("WJUMP", 1.0) as usize,
-Chaos::Drift => 1,
+            Chaos::Partition => 5,
+            Chaos::Crash => 3,
+            Chaos::Pause | Chaos::Slow | Chaos::Loss => 2,
+            Chaos::Cut | Chaos::Drift | Chaos::Jump => 1,
         }
+    }
+
+    /// Fast clocks for two processes, so that those time out first. Some bugs need the same two to
+    /// take the lead from each other several times, which is otherwise rare among five.
+    pub(super) fn favour_two(&mut self) -> Vec<Fault> {
+        let (ids, rounds) = (&self.plan.world.ids, 0..self.window.healed_by);
+        // A store's clients begin at the first processes.
+        let mut two = if self.dice.happens(0.5) { ids[..2].to_vec() } else { self.dice.sample(ids, 2) };
+        two.retain(|&id| self.drifting.book(id, rounds.clone()));
+        two.into_iter().map(|id| Fault::Drift { id, rate: 2.0, rounds: Span::new(rounds.clone()) }).collect()
     }
 
     /// A crash from which the process never recovers, unless it is to crash or pause later.
@@ -122,7 +128,7 @@ Chaos::Drift => 1,
                 // It holds up what is sent in a shorter or longer time, and all that has arrived
                 // when the window ends.
                 let extra = until - from;
-                let rounds = Span::new(from..from + { let most = healed_by - until + 1; if self.dice.happens(knob("STRAG", 0.0)) { self.dice.length(most.min(4)) } else {self.dice.length(most) } });
+                let rounds = Span::new(from..from + self.dice.length(healed_by - until + 1));
                 let delay = self.plan.network.delay.start().saturating_add(extra);
                 vec![Fault::LinkDelay { link: self.links(victim), delay: delay..=delay, rounds }]
             }
@@ -138,7 +144,7 @@ Chaos::Drift => 1,
     /// Some crashes come before the process's last messages have left. To the others that looks
     /// just like a cut that drops those messages on their way.
     fn cut_step_short(&mut self, victim: Index, down: Range<u64>) -> Vec<Fault> {
-        if down.start == 0 || !self.dice.happens(knob("SHORT", 0.3)) {
+        if down.start == 0 || !self.dice.happens(0.3) {
             return Vec::new();
         }
         let Plan { world, network, .. } = self.plan;
@@ -161,7 +167,7 @@ Chaos::Drift => 1,
         let (id, peer) = (self.plan.world.id(index), self.peer(index));
         let all = [Link::AllFrom(id), Link::AllTo(id), Link::AllOf(id)];
         let one = [Link::OneWay(id, peer), Link::OneWay(peer, id), Link::Between(id, peer)];
-        let links = if self.dice.happens(knob("ALLLINKS", 0.6)) { all } else { one };
+        let links = if self.dice.happens(0.6) { all } else { one };
         self.dice.pick(&links)
     }
 }

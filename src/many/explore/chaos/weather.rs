@@ -1,6 +1,6 @@
 //! Bad weather: a spell in which all links are slow or lossy, and a network that copies and reorders.
 
-use super::{Chaos, Dice, Menu, Window, knob};
+use super::{Chaos, Dice, Menu, Window};
 use crate::model::plan::Plan;
 use crate::model::scenario::{Fault, Link, Settings, Span};
 
@@ -16,10 +16,10 @@ pub(super) fn add(menu: Menu<'_>, plan: &Plan, dice: &mut Dice, settings: &mut S
     let mut is_drawn = |kind, chance| {
         menu.kinds.contains(&kind) && (menu.kinds.len() == 1 || dice.happens(chance))
     };
-    let is_slow = is_drawn(Chaos::Slow, knob("SLOW", 0.3));
-    let reorders = is_drawn(Chaos::Reorder, knob("REORDER", 0.5));
-    let is_lossy = is_drawn(Chaos::Loss, knob("LOSS", 0.3));
-    if is_drawn(Chaos::Duplicate, knob("DUP", 0.4)) {
+    let is_slow = is_drawn(Chaos::Slow, 0.3);
+    let reorders = is_drawn(Chaos::Reorder, 0.5);
+    let is_lossy = is_drawn(Chaos::Loss, 0.3);
+    if is_drawn(Chaos::Duplicate, 0.4) {
         settings.duplicate = dice.pick(&DUPLICATES).max(settings.duplicate);
     }
     let senders =
@@ -28,14 +28,14 @@ pub(super) fn add(menu: Menu<'_>, plan: &Plan, dice: &mut Dice, settings: &mut S
     if is_slow || reorders {
         let usual = plan.network.delay.clone();
         let most = if menu.kinds.contains(&Chaos::Slow) {
-            dice.pick(&[wait / 4, wait / 2, wait, (knob("DELAY", 2.0) * wait as f64) as u64])
+            dice.pick(&[wait / 4, wait / 2, wait, wait.saturating_mul(2)])
         } else {
             HOLD_UP
         };
         // The last slow message must have arrived when all has healed.
         let most = most.min(healed_by / 2).max(1);
         let rounds = spell(dice, (healed_by - most).max(1));
-        let is_even = dice.happens(knob("EVEN", 0.5));
+        let is_even = dice.happens(0.5);
         for link in senders(dice) {
             let extra = if is_even { most } else { dice.length(most) };
             let delay = *usual.start()..=usual.end().saturating_add(extra);
@@ -58,7 +58,7 @@ pub(super) fn add(menu: Menu<'_>, plan: &Plan, dice: &mut Dice, settings: &mut S
 
 /// Mostly all the rounds before `end`, and otherwise some of them.
 fn spell(dice: &mut Dice, end: u64) -> Span {
-    if dice.happens(knob("WHOLE", 0.7)) {
+    if dice.happens(0.7) {
         return Span::new(0..end);
     }
     let from = dice.length(end) - 1;

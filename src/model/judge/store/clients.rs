@@ -95,11 +95,19 @@ impl Client {
         self.request_for(world, operation)
     }
 
+    /// The rounds by which it puts off its next call.
+    fn thinking(&self, world: &World) -> u64 {
+        match &world.workload.think {
+            rounds if rounds.start() == rounds.end() => *rounds.end(),
+            rounds => Random::new(world.seed, Purpose::Client, [self.number.into(), self.made, 1]).within(rounds),
+        }
+    }
+
     pub(super) fn call(&mut self, world: &World, at: Index, place: usize, round: u64) {
         (self.made, self.at, self.waits_for) = (self.made + 1, at, Some(place));
         (self.is_undisturbed, self.has_succeeded) = (true, false);
         self.is_done = !self.has_more(world);
-        self.next_round = round.saturating_add(world.demand.patience);
+        self.next_round = round.saturating_add(world.demand.patience).saturating_add(self.thinking(world));
     }
 
     /// It goes on in the next round or, after a refusal, once a timeout has passed.
@@ -107,7 +115,7 @@ impl Client {
         (self.waits_for, self.is_undisturbed) = (None, false);
         self.has_succeeded = call.answer.is_some();
         let pause = if call.is_refused() { world.timeout_rounds.max(1) } else { 1 };
-        self.next_round = round.saturating_add(pause);
+        self.next_round = round.saturating_add(pause).saturating_add(self.thinking(world));
         let value = match call.answer {
             Some(Answer::Value(value)) => Some(value),
             Some(Answer::Nothing | Answer::Swapped(true)) => call.operation().written(),
