@@ -190,5 +190,9 @@ struct LivePage;
 struct ProtocolsPage;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/search.md")]
+struct Searching;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/stores.md")]
 struct StoresPage;

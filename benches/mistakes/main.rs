@@ -11,10 +11,12 @@ use std::time::Instant;
 use protocols::Variant;
 use ringleader::{Chaos, Scenario, Search};
 
-const SIZES: [u64; 2] = [3, 5];
+const SIZES: [u64; 2] = [5, 3];
 /// Each search is made from these seeds on, and the median counts.
 const FIRST_SEEDS: [u64; 3] = [1 << 32, 2 << 32, 3 << 32];
-const MOST_SEEDS: u64 = 20_000;
+/// A search goes on for the default ten seconds, in steps of so many seeds.
+const MOST_SECONDS: f64 = 10.0;
+const SEEDS_PER_STEP: u64 = 5_000;
 const SEEDS_FOR_RIGHT_ONES: u64 = 5_000;
 
 /// What it took to find a mistake.
@@ -29,18 +31,32 @@ fn search(processes: u64, first_seed: u64, seeds: u64) -> Search {
     Search::new(Scenario::new(1..=processes).seed(first_seed), seeds).chaos(Chaos::ALL).no_shrink()
 }
 
+/// Gives up when the time is over, or after `most_seeds`. Release 1.2.0 has no time limit of its own.
+fn find(variant: &Variant, processes: u64, first_seed: u64, most_seeds: u64) -> Option<Find> {
+    let (began, mut schedules) = (Instant::now(), 0);
+    while schedules < most_seeds {
+        let seeds = SEEDS_PER_STEP.min(most_seeds - schedules);
+        let findings = (variant.search)(&search(processes, first_seed + schedules, seeds));
+        schedules += findings.explored();
+        match (began.elapsed().as_secs_f64(), findings.failure()) {
+            (seconds, _) if seconds > MOST_SECONDS => break,
+            (seconds, Some(_)) => return Some(Find { schedules, seconds, processes }),
+            (_, None) => {}
+        }
+    }
+    None
+}
+
 /// At the size at which it takes fewer schedules. `None` if most searches miss it at both.
 fn measure(variant: &Variant) -> Option<Find> {
     let mut best: Option<Find> = None;
     for processes in SIZES {
-        let seeds = best.map_or(MOST_SEEDS, |it| it.schedules);
-        let find = |first_seed| {
-            let began = Instant::now();
-            let findings = (variant.search)(&search(processes, first_seed, seeds));
-            let (schedules, seconds) = (findings.explored(), began.elapsed().as_secs_f64());
-            findings.failure().map(|_| Find { schedules, seconds, processes })
-        };
-        let mut finds = Vec::from_iter(FIRST_SEEDS.into_iter().filter_map(find));
+        let (most_seeds, mut finds) = (best.map_or(u64::MAX, |it| it.schedules), Vec::new());
+        for (tried, first_seed) in FIRST_SEEDS.into_iter().enumerate() {
+            if tried - finds.len() <= FIRST_SEEDS.len() / 2 {
+                finds.extend(find(variant, processes, first_seed, most_seeds));
+            }
+        }
         finds.sort_by_key(|it| it.schedules);
         best = finds.get(FIRST_SEEDS.len() / 2).copied().or(best);
     }
@@ -68,17 +84,14 @@ fn cells(find: Option<Find>) -> String {
     }
 }
 
-/// A miss counts as just more than all the seeds.
+/// For the median, a miss counts as more schedules than any find.
 fn summarise(side: &str, finds: &[Option<Find>]) {
-    let mut schedules =
-        Vec::from_iter(finds.iter().map(|it| it.map_or(MOST_SEEDS + 1, |it| it.schedules)));
+    let mut schedules = Vec::from_iter(finds.iter().flatten().map(|it| it.schedules));
     schedules.sort_unstable();
-    let (all, median) = (finds.len(), schedules[finds.len() / 2]);
+    let (all, found) = (finds.len(), schedules.len());
     let few = schedules.iter().filter(|&&it| it <= 5_000).count();
-    let quick = finds.iter().flatten().filter(|it| it.seconds <= 10.0).count();
-    println!(
-        "{side}: of {all}, {few} within 5,000 seeds, and {quick} within 10 s and {MOST_SEEDS} seeds; median {median} schedules"
-    );
+    let median = schedules.get(all / 2).map_or("a miss".into(), |it| format!("{it} schedules"));
+    println!("{side}: of {all}, {few} within 5,000 seeds and {found} within 10 s; median {median}");
 }
 
 fn main() {

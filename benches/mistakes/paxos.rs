@@ -85,6 +85,11 @@ impl Paxos {
         self.mistake == Some(mistake)
     }
 
+    fn wait(cx: &mut Cx<'_>) {
+        let rounds = cx.draw(cx.timeout_rounds()..=4 * cx.timeout_rounds());
+        cx.set_timer((), rounds);
+    }
+
     fn tell(&mut self, cx: &mut Cx<'_>, to: Id, note: Note) {
         if to == cx.id() { self.receive(cx, to, note) } else { cx.send(to, note) }
     }
@@ -115,7 +120,8 @@ impl Protocol for Paxos {
     fn start(&mut self, cx: &mut Cx<'_>) {
         match self.decided {
             Some(value) => cx.output(Output::Decide(value)),
-            None => self.timeout(cx, ()),
+            None if self.ballot.0 == 0 => self.timeout(cx, ()),
+            None => Self::wait(cx),
         }
     }
 
@@ -174,8 +180,7 @@ impl Protocol for Paxos {
     }
 
     fn timeout(&mut self, cx: &mut Cx<'_>, (): ()) {
-        let rounds = cx.draw(cx.timeout_rounds()..=4 * cx.timeout_rounds());
-        cx.set_timer((), rounds);
+        Self::wait(cx);
         cx.output(Output::Propose(cx.id()));
         self.ballot = (self.ballot.0.max(self.promised.0).max(self.highest) + 1, cx.id());
         self.begin(cx, Stage::Preparing(None), Prepare(self.ballot));

@@ -200,8 +200,9 @@ fn check_honoured(
     clock: Clock,
 ) -> Result<(), Error> {
     let Description { name, features, .. } = description;
-    let has_workload =
-        settings.entries.is_some() || settings.hold.is_some() || (settings.think.is_some() && !Spec::of(description.goal).is_store);
+    let has_workload = settings.entries.is_some()
+        || settings.hold.is_some()
+        || (settings.think.is_some() && !Spec::of(description.goal).is_store);
     let has_demand = settings.clients.is_some() || settings.operations.or(settings.keys).is_some();
     for (is_ignored, why) in [
         (

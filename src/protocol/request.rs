@@ -165,6 +165,11 @@ impl Demand {
         self.keys > 0
     }
 
+    pub(crate) fn is_busy_in(&self, round: u64) -> bool {
+        let spell = self.busy.get(self.busy.partition_point(|it| it.end <= round));
+        spell.is_some_and(|it| it.start <= round)
+    }
+
     /// No fewer than the clients will make, as each takes a round.
     pub(crate) fn expected_operations(&self) -> u64 {
         let rounds = self.busy.iter().map(|it| it.end - it.start).fold(0, u64::saturating_add);

@@ -100,7 +100,7 @@ pub struct Workload {
     /// Rounds spent inside: a number, or MIN..MAX [default: 1]
     #[arg(long, value_name = "ROUNDS", value_parser = values::rounds)]
     hold: Option<RangeInclusive<u64>>,
-    /// Rounds between visits: a number, or MIN..MAX [default: 0]
+    /// Rounds between visits, or between the operations of a store's client: a number, or MIN..MAX [default: 0]
     #[arg(long, value_name = "ROUNDS", value_parser = values::rounds)]
     think: Option<RangeInclusive<u64>>,
     /// How many clients hand operations to the processes [default: 3]

@@ -223,7 +223,8 @@ impl Scenario {
         self
     }
 
-    /// How many rounds a lock's client waits between visits, drawn each time. The default is 0.
+    /// How many rounds a lock's client waits between visits, or a store's between operations. It is
+    /// drawn each time, and the default is 0.
     pub fn think(mut self, rounds: RangeInclusive<u64>) -> Self {
         self.settings.think = Some(rounds);
         self

@@ -52,8 +52,9 @@ struct Response {
     kind: Chaos,
     /// Whether the victim is the receiver of the step's message.
     is_on_receiver: bool,
-    /// The most rounds by which the fault comes late, and the most that it lasts.
+    /// Half of its faults come late, by up to so many rounds.
     lag: u64,
+    /// The most rounds that one lasts.
     length: u64,
 }
 
@@ -105,7 +106,7 @@ impl<'a> Aim<'a> {
     fn response_to(&mut self, step: Step, round: u64) -> Option<Response> {
         let place = self.sorts.iter().position(|it| it.key == step.sort).unwrap_or_else(|| {
             // Goals speak of outputs, so the steps that make one matter most.
-            let share = self.share * if step.has_output { 2.0 } else { 0.5 };
+            let share = self.share * if step.has_output { 2.0 } else { 1.0 };
             let response = self.striker.dice.happens(share.min(1.0)).then(|| self.draw_response());
             self.sorts.push(Sort { key: step.sort, last_seen: None, response });
             self.sorts.len() - 1
@@ -123,20 +124,20 @@ impl<'a> Aim<'a> {
         let kind = dice.pick(&self.kinds);
         // A process that is back at once still meets the messages of its last life.
         let is_brief = dice.happens(if kind == Chaos::Crash { 0.5 } else { 0.1 });
-        let long = wait.saturating_mul(dice.pick(&[1, 2, 3]));
         Response {
             kind,
             is_on_receiver: dice.happens(0.2),
-            lag: if dice.happens(0.6) { 0 } else { dice.pick(&[2 * hop, 4 * hop, wait]) },
-            length: if is_brief { hop } else { long.max(1) },
+            lag: dice.pick(&[0, 2 * hop, 4 * hop, wait]),
+            length: if is_brief { hop } else { wait.saturating_mul(dice.pick(&[1, 2, 4, 6])) },
         }
     }
 
     fn strike(&mut self, step: Step, response: Response, earliest: u64) -> Vec<Fault> {
         let Response { kind, is_on_receiver, lag, length } = response;
         let Striker { dice, window, .. } = &mut self.striker;
-        let from = (earliest + dice.below(lag + 1)).min(window.healed_by - 1);
-        let length = length - dice.below(if std::env::var("K_WIDE").is_ok() { length } else { length.div_ceil(2) });
+        let lag = if dice.happens(0.5) { 0 } else { dice.below(lag + 1) };
+        let from = (earliest + lag).min(window.healed_by - 1);
+        let length = length - dice.below(length.div_ceil(2));
         let victim = step.to.filter(|_| is_on_receiver).unwrap_or(step.by);
         self.striker.strike(kind, victim, from, length)
     }

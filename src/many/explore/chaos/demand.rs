@@ -4,15 +4,11 @@
 //! mends the ones before it. So some seeds have few clients, slow ones or several keys.
 
 use super::Dice;
-use crate::model::plan::Plan;
 use crate::model::scenario::Settings;
 
-fn knob(name: &str) -> Option<u64> { std::env::var(name).ok()?.parse().ok() }
-
-pub(super) fn vary(plan: &Plan, wait: u64, dice: &mut Dice, settings: &mut Settings) {
-    let (size, waits) = (plan.world.size().min(9), dice.pick(&[0, 2, 8]));
-    let waits = knob("K_THINK").unwrap_or(waits);
-    settings.clients.get_or_insert(knob("K_C").map_or(dice.pick(&[2, 3, size]), |it| it as u32));
+pub(super) fn vary(wait: u64, dice: &mut Dice, settings: &mut Settings) {
+    let waits = dice.pick(&[0, 4, 16, 16]);
+    settings.clients.get_or_insert(dice.pick(&[2, 2, 3, 5]));
     settings.keys.get_or_insert(dice.pick(&[1, 3]));
     if waits > 0 {
         settings.think.get_or_insert(0..=wait.saturating_mul(waits));

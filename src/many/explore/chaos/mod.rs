@@ -25,10 +25,13 @@ use strike::Striker;
 
 /// For how many of the protocol's longest waits a seed's faults go on, unless the scenario says how
 /// long it runs. Short runs are cheap, and some bugs need a dozen changes of leader.
-const WAITS_OF_CHAOS: [u64; 3] = [12, 24, 48];
+const WAITS_OF_CHAOS: [u64; 2] = [12, 48];
 /// The share of the seeds that aim their faults, and of those that draw some at random times too.
 const AIMED: f64 = 0.85;
 const BOTH: f64 = 0.3;
+/// The share of the seeds that may have bad weather, and of those that favour two processes.
+const STORMY: f64 = 0.7;
+const FAVOURED: f64 = 0.5;
 const MOST_AT_RANDOM_TIMES: u64 = 16;
 /// In a window of fewer such waits, hardly a fault could outlast one.
 const FEWEST_WAITS: u64 = 2;
@@ -121,7 +124,7 @@ impl Window {
                 require(last >= needed || !ever_waits, &why)?;
                 last / 3
             }
-            (None, None) => span(wait, work, WAITS_OF_CHAOS[2]),
+            (None, None) => span(wait, work, WAITS_OF_CHAOS[1]),
         };
         let healed_by = healed_by.clamp(1, LONGEST_WINDOW);
         Ok(Self { healed_by, work, wait: wait.clamp(1, healed_by) })
@@ -148,9 +151,12 @@ pub(super) fn draw<'a>(mut menu: Menu<'_>, plan: &'a Plan) -> (Settings, Option<
     let mut dice = Dice::new(settings.seed);
     let Window { healed_by, wait, work } = menu.window;
     menu.window.healed_by = healed_by.min(span(wait, work, dice.pick(&WAITS_OF_CHAOS)));
-    weather::add(menu, plan, &mut dice, &mut settings);
+    // Some kinds are only weather.
+    if menu.kinds.len() == 1 || dice.happens(STORMY) {
+        weather::add(menu, plan, &mut dice, &mut settings);
+    }
     if plan.world.demand.is_of_store() {
-        demand::vary(plan, wait, &mut dice, &mut settings);
+        demand::vary(wait, &mut dice, &mut settings);
     }
 
     // One kind of fault often masks another, so a seed leaves some of them out.
@@ -160,7 +166,8 @@ pub(super) fn draw<'a>(mut menu: Menu<'_>, plan: &'a Plan) -> (Settings, Option<
     kinds = kinds.into_iter().flat_map(|it| vec![it; Striker::weight(it, plan)]).collect();
     let mut striker = Striker::new(plan, menu.window, dice);
     settings.faults.extend(lasting::draw(menu, &mut striker));
-    if menu.kinds.contains(&Chaos::Drift) && plan.world.size() > 2 && striker.dice.happens(std::env::var("K_FAV").map_or(0.3, |it| it.parse().unwrap())) {
+    if menu.kinds.contains(&Chaos::Drift) && plan.world.size() > 2 && striker.dice.happens(FAVOURED)
+    {
         settings.faults.extend(striker.favour_two());
     }
     if kinds.is_empty() {

@@ -57,6 +57,7 @@ impl<'a> Striker<'a> {
     pub(super) fn weight(kind: Chaos, plan: &Plan) -> usize {
         match kind {
             Chaos::Duplicate | Chaos::Reorder => 0,
+            Chaos::Jump if !plan.features.reads_clock => 0,
             Chaos::Cut | Chaos::Partition | Chaos::Slow | Chaos::Loss if plan.world.size() == 1 => {
                 0
             }
@@ -72,9 +73,12 @@ impl<'a> Striker<'a> {
     pub(super) fn favour_two(&mut self) -> Vec<Fault> {
         let (ids, rounds) = (&self.plan.world.ids, 0..self.window.healed_by);
         // A store's clients begin at the first processes.
-        let mut two = if self.dice.happens(0.5) { ids[..2].to_vec() } else { self.dice.sample(ids, 2) };
+        let mut two =
+            if self.dice.happens(0.5) { ids[..2].to_vec() } else { self.dice.sample(ids, 2) };
         two.retain(|&id| self.drifting.book(id, rounds.clone()));
-        two.into_iter().map(|id| Fault::Drift { id, rate: 2.0, rounds: Span::new(rounds.clone()) }).collect()
+        two.into_iter()
+            .map(|id| Fault::Drift { id, rate: 2.0, rounds: Span::new(rounds.clone()) })
+            .collect()
     }
 
     /// A crash from which the process never recovers, unless it is to crash or pause later.

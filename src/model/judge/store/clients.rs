@@ -11,6 +11,7 @@ use crate::protocol::{Answer, Index, Operation, Request, World};
 /// A client that is served well still goes on to the next process after this many operations, so
 /// that every process is put to the test.
 const OPERATIONS_PER_STAY: u64 = 4;
+const MOST_LAST_READS: u64 = 64;
 
 #[derive(Clone, Default)]
 pub(crate) struct Client {
@@ -30,6 +31,8 @@ pub(crate) struct Client {
     knows: Option<(u64, u64)>,
     /// The round of its next call, unless an answer comes first.
     next_round: u64,
+    /// How many reads it has made since its last spell of work.
+    last_reads: u64,
 }
 
 impl Client {
@@ -46,9 +49,23 @@ impl Client {
         self.number <= world.demand.clients && self.made < world.demand.operations
     }
 
+    /// After each spell of work, the first client reads every key at every process, so that no copy
+    /// that has gone wrong stays unseen. If its next call is such a read, this is its process and key.
+    fn last_read(&self, world: &World) -> Option<(Index, u64)> {
+        let size = u64::from(world.size());
+        let is_due = self.number == 1
+            && self.has_more(world)
+            && self.last_reads < size.saturating_mul(world.demand.keys).min(MOST_LAST_READS)
+            && !world.demand.is_busy_in(self.next_round);
+        is_due.then(|| ((self.last_reads % size) as Index, 1 + self.last_reads / size))
+    }
+
     /// The round of its next call, if it makes another.
     pub(crate) fn due(&self, world: &World) -> Option<u64> {
         let demand = &world.demand;
+        if self.last_read(world).is_some() {
+            return Some(self.next_round);
+        }
         let spell = demand.busy.get(demand.busy.partition_point(|it| it.end <= self.next_round))?;
         self.has_more(world).then_some(self.next_round.max(spell.start))
     }
@@ -56,6 +73,7 @@ impl Client {
     /// Where its next call goes. It passes over processes that are down or paused.
     pub(crate) fn process(&self, world: &World, roster: &Roster) -> Option<Index> {
         let first = match self.made {
+            _ if let Some((index, _)) = self.last_read(world) => index,
             0 => self.number - 1,
             made if self.has_succeeded && !made.is_multiple_of(OPERATIONS_PER_STAY) => self.at,
             _ => self.at + 1,
@@ -84,6 +102,7 @@ impl Client {
         let keys = if world.demand.operations == 1 { 1 } else { world.demand.keys };
         let key = random.within(&(1..=keys));
         let operation = match (random.within(&(1..=4)), self.knows) {
+            _ if let Some((_, key)) = self.last_read(world) => Operation::Read { key },
             _ if self.made == 0 && self.number == 1 => Operation::Write { key, value },
             _ if self.made == 0 => Operation::Read { key },
             (1 | 2, _) => Operation::Read { key },
@@ -98,16 +117,20 @@ impl Client {
     /// The rounds by which it puts off its next call.
     fn thinking(&self, world: &World) -> u64 {
         match &world.workload.think {
+            _ if self.last_reads > 0 => 0,
             rounds if rounds.start() == rounds.end() => *rounds.end(),
-            rounds => Random::new(world.seed, Purpose::Client, [self.number.into(), self.made, 1]).within(rounds),
+            rounds => Random::new(world.seed, Purpose::Client, [self.number.into(), self.made, 1])
+                .within(rounds),
         }
     }
 
     pub(super) fn call(&mut self, world: &World, at: Index, place: usize, round: u64) {
+        self.last_reads = self.last_read(world).map_or(0, |_| self.last_reads + 1);
         (self.made, self.at, self.waits_for) = (self.made + 1, at, Some(place));
         (self.is_undisturbed, self.has_succeeded) = (true, false);
         self.is_done = !self.has_more(world);
-        self.next_round = round.saturating_add(world.demand.patience).saturating_add(self.thinking(world));
+        self.next_round =
+            round.saturating_add(world.demand.patience).saturating_add(self.thinking(world));
     }
 
     /// It goes on in the next round or, after a refusal, once a timeout has passed.
