@@ -19,8 +19,9 @@ macro_rules! modules {
 /// Each with the name by which the others import it.
 const MODULES: &[(&str, &str)] = modules!(
     "address" "axis" "controls" "diagram" "diagram-arrows" "diagram-faults" "diagram-operations"
-    "dom" "geometry" "gestures" "labels" "layout" "legend" "main" "map" "map-links" "map-traffic"
-    "keys" "panels" "picture" "player" "run" "scale" "scatter" "stage" "symbols" "tip" "view" "words"
+    "diagram-rows" "dom" "geometry" "gestures" "labels" "layout" "legend" "main" "map" "map-links"
+    "map-traffic" "keys" "panels" "picture" "player" "run" "scale" "scatter" "stage" "symbols" "tip"
+    "view" "words"
 );
 const PLAY_MODULES: &[(&str, &str)] = modules!("game" "move-list" "move-menu" "moves" "play");
 

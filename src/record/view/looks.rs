@@ -1,7 +1,7 @@
 //! How each thing looks. The SVG draws from this, and the page is sent it with the timeline.
 //!
-//! To add a status, a dot or a fault, give its enum a variant and its `look` a line. Both diagrams,
-//! the map and both legends then have it. Things differ in shape as well as in colour.
+//! To add a status, a dot, a bar or a fault, give its enum a variant and its `look` a line. Both
+//! diagrams, the map and both legends then have it. Things differ in shape as well as in colour.
 
 use std::collections::BTreeMap;
 use std::f64::consts::{FRAC_PI_2, PI};
@@ -233,6 +233,41 @@ impl FlightMark {
     }
 }
 
+/// What came of an operation of a store's client.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum BarKind {
+    Read,
+    Write,
+    Swap,
+    Refused,
+    Unknown,
+    /// One that shows a failure looks like this, whatever came of it.
+    Blamed,
+}
+
+#[derive(Serialize)]
+pub(super) struct BarLook {
+    /// In the legends.
+    pub(super) name: &'static str,
+    pub(super) fill: &'static str,
+    pub(super) edge: Stroke,
+}
+
+impl BarKind {
+    pub(super) fn look(self) -> BarLook {
+        let (name, fill, edge) = match self {
+            Self::Read => ("reads", "#c6e6d3", line(GREY, 1.0, &[])),
+            Self::Write => ("writes", "#b5d8ee", line(GREY, 1.0, &[])),
+            Self::Swap => ("swaps", "#ddd0f0", line(GREY, 1.0, &[])),
+            Self::Refused => ("refused calls", PALE, line(INK, 1.0, &[])),
+            Self::Unknown => ("no answer", WHITE, line(MUTED, 1.0, &[3.0, 2.0])),
+            Self::Blamed => ("show the failure", "#f6cfca", line(RED, 2.5, &[])),
+        };
+        BarLook { name, fill, edge }
+    }
+}
+
 /// A fault of a link or of a clock.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -262,6 +297,7 @@ pub(super) struct Looks {
     pub(super) dots: BTreeMap<DotKind, DotLook>,
     marks: BTreeMap<FlightMark, MarkLook>,
     harms: BTreeMap<Harm, Stroke>,
+    pub(super) bars: BTreeMap<BarKind, BarLook>,
 }
 
 impl Looks {
@@ -270,6 +306,7 @@ impl Looks {
         dots: impl Iterator<Item = DotKind>,
         marks: impl Iterator<Item = FlightMark>,
         harms: impl Iterator<Item = Harm>,
+        bars: impl Iterator<Item = BarKind>,
     ) -> Self {
         Self {
             palette: &PALETTE,
@@ -277,6 +314,7 @@ impl Looks {
             dots: table(dots, DotKind::look),
             marks: table(marks, FlightMark::look),
             harms: table(harms, Harm::look),
+            bars: table(bars, BarKind::look),
         }
     }
 }

@@ -4,15 +4,11 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::looks::{GREY, RED};
+use super::looks::BarKind;
 use crate::model::event::{Event, EventKind};
-use crate::model::judge::Judge;
+use crate::model::judge::{Judge, Verdict};
 use crate::model::report::Call;
 use crate::protocol::{Answer, Operation, Output, World};
-
-const WRITING: &str = "#b5d8ee";
-const READING: &str = "#c6e6d3";
-const FAILING: &str = "#f6cfca";
 
 /// One operation. Without an answer it lasts until its client's next call, or to the end.
 #[derive(Serialize)]
@@ -25,10 +21,14 @@ pub(super) struct Bar {
     pub(super) labels: [String; 2],
     /// The whole of it, as a sentence.
     text: String,
-    pub(super) fill: &'static str,
-    pub(super) edge: &'static str,
-    pub(super) is_unknown: bool,
+    pub(super) kind: BarKind,
     pub(super) is_blamed: bool,
+}
+
+impl Bar {
+    pub(super) fn drawn_as(&self) -> BarKind {
+        if self.is_blamed { BarKind::Blamed } else { self.kind }
+    }
 }
 
 /// The judge has the history, and this has its times as a picture counts them.
@@ -60,17 +60,30 @@ impl Operations {
         }
     }
 
-    pub(super) fn finish(self, history: &[Call], world: &World, end: u64) -> Vec<Bar> {
+    pub(super) fn finish(
+        self,
+        history: &[Call],
+        verdict: Verdict,
+        world: &World,
+        end: u64,
+    ) -> Vec<Bar> {
+        // A run that was stopped early still owes answers, but has not failed for that.
+        let has_failed = matches!(verdict, Verdict::NotLinearizable | Verdict::Unanswered);
         let mut next_calls = HashMap::new();
         let bar = |(call, (from, returned)): (&Call, (u64, Option<u64>))| {
             let next_call = next_calls.insert(call.client(), from);
-            let outcome = match (call.returned, call.answer) {
-                (None, _) => "and never learns whether it took effect".into(),
-                (_, None) => "which is refused".into(),
-                (_, Some(Answer::Nothing)) if call.operation().written().is_some() => {
-                    "which is done".into()
+            let (kind, outcome) = match (call.returned, call.answer, call.operation()) {
+                (None, ..) if next_call.is_some() => {
+                    (BarKind::Unknown, "and gives up with no answer".into())
                 }
-                (_, Some(answer)) => format!("and gets {answer}"),
+                (None, ..) => (BarKind::Unknown, "and has no answer by the end".into()),
+                (_, None, _) => (BarKind::Refused, "which is refused".into()),
+                (_, Some(answer), Operation::Read { .. }) => {
+                    (BarKind::Read, format!("and gets {answer}"))
+                }
+                (.., Operation::Write { .. }) => (BarKind::Write, "which is done".into()),
+                (_, Some(Answer::Swapped(false)), _) => (BarKind::Swap, "which fails".into()),
+                _ => (BarKind::Swap, "which is done".into()),
             };
             let (client, process) = (call.client(), world.names.of(call.process));
             Bar {
@@ -79,15 +92,8 @@ impl Operations {
                 until: returned.or(next_call).unwrap_or(end),
                 labels: labels(call, world.demand.keys > 1),
                 text: format!("Client {client} asks {process} to {}, {outcome}", call.operation()),
-                fill: match (call.answer, call.operation()) {
-                    _ if call.is_blamed => FAILING,
-                    (None, _) => "#ffffff",
-                    (_, Operation::Read { .. }) => READING,
-                    _ => WRITING,
-                },
-                edge: if call.is_blamed { RED } else { GREY },
-                is_unknown: call.returned.is_none(),
-                is_blamed: call.is_blamed,
+                kind,
+                is_blamed: call.is_blamed && has_failed,
             }
         };
         let mut bars = Vec::from_iter(history.iter().zip(self.times).rev().map(bar));
@@ -109,7 +115,7 @@ fn labels(call: &Call, names_key: bool) -> [String; 2] {
     };
     let (word, sign) = match (call.returned, call.answer) {
         (None, _) => (": no answer", "?"),
-        (_, None) => (": refused", "×"),
+        (_, None) => (": refused", "!"),
         (_, Some(Answer::Swapped(false))) => (": failed", "×"),
         _ => ("", ""),
     };

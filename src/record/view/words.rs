@@ -65,7 +65,7 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     /// A name, a list in brackets, or a name and then a list.
     fn value(&mut self, depth: usize) -> Option<String> {
-        let name = self.name()?;
+        let name = self.name(depth > 0)?;
         let Some(close) = self.opening() else {
             return (!name.is_empty()).then_some(name);
         };
@@ -81,8 +81,9 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// An identifier, a number or a quoted string. It is empty before a bracket.
-    fn name(&mut self) -> Option<String> {
+    /// An identifier, a number or a quoted string. It is empty before a bracket. A part of a
+    /// message may also be a phrase that was written by hand, such as "#7 read key 1".
+    fn name(&mut self, is_part: bool) -> Option<String> {
         self.rest = self.rest.trim_start();
         if self.skip('"') {
             let (text, rest) =
@@ -90,11 +91,12 @@ impl<'a> Parser<'a> {
             self.rest = rest;
             return Some(text.into());
         }
-        let is_in_name = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+        let is_in_name =
+            |c: char| c.is_alphanumeric() || "_-.".contains(c) || is_part && " #".contains(c);
         let (name, rest) =
             self.rest.split_at(self.rest.find(|c| !is_in_name(c)).unwrap_or(self.rest.len()));
         self.rest = rest;
-        Some(lower_case(name))
+        Some(lower_case(name.trim_end()))
     }
 
     /// If a bracket opens here, the one that will close it.
@@ -176,6 +178,8 @@ mod tests {
             ("Swapped { record: Record { version: 2 } }", "swapped (record (version 2))"),
             ("Probe #1 (from 3)", "probe #1 (from 3)"),
             ("Test { core: Some(2-3:1.5) }", "test (core 2-3:1.5)"),
+            ("Forward(#7 read key 1)", "forward (#7 read key 1)"),
+            ("Store { key: 1, version: 4 at time 1.2 }", "store (key 1, version 4 at time 1.2)"),
             ("Ok", "ok"),
         ] {
             assert_eq!(in_words(text, "probe"), words);

@@ -224,7 +224,9 @@ fn every_fate_and_status_of_every_algorithm_is_borne_out_by_the_trace() {
         "--delay 1..3 --crash 2@4 --recover 2@9 --amnesia",
         "--loss 0.1 --duplicate 0.1 --pause 1@6..50",
     ];
-    for (place, name) in algorithms("run").iter().enumerate() {
+    let names = algorithms("run");
+    assert_met(&BTreeSet::from_iter(names.clone()), "hs, redlock, floodset, paxos, abd, raft-log");
+    for (place, name) in names.iter().enumerate() {
         for (nth, faults) in faults.iter().enumerate() {
             let seed = place * 10 + nth;
             let run = format!("run --algorithm {name} --nodes 6 --seed {seed} {faults}");

@@ -131,10 +131,8 @@ impl Builder {
         }
         event.round = self.time.now;
         words::reword(&mut event.kind);
-        if let Some(forgotten) =
-            self.amnesia.as_mut().and_then(|it| it.hear(&event, &self.time, &world.names))
-        {
-            self.tell(forgotten);
+        if let Some(amnesia) = &mut self.amnesia {
+            amnesia.hear(&event, &self.time, self.steps.len().checked_sub(1)?);
         }
         let (round, process) = (event.round, event.process);
         let kinds = match &mut self.legacy {
@@ -281,14 +279,18 @@ impl Builder {
         let defeats = defeats.collect();
         let mut lives: Vec<_> = self.lives.into_iter().map(|life| life.spans).collect();
         let (standings, dots) = (standings::list(&mut lives), self.dots.finish());
+        let ruling = reader.ruling();
+        let operations =
+            self.operations.finish(&outcome.history, ruling.verdict, world, self.time.now);
+        let remarks = self.amnesia.unwrap_or_default().finish(&mut self.steps, &world.names);
         let looks = Looks::of(
             standings.iter().map(|it| it.status),
             dots.iter().map(|dot| dot.kind),
             flights.iter().flat_map(|flight| flight.marks()),
             (outages.links.iter().map(|it| it.harm))
                 .chain(outages.processes.iter().map(|it| it.harm)),
+            operations.iter().flat_map(|bar| [bar.kind, bar.drawn_as()]),
         );
-        let ruling = reader.ruling();
         let mut timeline = Timeline {
             title: heading::title(header),
             options: heading::options(header),
@@ -320,7 +322,7 @@ impl Builder {
             defeats,
             milestones: milestones::on_rows(&lives),
             overlaps: overlaps::find(&lives),
-            operations: self.operations.finish(&outcome.history, world, self.time.now),
+            operations,
             phases: milestones::phases(&lives),
             lives,
             standings,
@@ -335,7 +337,6 @@ impl Builder {
             elected,
             failure: None,
         };
-        let remarks = self.amnesia.unwrap_or_default().remarks;
         timeline.failure = self.witness.failure(&ruling, world, &timeline, remarks);
         if let (Stop::Loop { since, .. }, Some(failure)) = (footer.stop, &mut timeline.failure) {
             let time = since.min(timeline.end);

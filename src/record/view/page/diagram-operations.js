@@ -1,71 +1,120 @@
 // A lane for each client of a store, above the processes, with a bar from each call to its return.
 
 /** @import { Grid } from "page/diagram-arrows.js" */
-/** @import { Point } from "page/geometry.js" */
+/** @import { Box, Point } from "page/geometry.js" */
+/** @import { Target } from "page/picture.js" */
 /** @import { Context } from "page/symbols.js" */
+/** @import { Operation } from "./timeline.js" */
+import { boxAround, overlaps } from "page/geometry.js";
 import { Labels } from "page/labels.js";
 import { run } from "page/run.js";
-import { fillBox, INK, MUTED, RED } from "page/symbols.js";
+import { drawBar, MUTED, RED } from "page/symbols.js";
 import { when } from "page/words.js";
 
-const LANE = 24;
-/** Lanes that are narrower than this have no words. */
-const WORDY_LANE = 14;
-const LETTER_WIDTH = 6;
+/** @typedef {{ middle: number, height: number }} Lane */
+/** @typedef {{ bar: Operation, box: Box, lane: Lane }} Placed */
 
-const lanes = () => run.operations.reduce((most, { lane }) => Math.max(most, lane + 1), 0);
+const LANE = 24;
+/** Lanes that are narrower than this have words only for a failure. */
+const WORDY_LANE = 14;
+const BLAMED = { colour: RED, isBold: true };
+
+const count = () => run.operations.reduce((most, { lane }) => Math.max(most, lane + 1), 0);
 
 /** @param {number} lane */
 const nameOfLane = (lane) => `client ${lane + 1}`;
 
 /** The room that the lanes' names need in the margin. */
-export const laneMargin = () => (lanes() ? 12 + 7 * nameOfLane(lanes() - 1).length : 0);
+export const laneMargin = () => (count() ? 12 + 7 * nameOfLane(count() - 1).length : 0);
 
 /** @param {number} room The height of the whole diagram. */
-export const heightOfLanes = (room) => Math.min(lanes() * LANE, 0.4 * room);
+export const heightOfLanes = (room) => Math.min(count() * LANE, 0.4 * room);
+
+/**
+ * In a crowd of clients, those that show the failure keep their height, up to half of all.
+ * @type {(area: Box, blamed: Set<number>) => Lane[]}
+ */
+function lanesIn({ top, height: room }, blamed) {
+  const all = count();
+  const wide = Math.max(Math.min((0.5 * room) / blamed.size, LANE), room / all);
+  const narrow = (room - blamed.size * wide) / (all - blamed.size);
+  let bottom = top;
+  return Array.from({ length: all }, (_, nth) => {
+    const height = blamed.has(nth) ? wide : narrow;
+    bottom += height;
+    return { middle: bottom - height / 2, height };
+  });
+}
 
 /**
  * Draws them between `top` and the processes, and returns what the pointer may ask about.
- * @param {Context} ctx
- * @param {Grid} grid
- * @param {number} top
+ * @type {(ctx: Context, grid: Grid, top: number) => Target[]}
  */
 export function drawOperations(ctx, grid, top) {
   const area = { ...grid.box, top, height: grid.box.top - top };
-  const [row, last] = [area.height / lanes(), area.left + area.width];
-  const middle = (/** @type {number} */ lane) => top + (lane + 0.5) * row;
-  const labels = new Labels(ctx, { left: 0, top: 0, width: last, height: grid.box.top + row });
-  for (let lane = 0; lane < lanes(); lane++) {
-    labels.place([nameOfLane(lane)], (width) => [[area.left - 3 - width / 2, middle(lane)]], {
-      colour: MUTED,
-    });
+  const blamed = new Set(run.operations.filter((it) => it.is_blamed).map((it) => it.lane));
+  const [lanes, last] = [lanesIn(area, blamed), area.left + area.width];
+  const names = new Labels(ctx, { left: 0, top: 0, width: last, height: grid.box.top + 2 });
+  for (const lane of new Set([...blamed, ...lanes.keys()])) {
+    const style = blamed.has(lane) ? BLAMED : { colour: MUTED };
+    names.place([nameOfLane(lane)], (w) => [[area.left - 3 - w / 2, lanes[lane].middle]], style);
   }
-  const inView = run.operations.filter(
-    ({ from, until }) => grid.x(until) >= area.left && grid.x(from) <= last,
-  );
-  // Those that show a failure come last, so that nothing covers them.
-  inView.sort((a, b) => Number(a.is_blamed) - Number(b.is_blamed));
-  return inView.map((bar) => {
-    const [{ left, width }, y] = [grid.stretch(bar), middle(bar.lane)];
-    const box = { left: left - 1.5, top: y - 0.36 * row, width: width + 3, height: 0.72 * row };
-    fillBox(ctx, box, bar.fill);
-    ctx.save();
-    Object.assign(ctx, { strokeStyle: bar.edge, lineWidth: bar.is_blamed ? 2.5 : 1 });
-    ctx.setLineDash(bar.is_unknown ? [3, 2] : []);
-    ctx.strokeRect(box.left, box.top, box.width, box.height);
-    const fitting = bar.labels.find((it) => LETTER_WIDTH * it.length <= box.width);
-    const label = row >= WORDY_LANE ? fitting : undefined;
-    const fillStyle = label ? INK : RED;
-    Object.assign(ctx, { font: "10px sans-serif", textAlign: "center", textBaseline: "middle" });
-    Object.assign(ctx, { fillStyle });
-    if (label || bar.is_blamed) ctx.fillText(label ?? bar.labels[1], left + width / 2, y);
-    ctx.restore();
-    const end = bar.is_unknown || bar.until === bar.from ? "" : `, and back in ${when(bar.until)}`;
-    const blame = bar.is_blamed ? ["It is one of those that show the failure"] : [];
-    return {
-      from: /** @type {Point} */ ([left, y]),
-      to: /** @type {Point} */ ([left + width, y]),
-      describe: () => [bar.text, `Called in ${when(bar.from)}${end}`, ...blame],
-    };
-  });
+
+  // One that returns at once has some width too, but never so much that it meets the next.
+  const margin = Math.min((grid.x(1) - grid.x(0)) / 4, 3);
+  const placed = run.operations
+    .filter(({ from, until }) => grid.x(until) >= area.left && grid.x(from) <= last)
+    .sort((a, b) => Number(a.is_blamed) - Number(b.is_blamed))
+    .map((bar) => {
+      const [{ left, width }, lane] = [grid.stretch(bar), lanes[bar.lane]];
+      const box = boxAround(
+        [left + width / 2, lane.middle],
+        width + 2 * margin,
+        0.72 * lane.height,
+      );
+      return { bar, box, lane };
+    });
+  for (const { bar, box } of placed) drawBar(ctx, box, bar.is_blamed ? "blamed" : bar.kind);
+  writeOn(placed, new Labels(ctx, area), area);
+  return placed.map(({ bar, box: { left, width }, lane }) => ({
+    from: [left, lane.middle],
+    to: [left + width, lane.middle],
+    describe: () => describe(bar),
+  }));
+}
+
+/**
+ * Those that show a failure are always named in full: beside the bar, if not on it.
+ * @type {(placed: Placed[], labels: Labels, area: Box) => void}
+ */
+function writeOn(placed, labels, area) {
+  const blamed = placed.filter(({ bar }) => bar.is_blamed);
+  const taken = blamed.map(({ box }) => box);
+  const isFree = (/** @type {Box} */ box) => !taken.some((it) => overlaps(it, box));
+  /** @type {(box: Box) => Point} */
+  const middleOf = ({ left, top, width, height }) => [left + width / 2, top + height / 2];
+  for (const { bar, box } of blamed) {
+    const style = { ...BLAMED, size: 11 };
+    const width = labels.width(bar.labels[0], style) + 2;
+    const beside = [box.left + box.width + 4, box.left - 4 - width]
+      .filter((left) => width > box.width && left >= area.left)
+      .filter((left) => left + width <= area.left + area.width)
+      .map((left) => ({ ...box, left, width }));
+    const place = beside.find(isFree) ?? box;
+    taken.push(place);
+    labels.write(bar.labels[0], middleOf(place), style);
+  }
+  const style = { size: 10, hasHalo: false };
+  for (const { bar, box, lane } of placed) {
+    if (lane.height < WORDY_LANE || bar.is_blamed || !isFree(box)) continue;
+    const fitting = bar.labels.find((it) => labels.width(it, style) + 3 <= box.width);
+    if (fitting) labels.write(fitting, middleOf(box), style);
+  }
+}
+
+/** @param {Operation} bar */
+function describe({ text, from, until, kind, is_blamed }) {
+  const end = kind === "unknown" ? "" : `, returned in ${when(until)}`;
+  const blame = is_blamed ? ["It is one of those that show the failure"] : [];
+  return [text, `Called in ${when(from)}${end}`, ...blame];
 }

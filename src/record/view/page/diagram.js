@@ -14,35 +14,19 @@ import {
   nameFaults,
 } from "page/diagram-faults.js";
 import { drawOperations, heightOfLanes, laneMargin } from "page/diagram-operations.js";
+import { drawDots, drawLife, WORDY_ROW, writeMilestones } from "page/diagram-rows.js";
 import { clamp } from "page/geometry.js";
 import { Labels } from "page/labels.js";
 import { Picture, TOOLS } from "page/picture.js";
 import { indices, run, size, withEachRun } from "page/run.js";
 import { lastPlace, placeOfTime, timeOfPlace } from "page/scale.js";
-import {
-  blank,
-  BLUE,
-  drawLine,
-  drawSymbol,
-  fillBox,
-  GREY,
-  INK,
-  MUTED,
-  PALETTE,
-  RED,
-} from "page/symbols.js";
-import { isDotShown, selectionKey, view } from "page/view.js";
-import { abridged, nameOf, shortNameOf, when } from "page/words.js";
+import { blank, BLUE, drawLine, fillBox, GREY, INK, MUTED, PALETTE, RED } from "page/symbols.js";
+import { selectionKey, view } from "page/view.js";
+import { abridged, shortNameOf } from "page/words.js";
 
 const LABEL_HEIGHT = 14;
 /** The room above for headings, and below for the axis. */
 const BORDER = 24;
-/** Rows this far apart have room for words between them. */
-const WORDY_ROW = 24;
-/** Rows this far apart have room for two lines, and it is clear to which row each belongs. */
-const TWO_LINE_ROW = 52;
-/** Dots that repeat closer than this would only hide their row. */
-const DOT_ROOM = 20;
 /** The fewest rounds or steps that a page shows when it opens on a failure. */
 const CLOSE_UP = 24;
 
@@ -140,7 +124,8 @@ export class Diagram extends Picture {
     const x = this.x(view.time);
     const future = { left: Math.max(x + 8, left), top: BORDER, width, height: height - 2 * BORDER };
     if (view.time < run.end) fillBox(ctx, future, "#ffffff55");
-    if (x >= left) drawLine(ctx, [x, BORDER - 3], [x, height - BORDER + 3], { colour: BLUE, width: 1.5 });
+    if (x >= left)
+      drawLine(ctx, [x, BORDER - 3], [x, height - BORDER + 3], { colour: BLUE, width: 1.5 });
   }
 
   /** @param {Context} ctx */
@@ -160,17 +145,16 @@ export class Diagram extends Picture {
     drawOverlaps(ctx, this);
     drawLinkFaults(ctx, this);
     drawProcessFaults(ctx, this);
-    for (const index of inView) this.#drawLife(ctx, index);
+    for (const index of inView) drawLife(ctx, this, index);
     const { targets, notice } = drawArrows(ctx, this);
-    this.targets = targets;
     const labels = new Labels(ctx, this.box);
     nameFaults(labels, this);
-    if (this.row >= WORDY_ROW) this.#writeMilestones(ctx, labels);
-    if (this.row >= 8) this.#drawDots(ctx, labels);
+    if (this.row >= WORDY_ROW) writeMilestones(ctx, this, labels);
+    const dots = this.row >= 8 ? drawDots(ctx, this, labels) : [];
     drawPauses(ctx, this);
     drawFailure(ctx, this);
     ctx.restore();
-    this.targets.push(...drawOperations(ctx, this, BORDER));
+    this.targets = targets.concat(dots, drawOperations(ctx, this, BORDER));
     this.#writeHeadings(ctx, margins, notice);
   }
 
@@ -273,88 +257,5 @@ export class Diagram extends Picture {
       clamp(this.x(it), left, left + width),
     );
     return { left: start, width: end - start };
-  }
-
-  /**
-   * @param {Context} ctx
-   * @param {number} index
-   */
-  #drawLife(ctx, index) {
-    const y = this.y(index);
-    if (index === view.followed) {
-      const height = clamp(this.row, 5, 22);
-      fillBox(ctx, { ...this.box, top: y - height / 2, height }, `${BLUE}1c`);
-    }
-    run.lives[index].forEach(({ from, status, colour }, nth, life) => {
-      const until = life[nth + 1]?.from ?? null;
-      const mustShow = ["inside", "crashed"].includes(status) && this.x(from) >= this.box.left;
-      const { left, width } = this.stretch({ from, until });
-      const { row, rank } = run.looks.statuses[status];
-      // A ring soon has few candidates. Elsewhere they would be a black block.
-      const standsOut = status === "candidate" ? run.topology === "ring" : rank > 0;
-      const scale = clamp(this.row / 24, standsOut ? 0.3 : 0, 1);
-      const isCrowd = this.row < 4;
-      const stroke = {
-        colour: colour ?? row.colour,
-        width: row.width * scale,
-        dashes: isCrowd ? [] : row.dashes,
-      };
-      if (isCrowd && !standsOut && index !== view.followed) stroke.colour += "66";
-      drawLine(ctx, [left, y], [left + Math.max(width, mustShow ? 7 : 0), y], stroke);
-    });
-  }
-
-  /**
-   * Each has a tick, even where its words have no room.
-   * @param {Context} ctx
-   * @param {Labels} labels
-   */
-  #writeMilestones(ctx, labels) {
-    for (const { time, index, text, is_bold } of run.milestones) {
-      const [x, y] = [this.x(time), this.y(index)];
-      if (x < this.box.left || x > this.box.left + this.box.width) continue;
-      drawLine(ctx, [x, y - 8], [x, y], { colour: MUTED });
-      const style = { size: 11, isBold: is_bold, colour: is_bold ? INK : MUTED };
-      labels.place([abridged(text)], this.#beside([x, y], [-13, 13]), style);
-    }
-  }
-
-  /**
-   * The places for a label that begins at a point, or as near as the right edge allows.
-   * @param {Point} point
-   * @param {number[]} shifts How far below the point it may stand: by choice, and if need be.
-   * @returns {(width: number) => Point[]}
-   */
-  #beside([x, y], shifts) {
-    const last = this.box.left + this.box.width - 1;
-    const lines = shifts.slice(0, this.row >= TWO_LINE_ROW ? 2 : 1);
-    return (width) => lines.map((shift) => [Math.min(x, last - width) + width / 2, y + shift]);
-  }
-
-  /**
-   * @param {Context} ctx
-   * @param {Labels} labels
-   */
-  #drawDots(ctx, labels) {
-    const { left, width } = this.box;
-    const dots = run.dots.filter(
-      (dot) => isDotShown(dot) && this.x(dot.time) >= left && this.x(dot.time) <= left + width,
-    );
-    // The rare ones get the room for their labels first.
-    dots.sort((a, b) => Number(a.room !== null) - Number(b.room !== null));
-    for (const { time, index, kind, label, text, room } of dots) {
-      if (room !== null && room * (this.x(1) - this.x(0)) < DOT_ROOM) continue;
-      /** @type {Point} */
-      const at = [this.x(time), this.y(index)];
-      const { shape } = run.looks.dots[kind];
-      drawSymbol(ctx, at, shape);
-      const describe = () => [`${nameOf(index)} ${text}`, `In ${when(time)}`];
-      this.targets.push({ from: at, to: at, describe });
-      if (!label || this.row < WORDY_ROW) continue;
-      labels.place([label], this.#beside(at, room === null ? [13, -13] : [13]), {
-        size: 11,
-        colour: shape.edge.colour,
-      });
-    }
   }
 }

@@ -7,6 +7,7 @@ import { byId, element } from "page/dom.js";
 import { fatesOf, inForce, pausedAt, run, indices, spanAt, trafficAt } from "page/run.js";
 import {
   blank,
+  drawBar,
   drawCross,
   drawMessage,
   drawNode,
@@ -94,6 +95,16 @@ function processEntries() {
       count: ({ time }) => run.dots.filter((it) => it.kind === kind && it.time <= time).length,
       symbol: (ctx) => drawSymbol(ctx, MIDDLE, shape),
       hides: { key: kind, among: "hiddenDots" },
+    });
+  }
+  for (const [kind, { name }] of Object.entries(run.looks.bars)) {
+    const bars = run.operations.filter((it) =>
+      kind === "blamed" ? it.is_blamed : it.kind === kind,
+    );
+    entries.push({
+      name,
+      count: ({ time }) => bars.filter((it) => it.until <= time).length,
+      symbol: (ctx) => drawBar(ctx, { left: 2, top: 5, width: 16, height: 10 }, kind),
     });
   }
   return entries;

@@ -27,7 +27,7 @@ const VERBS = {
   crash: "Crash",
   restart: "Restart",
   ask: "Ask",
-  "give-up": "Give up for",
+  "give-up": "Give up, ask",
 };
 
 /** @returns {Subject[]} */

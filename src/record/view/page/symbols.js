@@ -66,6 +66,14 @@ export function fillBox(ctx, { left, top, width, height }, colour) {
   ctx.fillRect(left, top, width, height);
 }
 
+/** @type {(ctx: Context, box: Box, kind: string) => void} */
+export function drawBar(ctx, box, kind) {
+  const { fill, edge } = run.looks.bars[kind];
+  fillBox(ctx, box, fill);
+  beginStroke(ctx, edge);
+  ctx.strokeRect(box.left, box.top, box.width, box.height);
+}
+
 /**
  * No corners is a circle.
  * @param {Context} ctx

@@ -40,7 +40,7 @@ export interface Timeline {
   failure: Failure | null;
 }
 
-/** ../looks.rs has the names of the statuses, dots, marks and harms. Only those that occur are here. */
+/** ../looks.rs has the names of the statuses, dots, marks, harms and bars. Only those that occur are here. */
 export interface Looks {
   palette: Record<
     "ink" | "slate" | "muted" | "grey" | "pale" | "red" | "grid" | "pause",
@@ -56,6 +56,7 @@ export interface Looks {
   dots: Record<string, { name: string; shape: Shape; news: string | null }>;
   marks: Record<string, { colour: string; head: Shape | null }>;
   harms: Record<string, Stroke>;
+  bars: Record<string, { name: string; fill: string; edge: Stroke }>;
 }
 
 export interface Stroke {
@@ -251,8 +252,6 @@ export interface Operation {
   until: number;
   labels: [string, string];
   text: string;
-  fill: string;
-  edge: string;
-  is_unknown: boolean;
+  kind: string;
   is_blamed: boolean;
 }

@@ -9,9 +9,10 @@ use crate::record::view::looks::{MUTED, PALETTE};
 use crate::record::view::timeline::{Flight, Timeline};
 
 const COLUMN_WIDTH: f64 = 24.0;
+const ARROWHEAD: f64 = 8.0;
 /// Arrows of one kind fade once they cross the picture's height this many times within a column.
 const CROWD: f64 = 40.0;
-/// The same where rounds are too narrow to tell apart, for steady traffic such as heartbeats.
+/// The same where a round is narrower than an arrowhead, for steady traffic such as heartbeats.
 const CROWD_WHEN_NARROW: f64 = 0.7;
 /// Many lines that are fainter than this add up to a false colour.
 const FAINTEST: f64 = 0.15;
@@ -31,7 +32,7 @@ pub(super) struct Tag {
 impl Diagram<'_> {
     pub(super) fn arrows(&mut self) -> io::Result<()> {
         let Timeline { flights, ids, .. } = self.timeline;
-        let crowd = if self.unit_width() >= 6.0 { CROWD } else { CROWD_WHEN_NARROW };
+        let crowd = if self.unit_width() >= ARROWHEAD { CROWD } else { CROWD_WHEN_NARROW };
         let column = |flight: &Flight| (self.x(flight.sent as f64) / COLUMN_WIDTH) as usize;
         let groups: Vec<_> = flights.iter().map(|flight| (flight.kind, column(flight))).collect();
         let mut crossings: HashMap<_, f64> = HashMap::new();

@@ -47,7 +47,7 @@ impl Diagram<'_> {
         }
         for overlap in &timeline.overlaps {
             let (left, right) = self.stretch(overlap.period);
-            self.pen.rectangle((left, TOP), (right, self.bottom), &tint(RED, 0.1))?;
+            self.pen.rectangle((left, self.top), (right, self.bottom), &tint(RED, 0.1))?;
             self.label((left + 4.0, self.bottom - 4.0), &format!(r#"fill="{RED}""#), overlap.text)?;
         }
         for fault in &timeline.link_faults {

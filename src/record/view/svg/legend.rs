@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use super::pen::{Pen, Point, dashes, pause_tint, width_of};
-use crate::record::view::looks::{INK, PALETTE, Shape, Status};
+use crate::record::view::looks::{BarKind, INK, PALETTE, Shape, Status};
 use crate::record::view::timeline::Timeline;
 
 const LEFT: f64 = 16.0;
@@ -18,6 +18,7 @@ enum Sample {
     Unfinished,
     Symbol(Shape),
     Paused,
+    Bar(BarKind),
     Row(Status, Option<&'static str>),
 }
 
@@ -29,7 +30,7 @@ pub(super) struct Legend<'a> {
 }
 
 impl<'a> Legend<'a> {
-    /// The messages come first, and the rows begin a new line.
+    /// The messages come first, and the rows and the bars begin a new line.
     pub(super) fn new(timeline: &'a Timeline, width: f64) -> Self {
         let Timeline { kinds, flights, looks, standings, pauses, .. } = timeline;
         let extras = [
@@ -47,7 +48,9 @@ impl<'a> Legend<'a> {
 
         let mut legend = Self { timeline, entries: Vec::new(), height: 0.0 };
         legend.flow(kinds.chain(extras).chain(symbols), width);
-        legend.flow(rows.chain(pauses.first().map(|_| (Sample::Paused, "paused"))), width);
+        let paused = pauses.first().map(|_| (Sample::Paused, "paused"));
+        let bars = looks.bars.iter().map(|(&kind, look)| (Sample::Bar(kind), look.name));
+        legend.flow(rows.chain(paused).chain(bars), width);
         legend
     }
 
@@ -86,6 +89,7 @@ impl<'a> Legend<'a> {
                 Sample::Unfinished => pen.line((x, y - 5.0), (right.0, y + 5.0), &plain),
                 Sample::Symbol(shape) => pen.symbol(middle, shape),
                 Sample::Paused => pen.rectangle((x, y - 8.0), (right.0, y + 8.0), &pause_tint()),
+                Sample::Bar(kind) => pen.bar((x, y - 7.0), (right.0, y + 7.0), kind),
                 Sample::Row(status, colour) => pen.span(left, right.0, (status, colour), 1.0),
             }?;
         }

@@ -1,69 +1,109 @@
 //! A lane for each client of a store, above the processes.
 
+use std::collections::BTreeSet;
 use std::io;
 
 use super::pen::width_of;
-use super::{Diagram, HALO, TOP};
+use super::{BOLD, Diagram, HALO, TOP, WIDTH};
 use crate::record::view::looks::RED;
+use crate::record::view::operations::Bar;
 use crate::record::view::timeline::Timeline;
 
 const LANE: f64 = 26.0;
 const MOST_HEIGHT: f64 = 320.0;
-/// Lanes that are narrower than this have no words.
+/// Lanes that are narrower than this have words only for a failure.
 const WORDY_LANE: f64 = 16.0;
 /// The labels on the bars are smaller than the usual text.
-const SMALL: f64 = 0.8;
+const SMALL: f64 = 0.85;
 
-fn lanes(timeline: &Timeline) -> usize {
+#[derive(Clone, Copy)]
+struct Lane {
+    middle: f64,
+    height: f64,
+}
+
+fn count(timeline: &Timeline) -> usize {
     timeline.operations.iter().map(|bar| bar.lane + 1).max().unwrap_or(0)
 }
 
 /// How far the lanes push the rest of the picture down.
 pub(super) fn height(timeline: &Timeline) -> f64 {
-    (lanes(timeline) as f64 * LANE).min(MOST_HEIGHT)
+    (count(timeline) as f64 * LANE).min(MOST_HEIGHT)
 }
 
 /// The widest name of a lane.
 pub(super) fn name_width(timeline: &Timeline) -> f64 {
-    if timeline.operations.is_empty() { 0.0 } else { width_of(&name(lanes(timeline) - 1)) }
+    count(timeline).checked_sub(1).map_or(0.0, |last| BOLD * width_of(&name(last)))
 }
 
 fn name(lane: usize) -> String {
     format!("client {}", lane + 1)
 }
 
+/// In a crowd of clients, those that show the failure keep their height, up to half of all.
+fn lanes(timeline: &Timeline, blamed: &BTreeSet<usize>) -> Vec<Lane> {
+    let (all, few, room) = (count(timeline), blamed.len() as f64, height(timeline));
+    let wide = (0.5 * room / few).min(LANE).max(room / all as f64);
+    let (narrow, mut bottom) = ((room - few * wide) / (all as f64 - few), TOP);
+    let lane = |nth| {
+        let height = if blamed.contains(&nth) { wide } else { narrow };
+        bottom += height;
+        Lane { middle: bottom - height / 2.0, height }
+    };
+    (0..all).map(lane).collect()
+}
+
 impl Diagram<'_> {
+    /// Those that show a failure are drawn last, and get the room for their words first.
     pub(super) fn operations(&mut self) -> io::Result<()> {
         let timeline = self.timeline;
-        let row = height(timeline) / lanes(timeline) as f64;
-        let middle = |lane: usize| TOP + (lane as f64 + 0.5) * row;
-        for lane in (0..lanes(timeline)).step_by((WORDY_LANE / row).ceil().max(1.0) as usize) {
-            self.pen.text(
-                (self.left - 12.0, middle(lane) + 4.0),
-                r#"text-anchor="end""#,
-                &name(lane),
-            )?;
-        }
-        // Those that show a failure come last, so that nothing covers them.
         let (blamed, others) = timeline.operations.iter().partition::<Vec<_>, _>(|it| it.is_blamed);
-        for bar in others.into_iter().chain(blamed) {
-            let (left, right) = (self.x(bar.from as f64) - 1.5, self.x(bar.until as f64) + 1.5);
-            let (y, width) = (middle(bar.lane), if bar.is_blamed { 2.5 } else { 1.0 });
-            let dashes = if bar.is_unknown { r#" stroke-dasharray="3 2""# } else { "" };
-            let look = format!(
-                r#"fill="{}" stroke="{}" stroke-width="{width}"{dashes}"#,
-                bar.fill, bar.edge
-            );
-            self.pen.rectangle((left, y - 0.35 * row), (right, y + 0.35 * row), &look)?;
+        let blamed_lanes = BTreeSet::from_iter(blamed.iter().map(|bar| bar.lane));
+        let (lanes, red) =
+            (lanes(timeline, &blamed_lanes), format!(r#"font-weight="bold" fill="{RED}""#));
+        let names = blamed_lanes.iter().map(|&lane| (lane, &*red, BOLD));
+        for (lane, look, scale) in names.chain((0..lanes.len()).map(|lane| (lane, "", 1.0))) {
+            let x = self.left - 12.0 - scale * width_of(&name(lane));
+            self.label((x, lanes[lane].middle + 4.0), look, &name(lane))?;
+        }
+        for bar in others.iter().chain(&blamed) {
+            let ((left, right), Lane { middle, height }) = (self.ends(bar), lanes[bar.lane]);
+            let reach = 0.35 * height;
+            self.pen.bar((left, middle - reach), (right, middle + reach), bar.drawn_as())?;
+        }
+        let mut taken = Vec::from_iter(blamed.iter().map(|bar| (bar.lane, self.ends(bar))));
+        let is_free = |taken: &[(usize, (f64, f64))], lane, (left, right): (f64, f64)| {
+            !taken.iter().any(|&(it, ends)| it == lane && ends.0 < right && left < ends.1)
+        };
+        for bar in blamed {
+            let (text, (left, right)) = (&bar.labels[0], self.ends(bar));
+            let width = SMALL * BOLD * width_of(text);
+            let beside = [(right + 3.0, right + 3.0 + width), (left - 3.0 - width, left - 3.0)];
+            let mut places = beside.into_iter().filter(|it| it.0 >= self.left && it.1 <= WIDTH);
+            let place = places.find(|&it| width > right - left && is_free(&taken, bar.lane, it));
+            let place = place.unwrap_or((left, right));
+            taken.push((bar.lane, place));
+            self.caption(place, lanes[bar.lane], &format!("{red} {HALO}"), text)?;
+        }
+        for bar in others {
+            let ((left, right), lane) = (self.ends(bar), lanes[bar.lane]);
             let fitting = bar.labels.iter().find(|it| SMALL * width_of(it) <= right - left);
-            let look = r#"font-size="10" text-anchor="middle""#;
-            let (text, look) = match fitting {
-                Some(text) if row >= WORDY_LANE => (text, look.into()),
-                _ if bar.is_blamed => (&bar.labels[1], format!(r#"{look} fill="{RED}" {HALO}"#)),
-                _ => continue,
-            };
-            self.pen.text(((left + right) / 2.0, y + 3.5), &look, text)?;
+            let has_room = lane.height >= WORDY_LANE && is_free(&taken, bar.lane, (left, right));
+            if let Some(text) = fitting.filter(|_| has_room) {
+                self.caption((left, right), lane, "", text)?;
+            }
         }
         Ok(())
+    }
+
+    /// One that returns at once has some width too, but never so much that it meets the next.
+    fn ends(&self, bar: &Bar) -> (f64, f64) {
+        let margin = (self.unit_width() / 4.0).min(3.0);
+        (self.x(bar.from as f64) - margin, self.x(bar.until as f64) + margin)
+    }
+
+    fn caption(&mut self, ends: (f64, f64), lane: Lane, look: &str, text: &str) -> io::Result<()> {
+        let look = format!(r#"font-size="11" text-anchor="middle" {look}"#);
+        self.pen.text((f64::midpoint(ends.0, ends.1), lane.middle + 4.0), &look, text)
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 use std::io::{self, Write};
 
-use crate::record::view::looks::{INK, PALETTE, RED, Shape, Status, Stroke};
+use crate::record::view::looks::{BarKind, INK, PALETTE, RED, Shape, Status, Stroke};
 use crate::record::view::timeline::Kind;
 
 pub(super) type Point = (f64, f64);
@@ -100,6 +100,11 @@ impl Pen<'_> {
             self.0,
             r#"<rect x="{x:.1}" y="{y:.1}" width="{width:.1}" height="{height:.2}" {attributes}/>"#
         )
+    }
+
+    pub(super) fn bar(&mut self, a: Point, b: Point, kind: BarKind) -> io::Result<()> {
+        let look = kind.look();
+        self.rectangle(a, b, &format!(r#"fill="{}" {}"#, look.fill, stroke(look.edge)))
     }
 
     pub(super) fn circle(&mut self, at: Point, radius: f64, attributes: &str) -> io::Result<()> {
