@@ -7,7 +7,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-import { DESKTOP, folder, playTest, ringleader } from "./viewer.js";
+import { DESKTOP, folder, playTest, ringleader } from "./harness.js";
 
 const LAMPORT = "--algorithm lamport --ids 1,2";
 

@@ -13,7 +13,7 @@ import {
   ringleader,
   SMALL,
   viewerTest,
-} from "./viewer.js";
+} from "./harness.js";
 
 viewerTest(
   "each phase has its label, also where they follow closely",
@@ -100,9 +100,11 @@ viewerTest(
 );
 
 viewerTest("several remarks leave the story its room", async (open) => {
-  const faults = "--crash 3@9,3@21 --recover 3@10,3@22 --amnesia --run-for 48";
+  const faults = "--crash 2@19,3@21 --recover 2@20,3@22 --amnesia --run-for 64";
   draw(`elect --algorithm lease --ids 1,2,3 ${faults}`);
   const viewer = await open();
   assert.equal(await viewer.page.locator("#remarks a").count(), 2);
+  // The store knows again that it is the store as soon as it starts.
+  assert.match((await viewer.text("#remarks")) ?? "", /3 restarts .* restart, “holder” was 1 and/);
   assert.ok((await viewer.height("#story")) > 80 && (await viewer.height("#remarks")) > 50);
 });

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-import { DESKTOP, draw, folder, ringleader, viewerTest } from "./viewer.js";
+import { DESKTOP, draw, folder, ringleader, viewerTest } from "./harness.js";
 
 const RED = "#c0392b";
 const OLD_TRACES = fileURLToPath(new URL("../traces/v1", import.meta.url));
@@ -128,11 +128,8 @@ viewerTest("a message tells its text, and when it left and arrived", async (open
   for (const [faults, journey] of Object.entries(cases)) {
     draw(`elect --algorithm lcr --ids 1,2,3 ${faults}`);
     const viewer = await open();
-    const [x, y] = await viewer.spot(0.3, 0.125);
-    if (viewer.isPhone) await viewer.press("#diagram", [x, y]);
-    else await viewer.page.hover("#diagram", { position: { x, y } });
-    const lines = await viewer.page.locator("#tip div").allTextContents();
-    assert.deepEqual(lines, [probe, "From 1 to 2", journey]);
+    await viewer.pointAt("diagram", await viewer.spot(0.3, 0.125));
+    assert.deepEqual(await viewer.tip(), [probe, "From 1 to 2", journey]);
     const pixels = await viewer.pixels("diagram", await viewer.spot(1.4, 0.7), 16);
     ends.push(pixels.filter(([red, , blue]) => blue > red + 40).length);
   }

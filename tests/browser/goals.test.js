@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { assertAmong, draw, folder, viewerTest } from "./viewer.js";
+import { assertAmong, draw, folder, viewerTest } from "./harness.js";
 
 viewerTest("the names in a graph file label the map and the rows", async (open) => {
   writeFileSync(join(folder, "towns.txt"), "Oslo Bergen\nBergen Trondheim\nTrondheim Oslo\n");

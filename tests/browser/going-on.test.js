@@ -2,8 +2,10 @@
 
 /** @import { Viewer } from "./viewer.js" */
 import assert from "node:assert/strict";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 
-import { DESKTOP, ENDLESS, lcrWith, playTest } from "./viewer.js";
+import { DESKTOP, ENDLESS, folder, lcrWith, playTest } from "./harness.js";
 
 /** @param {Viewer} viewer */
 const notice = async (viewer) => (await viewer.text("#notice")) ?? "";
@@ -80,7 +82,7 @@ playTest("a failure that never terminates is shown with its loop", ENDLESS, asyn
 
 playTest(
   "after a handler hangs, the game goes on without that step",
-  `${lcrWith("hangs.sh", "[ $id != 3 ] || read -r never")} --ids 1,2,3 --step-limit 2`,
+  `${lcrWith("hangs.sh", "[ $id != 3 ] || read -r never")} --ids 1,2,3 --step-limit 10`,
   async (viewer) => {
     for (const label of ["Deliver 1 → 2", "Deliver 2 → 3"]) await viewer.move(label);
     assert.match(await notice(viewer), /^No step was taken: when process 3 .* started again\.$/);
@@ -141,13 +143,19 @@ playTest(
   [DESKTOP],
 );
 
+/** The probe of 3 gets no further than 2, in its second step, for as long as a file exists. */
+const HELD = lcrWith("held.sh", "while [ $id$origin = 23 ] && [ -e hold ]; do sleep 0.1; done");
+
 playTest(
   "a search shows its progress, and can be cancelled",
-  `${lcrWith("slow.sh", "sleep 0.2")} --nodes 12`,
+  `${HELD} --ids 1,2,3 --step-limit 600`,
   async (viewer) => {
+    writeFileSync(join(folder, "hold"), "");
     await viewer.press("#search");
     await viewer.page.getByText(/^Searching: [1-9][\d,]* of at most 200,000 states/).waitFor();
-    await viewer.pressAndWait("#cancel");
+    await Promise.all([viewer.page.waitForResponse(/cancel$/), viewer.press("#cancel")]);
+    rmSync(join(folder, "hold"));
+    await viewer.answered();
     assert.match(await notice(viewer), /^The search was cancelled after/);
     assert.ok(await viewer.page.isHidden("#cancel"));
   },

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 
-import { DESKTOP, draw, viewerTest } from "./viewer.js";
+import { DESKTOP, draw, viewerTest } from "./harness.js";
 
 viewerTest("HS steps from its start to its verdict", async (open) => {
   const report = draw("elect --ids 3,7,1,5,2");

@@ -1,18 +1,10 @@
 // The page stays readable and usable on small screens and with large runs.
 
-/** @import { Label, Point, Viewer } from "./viewer.js" */
+/** @import { Point, Viewer } from "./viewer.js" */
 import assert from "node:assert/strict";
 
-import { distance, overlaps } from "../../src/record/view/page/geometry.js";
-import { draw, PHONE, viewerTest } from "./viewer.js";
-
-/** @param {Label[]} labels */
-function assertNoneOverprints(labels) {
-  labels.forEach((label, nth) => {
-    const other = labels.slice(0, nth).find((it) => overlaps(it, label));
-    assert.equal(other?.text, undefined, `"${label.text}" prints over it`);
-  });
-}
+import { distance } from "../../src/record/view/page/geometry.js";
+import { assertNoneOverprints, draw, PHONE, viewerTest } from "./harness.js";
 
 /**
  * Moves fingers in straight lines, through the browser's own handling of touch.

@@ -3,7 +3,7 @@
 /** @import { Viewer } from "./viewer.js" */
 import assert from "node:assert/strict";
 
-import { algorithmsOf, DESKTOP, draw, viewerTest } from "./viewer.js";
+import { algorithmsOf, DESKTOP, draw, viewerTest } from "./harness.js";
 
 const IDS = [3, 7, 1, 5];
 
@@ -74,6 +74,13 @@ function assertLeaderAgrees(ends, counts, leader) {
   }
 }
 
+/** @type {(counts: Record<string, number>, history: object[]) => void} */
+function assertHistoryAgrees({ reads, writes, swaps = 0 }, history) {
+  const made = (/** @type {string} */ word) =>
+    history.filter((call) => Object.values(call).includes(word)).length;
+  assert.deepEqual([reads, writes, swaps], ["read", "write", "cas"].map(made));
+}
+
 viewerTest(
   "at the end of every algorithm, the marks, the panel, the log and the report agree",
   async (open, t) => {
@@ -99,6 +106,7 @@ viewerTest(
           assert.equal(counts.decided, IDS.length);
           return assert.ok(ends.every(({ standing }) => standing === `decided ${report.decided}`));
         }
+        if (report.history) return assertHistoryAgrees(counts, report.history);
         const outcome = `${report.leader} elected in round ${report.elected_round}`;
         assert.equal(await viewer.text("#outcome"), outcome);
         assert.equal(words.filter((word) => word === "leader").length, 1);
@@ -179,9 +187,6 @@ viewerTest("echo's tree is drawn apart from its waves", async (open) => {
   const viewer = await open("#at=9999");
   assert.equal((await viewer.counts())["tree links"], 3);
   const [from, to] = await viewer.points();
-  const [x, y] = [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
-  if (viewer.isPhone) await viewer.press("#map", [x, y]);
-  else await viewer.page.hover("#map", { position: { x, y } });
-  const lines = await viewer.page.locator("#tip div").allTextContents();
-  assert.deepEqual(lines, ["The parent of 1 is 2", "In the tree of 4"]);
+  await viewer.pointAt("map", [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2]);
+  assert.deepEqual(await viewer.tip(), ["The parent of 1 is 2", "In the tree of 4"]);
 });

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 
-import { assertAmong, DESKTOP, draw, ringleader, viewerTest } from "./viewer.js";
+import { assertAmong, DESKTOP, draw, ringleader, viewerTest } from "./harness.js";
 
 /** @type {(lines: string[], wanted: RegExp) => void} */
 const assertSome = (lines, wanted) => assert.match(lines.join("\n"), wanted);
@@ -17,8 +17,11 @@ viewerTest("a deferred message has its own fate, and not the one that woke it", 
   await viewer.seek(3);
   assertSome(await viewer.log(), /takes up test \(level 1, core 2-3:1\) from \d: rejected/);
   assert.doesNotMatch([...second, ...(await viewer.log())].join("\n"), /gets initiate [^;]*\d: /);
-  const { deferred, absorbed, merged, rejected, bounced } = await viewer.counts();
-  assert.deepEqual([deferred, absorbed, merged, rejected, bounced], [4, 2, 2, 2, undefined]);
+  const { deferred, absorbed, merged, rejected, reject, bounced } = await viewer.counts();
+  assert.deepEqual(
+    [deferred, absorbed, merged, rejected, reject, bounced],
+    [4, 2, 2, 1, 1, undefined],
+  );
 });
 
 viewerTest(

@@ -1,6 +1,6 @@
 //! When a run failed and what led to it, as the judge and the story tell.
 
-use super::looks::Status;
+use super::looks::{BarKind, Status};
 use super::timeline::{Failure, Remark, StoryLine, Timeline};
 use crate::model::event::{Event, EventKind};
 use crate::model::judge::{Judge, Limit, Ruling, Verdict};
@@ -49,6 +49,10 @@ impl Witness {
             (_, Some(_), Some(clash)) => clash,
             (_, None, _) => (timeline.end, self.story),
         };
+        let blamed = Vec::from_iter(timeline.operations.iter().filter(|bar| bar.is_blamed));
+        // The few operations that tell a failure need not be the first that went wrong.
+        let returned = blamed.iter().filter(|bar| bar.kind != BarKind::Unknown);
+        let time = returned.map(|bar| bar.until).fold(time, u64::max);
         let indices = ruling.involved.iter().filter_map(|&id| Some(world.index(id)? as usize));
         let story = story.finish().into_iter().map(|line| StoryLine {
             number: line.number,
@@ -57,11 +61,11 @@ impl Witness {
         });
         remarks.retain(|remark| remark.time <= time);
         remarks.drain(..remarks.len().saturating_sub(MOST_REMARKS));
-        let blamed = timeline.operations.iter().filter(|bar| bar.is_blamed);
+        remarks.extend(blamed.iter().map(|bar| bar.remark(timeline.unit)));
         Some(Failure {
             time,
             is_sudden: ruling.moment.is_some(),
-            since: (blamed.map(|bar| bar.from).min())
+            since: (blamed.iter().map(|bar| bar.from).min())
                 .or_else(|| indices.clone().filter_map(|it| held_since(timeline, it, time)).min())
                 .unwrap_or(time),
             loops_to: None,

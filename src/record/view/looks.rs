@@ -297,7 +297,7 @@ pub(super) struct Looks {
     pub(super) dots: BTreeMap<DotKind, DotLook>,
     marks: BTreeMap<FlightMark, MarkLook>,
     harms: BTreeMap<Harm, Stroke>,
-    pub(super) bars: BTreeMap<BarKind, BarLook>,
+    bars: BTreeMap<BarKind, BarLook>,
 }
 
 impl Looks {

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 
 use super::looks::BarKind;
+use super::timeline::Remark;
 use crate::model::event::{Event, EventKind};
 use crate::model::judge::{Judge, Verdict};
 use crate::model::report::Call;
@@ -17,6 +18,8 @@ pub(super) struct Bar {
     pub(super) lane: usize,
     pub(super) from: u64,
     pub(super) until: u64,
+    /// Whether its client has neither an answer nor a later call, so that it outlasts the run.
+    pub(super) is_open: bool,
     /// What fits on it if there is room, and the shortest that still says something.
     pub(super) labels: [String; 2],
     /// The whole of it, as a sentence.
@@ -28,6 +31,16 @@ pub(super) struct Bar {
 impl Bar {
     pub(super) fn drawn_as(&self) -> BarKind {
         if self.is_blamed { BarKind::Blamed } else { self.kind }
+    }
+
+    /// A link to its call.
+    pub(super) fn remark(&self, unit: &str) -> Remark {
+        let Self { text, from, until, .. } = self;
+        let times = match from == until || self.kind == BarKind::Unknown {
+            true => format!("{unit} {from}"),
+            false => format!("{unit}s {from}..{until}"),
+        };
+        Remark { time: *from, text: format!("{text} ({times}).") }
     }
 }
 
@@ -90,6 +103,7 @@ impl Operations {
                 lane: client as usize - 1,
                 from,
                 until: returned.or(next_call).unwrap_or(end),
+                is_open: returned.or(next_call).is_none(),
                 labels: labels(call, world.demand.keys > 1),
                 text: format!("Client {client} asks {process} to {}, {outcome}", call.operation()),
                 kind,

@@ -107,6 +107,35 @@ impl Drawn {
         }
     }
 
+    /// Each bar runs from a request to an answer by the process that was asked, or else is unknown.
+    fn check_operations(&self) -> BTreeSet<String> {
+        let steps = items(&self.timeline["steps"]).iter().zip(&self.steps);
+        let events = steps.flat_map(|(drawn, events)| events.iter().map(|it| (&drawn["time"], it)));
+        let calls = Vec::from_iter(events.clone().filter(|(_, it)| it["event"] == "request"));
+        let bars = items(&self.timeline["operations"]);
+        assert_eq!(bars.len(), calls.len());
+        let check = |(bar, (time, call)): (&Value, (&Value, &Value))| {
+            let (request, kind) = (&call["request"], bar["kind"].as_str().unwrap());
+            assert_eq!(
+                (&bar["from"], number(&bar["lane"]) + 1),
+                (time, number(&request["client"]))
+            );
+            let mut outputs = events.clone().filter(|(_, it)| it["process"] == call["process"]);
+            let answer = outputs.find(|(_, it)| {
+                [&it["output"]["respond"][0], &it["output"]["refuse"]].contains(&&request["id"])
+            });
+            match answer.filter(|_| kind != "unknown") {
+                Some((time, answer)) => {
+                    let is_refusal = answer["output"]["respond"].is_null();
+                    assert_eq!((&bar["until"], kind == "refused"), (time, is_refusal), "{bar}");
+                }
+                None => assert_eq!(kind, "unknown", "{bar}"),
+            }
+            format!("bar {kind}")
+        };
+        bars.iter().zip(calls).map(check).collect()
+    }
+
     /// Returns the names that it has checked.
     fn check_statuses(&self) -> BTreeSet<String> {
         let (mut known, mut names) = (HashMap::<usize, Known>::new(), BTreeSet::new());
@@ -207,7 +236,7 @@ impl Known {
 fn check(desk: &Desk, trace: &str, case: &str) -> BTreeSet<String> {
     println!("{case}");
     let drawn = Drawn::new(desk, trace);
-    &drawn.check_fates() | &drawn.check_statuses()
+    &(&drawn.check_fates() | &drawn.check_statuses()) | &drawn.check_operations()
 }
 
 fn assert_met(words: &BTreeSet<String>, wanted: &str) {
@@ -237,6 +266,7 @@ fn every_fate_and_status_of_every_algorithm_is_borne_out_by_the_trace() {
     }
     assert_met(&words, "swallowed, bounced, refused, rejected, later absorbed, later rejected");
     assert_met(&words, "taking part, standby, store, coordinator, searching, preempted, relay");
+    assert_met(&words, "bar read, bar write, bar swap, bar unknown");
 }
 
 #[test]

@@ -25,7 +25,7 @@ const count = () => run.operations.reduce((most, { lane }) => Math.max(most, lan
 const nameOfLane = (lane) => `client ${lane + 1}`;
 
 /** The room that the lanes' names need in the margin. */
-export const laneMargin = () => (count() ? 12 + 7 * nameOfLane(count() - 1).length : 0);
+export const laneMargin = () => (count() ? 16 + 7 * nameOfLane(count() - 1).length : 0);
 
 /** @param {number} room The height of the whole diagram. */
 export const heightOfLanes = (room) => Math.min(count() * LANE, 0.4 * room);
@@ -57,16 +57,17 @@ export function drawOperations(ctx, grid, top) {
   const names = new Labels(ctx, { left: 0, top: 0, width: last, height: grid.box.top + 2 });
   for (const lane of new Set([...blamed, ...lanes.keys()])) {
     const style = blamed.has(lane) ? BLAMED : { colour: MUTED };
-    names.place([nameOfLane(lane)], (w) => [[area.left - 3 - w / 2, lanes[lane].middle]], style);
+    names.place([nameOfLane(lane)], (w) => [[area.left - 5 - w / 2, lanes[lane].middle]], style);
   }
 
   // One that returns at once has some width too, but never so much that it meets the next.
   const margin = Math.min((grid.x(1) - grid.x(0)) / 4, 3);
   const placed = run.operations
-    .filter(({ from, until }) => grid.x(until) >= area.left && grid.x(from) <= last)
+    .filter((it) => (it.is_open || grid.x(it.until) >= area.left) && grid.x(it.from) <= last)
     .sort((a, b) => Number(a.is_blamed) - Number(b.is_blamed))
     .map((bar) => {
-      const [{ left, width }, lane] = [grid.stretch(bar), lanes[bar.lane]];
+      const { left, width } = grid.stretch(bar.is_open ? { ...bar, until: null } : bar);
+      const lane = lanes[bar.lane];
       const box = boxAround(
         [left + width / 2, lane.middle],
         width + 2 * margin,
@@ -95,14 +96,18 @@ function writeOn(placed, labels, area) {
   const middleOf = ({ left, top, width, height }) => [left + width / 2, top + height / 2];
   for (const { bar, box } of blamed) {
     const style = { ...BLAMED, size: 11 };
-    const width = labels.width(bar.labels[0], style) + 2;
-    const beside = [box.left + box.width + 4, box.left - 4 - width]
-      .filter((left) => width > box.width && left >= area.left)
-      .filter((left) => left + width <= area.left + area.width)
-      .map((left) => ({ ...box, left, width }));
-    const place = beside.find(isFree) ?? box;
+    const [words, last] = [bar.labels[0], area.left + area.width];
+    // A pointer keeps it from being taken for the label of a bar that it lies over.
+    const width = labels.width(`◂${words}`, style) + 2;
+    // The left comes first, since all that is later than the moment shown is faded.
+    const beside = [
+      { text: `${words}▸`, place: { ...box, left: box.left - 2 - width, width } },
+      { text: `◂${words}`, place: { ...box, left: box.left + box.width + 2, width } },
+    ].find(({ place }) => place.left >= area.left && place.left + width <= last && isFree(place));
+    const fits = labels.width(words, style) + 2 <= box.width;
+    const { text, place } = beside && !fits ? beside : { text: words, place: box };
     taken.push(place);
-    labels.write(bar.labels[0], middleOf(place), style);
+    labels.write(text, middleOf(place), style);
   }
   const style = { size: 10, hasHalo: false };
   for (const { bar, box, lane } of placed) {

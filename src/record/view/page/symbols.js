@@ -70,7 +70,8 @@ export function fillBox(ctx, { left, top, width, height }, colour) {
 export function drawBar(ctx, box, kind) {
   const { fill, edge } = run.looks.bars[kind];
   fillBox(ctx, box, fill);
-  beginStroke(ctx, edge);
+  // A thin bar would be all edge.
+  beginStroke(ctx, { ...edge, width: Math.min(edge.width, box.height / 5) });
   ctx.strokeRect(box.left, box.top, box.width, box.height);
 }
 

@@ -250,6 +250,7 @@ export interface Operation {
   lane: number;
   from: number;
   until: number;
+  is_open: boolean;
   labels: [string, string];
   text: string;
   kind: string;

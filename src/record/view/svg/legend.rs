@@ -1,10 +1,11 @@
 //! The legend, with only what occurs.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 
 use super::pen::{Pen, Point, dashes, pause_tint, width_of};
 use crate::record::view::looks::{BarKind, INK, PALETTE, Shape, Status};
+use crate::record::view::operations::Bar;
 use crate::record::view::timeline::Timeline;
 
 const LEFT: f64 = 16.0;
@@ -49,7 +50,8 @@ impl<'a> Legend<'a> {
         let mut legend = Self { timeline, entries: Vec::new(), height: 0.0 };
         legend.flow(kinds.chain(extras).chain(symbols), width);
         let paused = pauses.first().map(|_| (Sample::Paused, "paused"));
-        let bars = looks.bars.iter().map(|(&kind, look)| (Sample::Bar(kind), look.name));
+        let bars = BTreeSet::from_iter(timeline.operations.iter().map(Bar::drawn_as));
+        let bars = bars.into_iter().map(|kind| (Sample::Bar(kind), kind.look().name));
         legend.flow(rows.chain(paused).chain(bars), width);
         legend
     }

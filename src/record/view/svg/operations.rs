@@ -78,12 +78,21 @@ impl Diagram<'_> {
         for bar in blamed {
             let (text, (left, right)) = (&bar.labels[0], self.ends(bar));
             let width = SMALL * BOLD * width_of(text);
-            let beside = [(right + 3.0, right + 3.0 + width), (left - 3.0 - width, left - 3.0)];
-            let mut places = beside.into_iter().filter(|it| it.0 >= self.left && it.1 <= WIDTH);
-            let place = places.find(|&it| width > right - left && is_free(&taken, bar.lane, it));
-            let place = place.unwrap_or((left, right));
+            // A pointer keeps it from being taken for the label of a bar that it lies over.
+            let reach = 3.0 + width + width_of("◂");
+            let beside = [
+                ((right + 3.0, right + reach), format!("◂{text}")),
+                ((left - reach, left - 3.0), format!("{text}▸")),
+            ];
+            let mut places = beside.into_iter().filter(|&(it, _)| {
+                width > right - left
+                    && it.0 >= self.left
+                    && it.1 <= WIDTH
+                    && is_free(&taken, bar.lane, it)
+            });
+            let (place, text) = places.next().unwrap_or(((left, right), text.clone()));
             taken.push((bar.lane, place));
-            self.caption(place, lanes[bar.lane], &format!("{red} {HALO}"), text)?;
+            self.caption(place, lanes[bar.lane], &format!("{red} {HALO}"), &text)?;
         }
         for bar in others {
             let ((left, right), lane) = (self.ends(bar), lanes[bar.lane]);
@@ -99,7 +108,8 @@ impl Diagram<'_> {
     /// One that returns at once has some width too, but never so much that it meets the next.
     fn ends(&self, bar: &Bar) -> (f64, f64) {
         let margin = (self.unit_width() / 4.0).min(3.0);
-        (self.x(bar.from as f64) - margin, self.x(bar.until as f64) + margin)
+        let right = if bar.is_open { self.x(f64::MAX) } else { self.x(bar.until as f64) + margin };
+        (self.x(bar.from as f64) - margin, right)
     }
 
     fn caption(&mut self, ends: (f64, f64), lane: Lane, look: &str, text: &str) -> io::Result<()> {
