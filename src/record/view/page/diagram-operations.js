@@ -85,7 +85,7 @@ export function drawOperations(ctx, grid, top) {
 }
 
 /**
- * Those that show a failure are always named in full: beside the bar, if not on it.
+ * Those that show a failure get the room first, and their words may stand beside them.
  * @type {(placed: Placed[], labels: Labels, area: Box) => void}
  */
 function writeOn(placed, labels, area) {
@@ -94,20 +94,25 @@ function writeOn(placed, labels, area) {
   const isFree = (/** @type {Box} */ box) => !taken.some((it) => overlaps(it, box));
   /** @type {(box: Box) => Point} */
   const middleOf = ({ left, top, width, height }) => [left + width / 2, top + height / 2];
-  for (const { bar, box } of blamed) {
-    const style = { ...BLAMED, size: 11 };
-    const [words, last] = [bar.labels[0], area.left + area.width];
-    // A pointer keeps it from being taken for the label of a bar that it lies over.
-    const width = labels.width(`◂${words}`, style) + 2;
-    // The left comes first, since all that is later than the moment shown is faded.
-    const beside = [
+  const bold = { ...BLAMED, size: 11 };
+  /**
+   * A pointer keeps a label from being taken for that of a bar that it lies over. The left comes
+   * first, since all that is later than the moment shown is faded.
+   * @type {(words: string, box: Box) => { text: string, place: Box }[]}
+   */
+  const placesFor = (words, box) => {
+    if (labels.width(words, bold) + 2 <= box.width) return [{ text: words, place: box }];
+    const [width, last] = [labels.width(`◂${words}`, bold) + 2, area.left + area.width];
+    return [
       { text: `${words}▸`, place: { ...box, left: box.left - 2 - width, width } },
       { text: `◂${words}`, place: { ...box, left: box.left + box.width + 2, width } },
-    ].find(({ place }) => place.left >= area.left && place.left + width <= last && isFree(place));
-    const fits = labels.width(words, style) + 2 <= box.width;
-    const { text, place } = beside && !fits ? beside : { text: words, place: box };
-    taken.push(place);
-    labels.write(text, middleOf(place), style);
+    ].filter(({ place }) => place.left >= area.left && place.left + width <= last && isFree(place));
+  };
+  for (const { bar, box } of blamed) {
+    const [best] = bar.labels.flatMap((words) => placesFor(words, box));
+    if (!best) continue;
+    taken.push(best.place);
+    labels.write(best.text, middleOf(best.place), bold);
   }
   const style = { size: 10, hasHalo: false };
   for (const { bar, box, lane } of placed) {

@@ -101,8 +101,10 @@ export class Diagram extends Picture {
   closeInOnFailure() {
     if (!run.failure?.is_sudden || lastPlace < 2 * CLOSE_UP) return;
     const [first, last] = [run.failure.since, run.failure.time].map((it) => this.placeOf(it, 0)[0]);
-    const width = Math.max(CLOSE_UP / length(), (last - first) / 0.7);
-    this.across.set(last - 0.25 * width, 1 / width);
+    // The last operation of a store's failure may need room for its words on the right.
+    const after = run.operations.length > 0 ? 0.38 : 0.25;
+    const width = Math.max(CLOSE_UP / length(), (last - first) / (0.95 - after));
+    this.across.set(last + (after - 0.5) * width, 1 / width);
   }
 
   revealNow() {

@@ -53,6 +53,20 @@ fn lanes(timeline: &Timeline, blamed: &BTreeSet<usize>) -> Vec<Lane> {
     (0..all).map(lane).collect()
 }
 
+/// On a bar if the words fit, and else beside it. There a pointer keeps them from being taken for the
+/// label of a bar that they lie over.
+fn places_for(text: &str, (left, right): (f64, f64)) -> Vec<((f64, f64), String)> {
+    let width = SMALL * BOLD * width_of(text);
+    if width <= right - left {
+        return vec![((left, right), text.into())];
+    }
+    let reach = 3.0 + width + width_of("◂");
+    vec![
+        ((right + 3.0, right + reach), format!("◂{text}")),
+        ((left - reach, left - 3.0), format!("{text}▸")),
+    ]
+}
+
 impl Diagram<'_> {
     /// Those that show a failure are drawn last, and get the room for their words first.
     pub(super) fn operations(&mut self) -> io::Result<()> {
@@ -76,23 +90,15 @@ impl Diagram<'_> {
             !taken.iter().any(|&(it, ends)| it == lane && ends.0 < right && left < ends.1)
         };
         for bar in blamed {
-            let (text, (left, right)) = (&bar.labels[0], self.ends(bar));
-            let width = SMALL * BOLD * width_of(text);
-            // A pointer keeps it from being taken for the label of a bar that it lies over.
-            let reach = 3.0 + width + width_of("◂");
-            let beside = [
-                ((right + 3.0, right + reach), format!("◂{text}")),
-                ((left - reach, left - 3.0), format!("{text}▸")),
-            ];
-            let mut places = beside.into_iter().filter(|&(it, _)| {
-                width > right - left
-                    && it.0 >= self.left
-                    && it.1 <= WIDTH
-                    && is_free(&taken, bar.lane, it)
+            let ends = self.ends(bar);
+            let mut places = bar.labels.iter().flat_map(|text| places_for(text, ends));
+            let best = places.find(|&(it, _)| {
+                it == ends || it.0 >= self.left && it.1 <= WIDTH && is_free(&taken, bar.lane, it)
             });
-            let (place, text) = places.next().unwrap_or(((left, right), text.clone()));
-            taken.push((bar.lane, place));
-            self.caption(place, lanes[bar.lane], &format!("{red} {HALO}"), &text)?;
+            if let Some((place, text)) = best {
+                taken.push((bar.lane, place));
+                self.caption(place, lanes[bar.lane], &format!("{red} {HALO}"), &text)?;
+            }
         }
         for bar in others {
             let ((left, right), lane) = (self.ends(bar), lanes[bar.lane]);
