@@ -191,7 +191,7 @@ struct ProtocolsPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/search.md")]
-struct Searching;
+struct SearchPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/stores.md")]

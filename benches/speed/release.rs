@@ -1,4 +1,4 @@
-//! The whole program beside that of release 1.1.0, on a quiet machine and on a busy one.
+//! The whole program beside that of release 1.2.0, on a quiet machine and on a busy one.
 
 use std::hint::spin_loop;
 use std::path::{Path, PathBuf};
@@ -20,28 +20,31 @@ enum Load {
 
 /// Each has its name, its command, its load, and the most that it may take of the release's time.
 const ROWS: [(&str, &str, Load, f64); 9] = [
-    ("release", "elect --nodes 1000", Load::Quiet, 0.85),
-    ("release", "elect --nodes 4096", Load::Quiet, 1.05),
+    ("release", "elect --nodes 1000", Load::Quiet, 1.0),
+    ("release", "elect --nodes 4096", Load::Quiet, 1.0),
     ("release", "elect --nodes 1000", Load::BusyLoops, 1.5),
     ("release", "elect --nodes 1000", Load::TwoAtOnce, 1.2),
     ("release", "elect --nodes 1000", Load::OneCore, 1.2),
-    ("release-sim", "check --algorithm hs --nodes 8", Load::Quiet, 1.05),
-    ("release-sim", "search --algorithm raft --nodes 5 --chaos --seeds 5000", Load::Quiet, 1.05),
-    ("release-sim", "elect --nodes 1000000 --engine sim", Load::Quiet, 1.25),
-    ("release-large", "elect --nodes 30000", Load::Quiet, 0.85),
+    ("release-sim", "check --algorithm hs --nodes 9", Load::Quiet, 1.0),
+    ("release-sim", SEARCH, Load::Quiet, 0.65),
+    ("release-sim", "elect --nodes 1000000 --engine sim", Load::Quiet, 0.55),
+    ("release-large", "elect --nodes 30000", Load::Quiet, 1.0),
 ];
+
+/// The two programs draw different faults for `--chaos`. With given faults they run the same schedules.
+const SEARCH: &str = "search --algorithm raft --nodes 5 --seeds 10000 --run-for 400 \
+                      --crash 1@40 --recover 1@90 --partition 2,3@60..120";
 
 pub fn rows(wanted: &dyn Fn(&str) -> bool) {
     for (_, command, load, most) in ROWS.into_iter().filter(|row| wanted(row.0)) {
-        let programs =
-            [env!("CARGO_BIN_EXE_ringleader").into(), released_program("1.1.0", "985e1e3")];
+        let programs = [env!("CARGO_BIN_EXE_ringleader").into(), released_program()];
         let pair = |seed| programs.each_ref().map(|program| run(program, command, seed, load));
         let pairs = Vec::from_iter((0..RINGS).map(pair));
         let [ours, theirs] = [0, 1].map(|side| {
             let seconds = median(pairs.iter().map(|pair| pair[side].0));
             format!("{seconds:.3} s, {:.1} MiB", median(pairs.iter().map(|pair| pair[side].1)))
         });
-        println!("{command} ({load:?}): {ours}; 1.1.0: {theirs}");
+        println!("{command} ({load:?}): {ours}; 1.2.0: {theirs}");
         let ratio = median(pairs.iter().map(|[ours, theirs]| ours.0 / theirs.0));
         verdict(&format!("{ratio:.2}x its time"), &format!("at most {most}x"), ratio <= most);
     }
@@ -89,8 +92,9 @@ fn run(program: &Path, arguments: &str, seed: u64, load: Load) -> (f64, f64) {
 }
 
 /// Built from this repository's history, the first time that it is needed.
-pub fn released_program(version: &str, commit: &str) -> PathBuf {
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("release-{version}"));
+pub fn released_program() -> PathBuf {
+    let commit = "afa7403";
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("release-1.2.0");
     let program = root.join("bin/ringleader");
     if !program.exists() {
         let repository = concat!("file://", env!("CARGO_MANIFEST_DIR"));

@@ -193,6 +193,26 @@ impl Plan {
     }
 }
 
+/// The settings that mean nothing to this protocol, each with the words that refuse it.
+pub(crate) fn ignored(description: &Description) -> Vec<(&'static str, &'static str)> {
+    let (features, spec) = (&description.features, Spec::of(description.goal));
+    let has_initiators = description.is_initiated || features.is_wakeable;
+    let no_lock = "is no lock, so it takes no entries, hold or think";
+    let no_store = "is no store, so it takes no clients, operations or keys";
+    let all = [
+        ("initiators", has_initiators, "takes no initiators: every process starts"),
+        ("timeout", features.has_timeouts, "takes no timeout: it waits for ever"),
+        ("entries", spec.has_clients, no_lock),
+        ("hold", spec.has_clients, no_lock),
+        ("think", spec.has_clients || spec.is_store, no_lock),
+        ("clients", spec.is_store, no_store),
+        ("operations", spec.is_store, no_store),
+        ("keys", spec.is_store, no_store),
+        ("diameter", features.knows_diameter, "takes no diameter: it needs none"),
+    ];
+    all.into_iter().filter(|&(_, is_used, _)| !is_used).map(|(name, _, why)| (name, why)).collect()
+}
+
 /// Refuses the options that would otherwise be ignored.
 fn check_honoured(
     description: &Description,
@@ -200,44 +220,29 @@ fn check_honoured(
     clock: Clock,
 ) -> Result<(), Error> {
     let Description { name, features, .. } = description;
-    let has_workload = settings.entries.is_some()
-        || settings.hold.is_some()
-        || (settings.think.is_some() && !Spec::of(description.goal).is_store);
-    let has_demand = settings.clients.is_some() || settings.operations.or(settings.keys).is_some();
-    for (is_ignored, why) in [
-        (
-            !settings.initiators.is_empty() && !description.is_initiated && !features.is_wakeable,
-            "takes no initiators: every process starts",
-        ),
-        (
-            settings.timeout.is_some() && !features.has_timeouts,
-            "takes no timeout: it waits for ever",
-        ),
-        (
-            has_workload && !Spec::of(description.goal).has_clients,
-            "is no lock, so it takes no entries, hold or think",
-        ),
-        (
-            has_demand && !Spec::of(description.goal).is_store,
-            "is no store, so it takes no clients, operations or keys",
-        ),
-        (
-            Spec::of(description.goal).is_store
-                && (description.is_initiated || features.is_wakeable),
+    let given = [
+        ("initiators", !settings.initiators.is_empty()),
+        ("timeout", settings.timeout.is_some()),
+        ("entries", settings.entries.is_some()),
+        ("hold", settings.hold.is_some()),
+        ("think", settings.think.is_some()),
+        ("clients", settings.clients.is_some()),
+        ("operations", settings.operations.is_some()),
+        ("keys", settings.keys.is_some()),
+        ("diameter", settings.diameter.is_some()),
+    ];
+    let refuse = |why| Err(Error::invalid(format!("{name} {why}")));
+    if let Some((_, why)) = ignored(description).iter().find(|it| given.contains(&(it.0, true))) {
+        return refuse(*why);
+    }
+    let spec = Spec::of(description.goal);
+    if spec.is_store && (description.is_initiated || features.is_wakeable) {
+        return refuse(
             "is a store, so all its processes must start, and it can have no initiators",
-        ),
-        (
-            Spec::of(description.goal).needs_invariants && !description.has_invariants,
-            "has a goal of its own and states no invariant, so nothing would judge it",
-        ),
-        (
-            settings.diameter.is_some() && !features.knows_diameter,
-            "takes no diameter: it needs none",
-        ),
-    ] {
-        if is_ignored {
-            return Err(Error::invalid(format!("{name} {why}")));
-        }
+        );
+    }
+    if spec.needs_invariants && !description.has_invariants {
+        return refuse("has a goal of its own and states no invariant, so nothing would judge it");
     }
     for (option, &argument) in &settings.options {
         let parameter = features.parameters.iter().find(|it| it.name == option);

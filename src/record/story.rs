@@ -8,6 +8,7 @@ use crate::driver::Recorder;
 use crate::model::event::{Event, EventKind, Stop};
 use crate::model::judge::{Spec, Verdict};
 use crate::model::report::Report;
+use crate::model::report::words::count;
 use crate::model::scenario::Clock;
 use crate::protocol::{Goal, Id, Mark, Names, Output, Port};
 
@@ -285,7 +286,8 @@ impl Narrator {
         let (names, mut lines, mut before) = (self.story.names.clone(), Vec::new(), (0, None));
         for Line { number, time, process, text } in self.story.finish() {
             if number > before.0 + 1 {
-                lines.push(format!("     ({} lines left out)", number - before.0 - 1));
+                let left_out = count((number - before.0 - 1) as u64, "line", "lines");
+                lines.push(format!("     ({left_out} left out)"));
                 before.1 = None;
             }
             let aside = report.pace.aside(time);

@@ -118,10 +118,8 @@ export function assertNoneOverprints(labels) {
  * @param {string} command
  */
 export function algorithmsOf(command) {
-  const help = ringleader(`${command} --help`)
-    .split(/\n *--algorithm </)[1]
-    .split(/\n *--[a-z]/)[0];
-  return [...help.matchAll(/^ *- ([a-z-]+):/gm)].map((match) => match[1]);
+  const help = ringleader(`${command} --help`).split("Algorithms:\n")[1].split("\n\n")[0];
+  return [...help.matchAll(/^ {2}([a-z-]+) /gm)].map((match) => match[1]);
 }
 
 /** @type {Map<Screen, Viewer>} A new tab takes far longer than a new page in an old one. */

@@ -70,7 +70,9 @@ const ODD_VALUES: [&str; 27] = [
 
 /// Each flag that takes a value, read from the help so that no new one is missed.
 fn flags(command: &str) -> Vec<String> {
-    let help = run(&format!("{command} --help")).exits(0).stdout;
+    let choose = if command == "compare" { "--algorithms" } else { "--algorithm" };
+    let all = algorithms(command).into_iter().map(|name| format!(" {choose} {name}"));
+    let help = run(&format!("{command} --help{}", String::from_iter(all))).exits(0).stdout;
     let flag =
         |line: &str| Some(line.trim().split_once(" <")?.0.split(' ').next_back()?.to_owned());
     let mut flags: Vec<String> =

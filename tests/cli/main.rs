@@ -37,9 +37,8 @@ const PROGRAM: &str = env!("CARGO_BIN_EXE_ringleader");
 /// The names that a command's help offers for `--algorithm`, so that no new one is missed.
 fn algorithms(command: &str) -> Vec<String> {
     let help = run(&format!("{command} --help")).exits(0).stdout;
-    let listed = help.split("Possible values:").nth(1).unwrap().split("\n\n").next().unwrap();
-    let name = |line: &str| Some(line.trim().strip_prefix("- ")?.split_once(':')?.0.to_owned());
-    listed.lines().filter_map(name).collect()
+    let listed = help.split("Algorithms:\n").nth(1).unwrap().split("\n\n").next().unwrap();
+    listed.lines().map(|line| line.split_whitespace().next().unwrap().to_owned()).collect()
 }
 
 fn project_file(path: &str) -> PathBuf {

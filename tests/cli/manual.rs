@@ -138,7 +138,7 @@ fn the_short_help_fits_on_two_screens_and_the_long_one_says_what_a_flag_applies_
         let help = run(&format!("{command} -h")).exits(0).stdout;
         assert!(help.lines().count() <= 54, "{help}");
     }
-    let help = run("check --help").exits(0).stdout;
+    let help = run("check --algorithm lease --help").exits(0).stdout;
     let heading_of = |flag: &str| {
         let (before, _) = help.split_once(&format!("\n      {flag} <"))?;
         before.lines().rfind(|line| line.starts_with(char::is_uppercase))
@@ -147,6 +147,23 @@ fn the_short_help_fits_on_two_screens_and_the_long_one_says_what_a_flag_applies_
     assert_eq!(heading_of("--max-restarts"), Some("Checks without a clock:"));
     assert_eq!(heading_of("--lease"), Some("For lease, fenced-lease, redlock:"));
     assert_eq!(heading_of("--loss"), None);
+}
+
+#[test]
+fn the_long_help_leaves_out_what_does_not_apply_to_the_algorithm() {
+    let flags = ["--pre-vote", "--graph", "--entries", "--clients", "--wins", "--jump", "--crash"];
+    for (choice, expected) in [
+        ("", "--graph --entries --clients --wins --jump --crash"),
+        ("--algorithm hs", "--wins --crash"),
+        ("--algorithm ghs", "--graph --crash"),
+        ("--algorithm lamport", "--entries --crash"),
+        ("--algorithm=raft-log", "--pre-vote --clients --crash"),
+        ("--algorithm lease", "--jump --crash"),
+    ] {
+        let help = run(&format!("run {choice} --help")).exits(0).stdout;
+        let shown = flags.into_iter().filter(|flag| help.contains(&format!("\n      {flag}")));
+        assert_eq!(Vec::from_iter(shown).join(" "), expected, "{choice}");
+    }
 }
 
 #[test]

@@ -97,12 +97,10 @@ fn safety_only_ignores_the_end_but_needs_something_to_happen() {
 #[test]
 fn a_pass_counts_what_happened_and_not_what_was_scheduled() {
     let findings = chaos(Scenario::new(1..=3), 60).run(Raft::new).unwrap();
-    let counts = reached(&findings);
-    assert_eq!((counts.len(), counts["a process led"]), (12, 60));
-    assert!(
-        counts.iter().all(|(&name, &runs)| name == "a process led" || (1..60).contains(&runs)),
-        "{counts:?}"
-    );
+    let mut counts = reached(&findings);
+    assert_eq!((counts.len(), counts.remove("a process led")), (12, Some(60)));
+    assert_eq!(counts.remove("jump struck"), Some(0), "Raft never reads its clock");
+    assert!(counts.values().all(|runs| (1..60).contains(runs)), "{counts:?}");
 
     // The lock is done long before this cut, and a lone client has no rival.
     let idle =

@@ -9,6 +9,8 @@ mod run;
 mod search;
 mod traces;
 
+use std::ffi::OsString;
+
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use clap_complete::Shell;
 
@@ -79,9 +81,10 @@ fn wants_mpi() -> bool {
 }
 
 fn carry_out(mut algorithms: Algorithms, ranks: &Ranks) -> Result<Verdict, Problem> {
-    start_programs(&mut algorithms)?;
-    let mut grammar = grammar(&algorithms)?;
-    read_round(&grammar)?;
+    let words = Vec::from_iter(std::env::args_os().skip(1));
+    start_programs(&mut algorithms, &words)?;
+    let mut grammar = grammar(&algorithms, &words)?;
+    read_round(&grammar, &words)?;
     let matches = match grammar.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => matches,
         Err(complaint) => {
@@ -110,13 +113,13 @@ fn carry_out(mut algorithms: Algorithms, ranks: &Ranks) -> Result<Verdict, Probl
 }
 
 /// Starts what `--exec` names, if the subcommand takes it.
-fn start_programs(algorithms: &mut Algorithms) -> Result<(), Problem> {
-    let (words, grammar): (Vec<_>, _) = (std::env::args_os().skip(1).collect(), Cli::command());
+fn start_programs(algorithms: &mut Algorithms, words: &[OsString]) -> Result<(), Problem> {
+    let grammar = Cli::command();
     let command = words.first().and_then(|name| grammar.find_subcommand(name));
     if !command.is_some_and(|it| it.get_arguments().any(|arg| arg.get_id() == "exec")) {
         return Ok(());
     }
-    for entry in choice::start(&words)? {
+    for entry in choice::start(words)? {
         let (name, proper) = (entry.name(), entry.spec().command);
         if (words[0] == "elect" || words[0] == "mutex") && words[0] != proper {
             let goal = serde_json::json!(entry.description.goal);
@@ -128,17 +131,16 @@ fn start_programs(algorithms: &mut Algorithms) -> Result<(), Problem> {
 }
 
 /// Reads `--round`, if the subcommand takes it and no algorithm's own option hides it.
-fn read_round(grammar: &clap::Command) -> Result<(), Problem> {
-    let words = Vec::from_iter(std::env::args_os().skip(1));
+fn read_round(grammar: &clap::Command, words: &[OsString]) -> Result<(), Problem> {
     let command = words.first().and_then(|name| grammar.find_subcommand(name));
     let is_ours = |arg: &clap::Arg| arg.get_id() == "round" && arg.get_long() == Some("round");
     match command.is_some_and(|it| it.get_arguments().any(is_ours)) {
-        true => Round::read_ahead(&words),
+        true => Round::read_ahead(words),
         false => Ok(()),
     }
 }
 
-fn grammar(algorithms: &Algorithms) -> Result<clap::Command, Problem> {
+fn grammar(algorithms: &Algorithms, words: &[OsString]) -> Result<clap::Command, Problem> {
     let own_examples = |command: clap::Command| {
         let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         let own = format!("  {} ", terminal::program_name());
@@ -156,7 +158,7 @@ fn grammar(algorithms: &Algorithms) -> Result<clap::Command, Problem> {
         };
         algorithms
             .furnish(command.clone(), takes)
-            .map(help::shorten)
+            .map(|command| help::fit(command, algorithms, words))
             .map_err(|it| problem = Some(it))
             .unwrap_or(command)
     });

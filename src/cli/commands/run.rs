@@ -85,7 +85,8 @@ struct Run {
     timeouts: Timeouts,
     #[command(flatten)]
     round: Round,
-    /// What runs the processes
+    /// What runs the processes: a thread each, with a barrier between rounds (lockstep) or without
+    /// (free), one thread for all (sim), or the ranks of an MPI job
     #[arg(long, value_name = "NAME", default_value = "lockstep", help_heading = "Run")]
     engine: EngineName,
     /// The milliseconds that stand for a round on the free engine [default: 1]

@@ -47,6 +47,11 @@ impl Algorithms {
         Ok(())
     }
 
+    /// Those that a user's own program has added.
+    pub fn own(&self) -> &[Entry] {
+        &self.entries[self.first_own..self.first_started]
+    }
+
     /// Those that `--exec` has started, in the order given.
     pub fn programs(&self) -> &[Entry] {
         &self.entries[self.first_started..]
@@ -89,20 +94,16 @@ impl Algorithms {
         // One that cannot be checked is not offered, but whoever names it is told what it lacks.
         let is_hidden =
             |entry: &Entry| command.get_name() == "check" && entry.code.hashing().is_none();
-        let name = |entry: &Entry| {
-            PossibleValue::new(entry.name()).help(entry.facts.about).hide(is_hidden(entry))
-        };
+        let name = |entry: &Entry| PossibleValue::new(entry.name()).hide(is_hidden(entry));
         let names: Vec<PossibleValue> = taken().map(name).collect();
         let is_compare = command.get_arguments().any(|arg| arg.get_id() == "algorithms");
         let id = if is_compare { "algorithms" } else { "algorithm" };
         command = command.mut_arg(id, |arg| arg.value_parser(PossibleValuesParser::new(names)));
 
-        let (built_in, own) = self.entries.split_at(self.first_own);
-        for entry in built_in.iter().filter(|entry| takes(entry)) {
+        for entry in self.entries[..self.first_own].iter().filter(|entry| takes(entry)) {
             command = add_options(command, entry, is_compare)?;
         }
-        let own = &own[..self.first_started - self.first_own];
-        let own = || own.iter().filter(|entry| takes(entry)).chain(self.programs());
+        let own = || self.own().iter().filter(|entry| takes(entry)).chain(self.programs());
         let options = own().flat_map(|entry| entry.description.features.parameters);
         command = options.fold(command, |command, option| hide(command, option.name));
         own().try_fold(command, |command, entry| add_options(command, entry, is_compare))
@@ -136,7 +137,7 @@ impl Algorithms {
     }
 }
 
-fn has_option(entry: &Entry, name: &str) -> bool {
+pub fn has_option(entry: &Entry, name: &str) -> bool {
     entry.description.features.parameters.iter().any(|it| it.name == name)
 }
 
@@ -195,6 +196,11 @@ fn add_options(mut command: Command, entry: &Entry, takes_list: bool) -> Result<
 /// How the id of an option's flag begins. The space sets it apart from those of the fixed flags.
 fn kind(parameter: &Parameter) -> &'static str {
     if parameter.number.is_some() { "number " } else { "switch " }
+}
+
+/// Whether this flag is an option of some algorithm.
+pub fn is_option(arg: &Arg) -> bool {
+    arg.get_id().as_str().contains(' ')
 }
 
 fn id(entry: &Entry, parameter: &Parameter) -> String {

@@ -97,7 +97,7 @@ fn is_interpreter(word: &str) -> bool {
 }
 
 /// From both `--flag VALUE` and `--flag=VALUE`.
-pub(super) fn values_of(flag: &str, arguments: &[OsString]) -> Vec<String> {
+pub fn values_of(flag: &str, arguments: &[OsString]) -> Vec<String> {
     let mut words = arguments.iter().map(|it| it.to_string_lossy()).take_while(|it| it != "--");
     let mut values = Vec::new();
     while let Some(word) = words.next() {

@@ -12,10 +12,10 @@ use crate::{Chaos, Engine, Id, Order, Shape, Wins};
 
 /// An enum for clap beside one of the library's, whose public traits must not include clap's.
 macro_rules! names {
-    ($name:ident for $library:ident { $($(#[$help:meta])* $variant:ident),* $(,)? }) => {
+    ($name:ident for $library:ident { $($variant:ident),* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
         pub enum $name {
-            $($(#[$help])* $variant),*
+            $($variant),*
         }
 
         impl From<$name> for $library {
@@ -30,36 +30,10 @@ macro_rules! names {
 
 names!(OrderName for Order { Random, Ascending, Descending, BitReversal });
 names!(ShapeName for Shape { Ring, Line, Star, Tree, Grid, Hypercube, Complete, Random });
-names!(LayoutName for Layout {
-    /// A link on each line
-    Edges,
-    /// The number of processes, of links or of both, and then a link on each line
-    CountedEdges,
-    /// An adjacency matrix, perhaps after its size and the ids
-    Matrix,
-    /// On each line a process, and then its neighbours
-    Neighbours,
-    /// The processes, perhaps with their hosts, and then a line of neighbours for each
-    Hosts,
-    /// The same, where a neighbour is given by its position among the processes
-    Positions,
-    /// The language of Graphviz
-    Dot,
-    /// The Graph Modelling Language
-    Gml,
-});
+names!(LayoutName for Layout { Edges, CountedEdges, Matrix, Neighbours, Hosts, Positions, Dot, Gml });
 names!(WinsName for Wins { Highest, Lowest });
 names!(ChaosName for Chaos { Crash, Pause, Cut, Partition, Drift, Jump, Slow, Loss, Duplicate, Reorder });
-names!(EngineName for Engine {
-    /// A thread for each process, and a barrier between rounds
-    Lockstep,
-    /// A thread for each process, in whatever order the OS runs them
-    Free,
-    /// One thread, with the same report as lockstep; for the largest rings
-    Sim,
-    /// Lockstep, spread over the ranks of an MPI job
-    Mpi,
-});
+names!(EngineName for Engine { Lockstep, Free, Sim, Mpi });
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Answer {

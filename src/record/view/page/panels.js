@@ -61,7 +61,8 @@ function tell({ time, indices, story: lines, states, remarks }) {
   };
   lines.forEach(({ number, time, text }, nth) => {
     const leftOut = number - 1 - (lines[nth - 1]?.number ?? 0);
-    if (leftOut > 0) byId("story").append(element("li", `(${leftOut} steps left out)`));
+    const steps = leftOut === 1 ? "step" : "steps";
+    if (leftOut > 0) byId("story").append(element("li", `(${leftOut} ${steps} left out)`));
     add(time, element("b", when(time)), " ", text);
   });
   for (const text of states) add(time, text);
