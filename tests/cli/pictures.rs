@@ -23,7 +23,7 @@ fn the_svg_names_the_operations_that_show_a_failure_and_no_others() {
         ["client 2", "client 3", "read 1", "read nothing"]
     );
     // These bars are too short for their words.
-    let stale = "run --algorithm raft-log --ids 2,3,1 --seed 7 --partition 3@13.. --engine sim";
+    let stale = "run --algorithm raft-log --ids 2,3,1 --seed 16 --partition 3@13.. --engine sim";
     let words = blamed_in_svg(&format!("{stale} --local-reads"));
     assert!(words.iter().any(|it| it.contains("write")), "{words:?}");
     assert!(words.contains(&"◂read nothing".into()), "{words:?}");

@@ -146,8 +146,8 @@ fn the_window_of_chaos_follows_the_protocols_own_lengths() {
         findings.chaos_for()
     };
     let three = || Scenario::new(1..=3);
-    assert_eq!(window(three(), None), Some(240));
-    assert_eq!(window(three().parameter(WAIT, 100), None), Some(1200));
+    assert_eq!(window(three(), None), Some(48 * 20));
+    assert_eq!(window(three().parameter(WAIT, 100), None), Some(48 * 100));
     assert_eq!(window(three().run_for(120), None), Some(40));
     assert!(Search::new(three().run_for(119), 1).chaos(&kinds).run(|_| Sleeper(0)).is_err());
     assert_eq!(window(three(), Some(7)), Some(7));

@@ -6,7 +6,8 @@
 use super::globals::Globals;
 use super::inboxes::Letter;
 use super::local::Reaction;
-use super::system::{System, Transition};
+use super::system::System;
+use super::transition::Transition;
 use crate::base::error::{Error, require};
 use crate::protocol::Index;
 

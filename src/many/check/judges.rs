@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::intern::{Interner, Key, Map};
 use super::setup::Setups;
 use super::steps::Steps;
-use super::system::{Action, Transition};
+use super::transition::{Action, Transition};
 use crate::model::judge::{Extent, Interests, Judge, Verdict};
 use crate::model::plan::Plan;
 

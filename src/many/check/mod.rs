@@ -33,6 +33,7 @@ mod space;
 mod steps;
 mod system;
 mod timing;
+mod transition;
 mod visited;
 mod words;
 mod worker;

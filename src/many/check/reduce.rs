@@ -16,7 +16,8 @@
 
 use super::bounds::MAX_PROCESSES;
 use super::globals::ProcessSet;
-use super::system::{Action, System, Transition, inbox_word};
+use super::system::{System, inbox_word};
+use super::transition::{Action, Transition};
 use crate::base::error::Error;
 use crate::model::judge::Observation;
 use crate::protocol::{Index, Output};

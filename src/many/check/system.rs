@@ -8,10 +8,11 @@ use super::globals::{Globals, ProcessSet};
 use super::inboxes::Inboxes;
 use super::intern::SharedInterner;
 use super::judges::Judges;
-use super::local::{Local, LocalStep, RunningTimer};
+use super::local::{Local, LocalStep};
 use super::processes::Processes;
 use super::setup::Setups;
 use super::steps::Steps;
+use super::transition::{Action, Transition};
 use crate::driver::Input;
 use crate::model::event::Stop;
 use crate::model::plan::Plan;
@@ -29,52 +30,6 @@ pub(super) fn local_word(index: Index) -> usize {
 #[inline]
 pub(super) fn inbox_word(index: Index) -> usize {
     3 + 2 * index as usize
-}
-
-/// A move: something that can happen next, and the process that it happens to.
-#[derive(Clone, Copy)]
-pub(super) struct Transition {
-    pub(super) index: Index,
-    pub(super) action: Action,
-}
-
-/// A message is known by its place in the process's inbox.
-#[derive(Clone, Copy)]
-pub(super) enum Action {
-    Deliver(usize),
-    Lose(usize),
-    Duplicate(usize),
-    /// The message does not arrive in this round.
-    Delay(usize),
-    /// The message arrives at a paused process.
-    Hold(usize),
-    Timeout {
-        place: u32,
-        kind: TimerKind,
-    },
-    /// The process follows the next line of its script.
-    Script,
-    /// A client hands it the request with this number.
-    Request(u32),
-    CrashForGood,
-    CrashForNow,
-    Recover {
-        is_start_due: bool,
-    },
-    /// This many rounds pass for everyone, so the index means nothing.
-    Wait(u64),
-}
-
-impl Action {
-    pub(super) fn timeout(RunningTimer { place, kind, .. }: RunningTimer) -> Self {
-        Self::Timeout { place, kind }
-    }
-
-    /// A fault need never happen, so termination must not depend on one.
-    #[inline]
-    pub(super) fn is_fault(self) -> bool {
-        matches!(self, Self::Lose(_) | Self::Duplicate(_) | Self::CrashForGood | Self::CrashForNow)
-    }
 }
 
 /// Where a run stands in some state.

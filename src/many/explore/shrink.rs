@@ -105,11 +105,10 @@ pub(super) fn shrink(
     shrinker.is_randomised = (1..=4).any(|step| course(step) != first);
     shrinker.is_sound_when_calm = first.is_some_and(|(verdict, ..)| verdict == Verdict::Ok);
 
-    let mut ways: Vec<Way> =
-        vec![smaller::fewer_faults, smaller::smaller_numbers, smaller::shorter_faults];
-    if !keeps_size {
-        ways.insert(0, smaller::fewer_processes);
-    }
+    // Earlier faults make a shorter run, and so every later candidate cheaper.
+    let mut ways: Vec<Way> = vec![smaller::earlier_faults];
+    ways.extend((!keeps_size).then_some(smaller::fewer_processes as Way));
+    ways.extend([smaller::fewer_faults, smaller::smaller_numbers, smaller::shorter_faults]);
     let mut round =
         |ways: &[Way], seeds| ways.iter().filter(|&&way| shrinker.go(way, seeds)).count() > 0;
     // Other seeds are dear, so they come only when the seed at hand gives nothing more.

@@ -92,6 +92,24 @@ pub(super) fn fewer_faults(settings: &Settings) -> Candidates<'_> {
     Box::new(parts.into_iter().map(without).chain(fewer_initiators))
 }
 
+/// With less time before a fault begins or ends, so that it and all that follows come earlier. A story is
+/// mostly the steps in between. The longest waits go first.
+pub(super) fn earlier_faults(settings: &Settings) -> Candidates<'_> {
+    let mut faults = settings.faults.clone();
+    let moments = faults.iter_mut().flat_map(Fault::moments).map(|round| *round);
+    let moments = Vec::from_iter(BTreeSet::from_iter(moments.chain([0])));
+    let cuts = |pair: &[u64]| [2, 8].map(|divisor| ((pair[1] - pair[0]) / divisor, pair[1]));
+    let mut cuts = Vec::from_iter(moments.windows(2).flat_map(cuts).filter(|&(by, _)| by > 0));
+    cuts.sort_unstable();
+    let hastened = |(by, from): (u64, u64)| {
+        edited(settings, |it| {
+            let moments = it.faults.iter_mut().flat_map(Fault::moments);
+            moments.filter(|round| **round >= from).for_each(|round| *round -= by);
+        })
+    };
+    Box::new(cuts.into_iter().rev().map(hastened))
+}
+
 /// Each fault that heals, with half its length.
 pub(super) fn shorter_faults(settings: &Settings) -> Candidates<'_> {
     let halved = |episode: Vec<usize>| {
@@ -108,13 +126,7 @@ pub(super) fn smaller_numbers(settings: &Settings) -> Candidates<'_> {
     fn halve(range: &mut Option<RangeInclusive<u64>>) {
         *range = range.take().map(|range| range.start().div_ceil(2)..=range.end().div_ceil(2));
     }
-    /// Brings all faults forward by a part of the time before the first.
-    fn hasten(settings: &mut Settings, divisor: u64) {
-        let first = settings.faults.iter_mut().flat_map(Fault::moments).map(|round| *round).min();
-        let by = first.unwrap_or(0) / divisor;
-        settings.faults.iter_mut().flat_map(Fault::moments).for_each(|round| *round -= by);
-    }
-    let edits: [fn(&mut Settings); 19] = [
+    let edits: [fn(&mut Settings); 17] = [
         |it| it.loss = 0.0,
         |it| it.duplicate = 0.0,
         |it| it.reorder = false,
@@ -131,8 +143,6 @@ pub(super) fn smaller_numbers(settings: &Settings) -> Candidates<'_> {
         |it| halve(&mut it.delay),
         |it| halve(&mut it.hold),
         |it| halve(&mut it.think),
-        |it| hasten(it, 2),
-        |it| hasten(it, 8),
         |it| it.seed = 0,
     ];
     Box::new(edits.into_iter().map(|edit| edited(settings, edit)))

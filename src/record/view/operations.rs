@@ -2,47 +2,12 @@
 
 use std::collections::HashMap;
 
-use serde::Serialize;
-
 use super::looks::BarKind;
-use super::timeline::Remark;
+use super::timeline::Bar;
 use crate::model::event::{Event, EventKind};
 use crate::model::judge::{Judge, Verdict};
 use crate::model::report::Call;
 use crate::protocol::{Answer, Operation, Output, World};
-
-/// One operation. Without an answer it lasts until its client's next call, or to the end.
-#[derive(Serialize)]
-pub(super) struct Bar {
-    /// Its client's number, less one.
-    pub(super) lane: usize,
-    pub(super) from: u64,
-    pub(super) until: u64,
-    /// Whether its client has neither an answer nor a later call, so that it outlasts the run.
-    pub(super) is_open: bool,
-    /// What fits on it if there is room, and the shortest that still says something.
-    pub(super) labels: [String; 2],
-    /// The whole of it, as a sentence.
-    text: String,
-    pub(super) kind: BarKind,
-    pub(super) is_blamed: bool,
-}
-
-impl Bar {
-    pub(super) fn drawn_as(&self) -> BarKind {
-        if self.is_blamed { BarKind::Blamed } else { self.kind }
-    }
-
-    /// A link to its call.
-    pub(super) fn remark(&self, unit: &str) -> Remark {
-        let Self { text, from, until, .. } = self;
-        let times = match from == until || self.kind == BarKind::Unknown {
-            true => format!("{unit} {from}"),
-            false => format!("{unit}s {from}..{until}"),
-        };
-        Remark { time: *from, text: format!("{text} ({times}).") }
-    }
-}
 
 /// The judge has the history, and this has its times as a picture counts them.
 #[derive(Default)]

@@ -8,9 +8,8 @@ use std::ops::Not;
 
 use serde::Serialize;
 
-use super::looks::{DotKind, FlightMark, Harm, Looks, Status};
+use super::looks::{BarKind, DotKind, FlightMark, Harm, Looks, Status};
 use super::lulls::Lull;
-use super::operations::Bar;
 use crate::protocol::LinkKind;
 
 /// What a process shows of its state, as names and texts.
@@ -334,6 +333,39 @@ pub(super) struct Failure {
     /// Where an invariant has failed: what each process shows.
     pub(super) states: Vec<String>,
     pub(super) remarks: Vec<Remark>,
+}
+
+/// One operation. Without an answer it lasts until its client's next call, or to the end.
+#[derive(Serialize)]
+pub(super) struct Bar {
+    /// Its client's number, less one.
+    pub(super) lane: usize,
+    pub(super) from: u64,
+    pub(super) until: u64,
+    /// Whether its client has neither an answer nor a later call, so that it outlasts the run.
+    pub(super) is_open: bool,
+    /// What fits on it if there is room, and the shortest that still says something.
+    pub(super) labels: [String; 2],
+    /// The whole of it, as a sentence.
+    pub(super) text: String,
+    pub(super) kind: BarKind,
+    pub(super) is_blamed: bool,
+}
+
+impl Bar {
+    pub(super) fn drawn_as(&self) -> BarKind {
+        if self.is_blamed { BarKind::Blamed } else { self.kind }
+    }
+
+    /// A link to its call.
+    pub(super) fn remark(&self, unit: &str) -> Remark {
+        let Self { text, from, until, .. } = self;
+        let times = match from == until || self.kind == BarKind::Unknown {
+            true => format!("{unit} {from}"),
+            false => format!("{unit}s {from}..{until}"),
+        };
+        Remark { time: *from, text: format!("{text} ({times}).") }
+    }
 }
 
 /// A sentence about one moment, such as one that explains a failure beyond its story.

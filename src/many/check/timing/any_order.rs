@@ -4,7 +4,8 @@ use super::Timing;
 use crate::base::error::Error;
 use crate::many::check::globals::ProcessSet;
 use crate::many::check::inboxes::{Inboxes, Letter};
-use crate::many::check::system::{Action, Status, System, Transition, inbox_word};
+use crate::many::check::system::{Status, System, inbox_word};
+use crate::many::check::transition::{Action, Transition};
 use crate::protocol::{Index, TimerKind};
 
 pub(in crate::many::check) struct AnyOrder;

@@ -17,7 +17,8 @@ pub(super) use timed::Timed;
 use super::cut::Cut;
 use super::globals::{Globals, ProcessSet};
 use super::inboxes::Letter;
-use super::system::{Action, JUDGE_WORD, Status, System, Transition, local_word};
+use super::system::{JUDGE_WORD, Status, System, local_word};
+use super::transition::{Action, Transition};
 use crate::base::error::Error;
 use crate::protocol::Index;
 

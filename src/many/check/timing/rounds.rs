@@ -9,7 +9,8 @@ use crate::driver::Input;
 use crate::many::check::globals::Globals;
 use crate::many::check::inboxes::{Inboxes, Letter};
 use crate::many::check::local::{LocalStep, RunningTimer};
-use crate::many::check::system::{Action, Status, System, Transition, inbox_word, local_word};
+use crate::many::check::system::{Status, System, inbox_word, local_word};
+use crate::many::check::transition::{Action, Transition};
 use crate::model::judge::Spec;
 use crate::protocol::{Index, TimerKind};
 

@@ -9,7 +9,8 @@ use super::Timing;
 use crate::base::error::Error;
 use crate::many::check::globals::Globals;
 use crate::many::check::inboxes::{Letter, Queued};
-use crate::many::check::system::{Action, JUDGE_WORD, Status, System, Transition, inbox_word};
+use crate::many::check::system::{JUDGE_WORD, Status, System, inbox_word};
+use crate::many::check::transition::{Action, Transition};
 use crate::protocol::Index;
 
 pub(in crate::many::check) struct Timed;

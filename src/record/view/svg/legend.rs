@@ -5,7 +5,7 @@ use std::io;
 
 use super::pen::{Pen, Point, dashes, pause_tint, width_of};
 use crate::record::view::looks::{BarKind, INK, PALETTE, Shape, Status};
-use crate::record::view::operations::Bar;
+use crate::record::view::timeline::Bar;
 use crate::record::view::timeline::Timeline;
 
 const LEFT: f64 = 16.0;

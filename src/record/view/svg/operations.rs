@@ -6,7 +6,7 @@ use std::io;
 use super::pen::width_of;
 use super::{BOLD, Diagram, HALO, TOP, WIDTH};
 use crate::record::view::looks::RED;
-use crate::record::view::operations::Bar;
+use crate::record::view::timeline::Bar;
 use crate::record::view::timeline::Timeline;
 
 const LANE: f64 = 26.0;
