@@ -1,4 +1,4 @@
-//! The lock of `docs/tutorial.md`, as a whole program.
+//! The lock of the tutorial in `docs/rust.md`, as a whole program.
 //!
 //! `cargo run --example polite -- check --algorithm polite --nodes 3`
 

@@ -186,12 +186,12 @@ struct ReadmeExamples;
 struct LivePage;
 
 #[cfg(all(doctest, feature = "check"))]
-#[doc = include_str!("../docs/protocols.md")]
-struct ProtocolsPage;
+#[doc = include_str!("../docs/rust.md")]
+struct RustPage;
 
 #[cfg(doctest)]
-#[doc = include_str!("../docs/search.md")]
-struct SearchPage;
+#[doc = include_str!("../docs/checking.md")]
+struct CheckingPage;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/stores.md")]

@@ -43,7 +43,7 @@ fn its_options_are_flags_and_its_traces_keep_them() {
 
 #[test]
 fn the_tutorial_shows_what_its_check_prints() {
-    let page = include_str!("../../docs/tutorial.md");
+    let page = include_str!("../../docs/rust.md");
     let shown = page.split("```text\n").nth(1).unwrap().split("```").next().unwrap();
     let found =
         Desk::new().run_example("polite", "check --algorithm polite --nodes 3 --json").json();
