@@ -133,7 +133,7 @@ fn those_that_finish_hand_on_to_every_party_that_is_still_asleep() {
 }
 
 #[test]
-fn a_core_that_is_idle_for_some_rounds_is_woken_when_it_is_due() {
+fn a_lane_that_is_idle_for_some_rounds_is_woken_when_it_is_due() {
     explore(
         2,
         &[&[0, 1], &[0], &[0], &[1], &[0]],

@@ -118,7 +118,8 @@ fn a_killed_rank_ends_the_job() {
 #[test]
 fn the_commands_in_the_manual_run() {
     let folder = tempfile::tempdir().unwrap();
-    let pages = [include_str!("../../docs/performance.md"), include_str!("../../README.md")].concat();
+    let pages =
+        [include_str!("../../docs/performance.md"), include_str!("../../README.md")].concat();
     let lines =
         pages.lines().filter(|line| line.starts_with("mpirun ") || line.starts_with("srun "));
     let commands = Vec::from_iter(lines.map(|line| line.split_once(" ringleader ").unwrap().1));

@@ -18,24 +18,18 @@ fn sixty_four_handlers_that_wait_for_each_other_all_finish() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn each_thread_keeps_to_one_allowed_core_and_the_caller_is_left_as_it_was() {
+fn a_thread_or_a_program_that_a_handler_starts_may_use_every_core() {
     let allowed = || {
-        let status = std::fs::read_to_string("/proc/thread-self/status").unwrap();
-        let list = status.lines().find_map(|it| it.strip_prefix("Cpus_allowed_list:")).unwrap();
-        let range = |text: &str| {
-            let (first, last) = text.split_once('-').unwrap_or((text, text));
-            first.parse::<u32>().unwrap()..=last.parse().unwrap()
-        };
-        Vec::from_iter(list.trim().split(',').flat_map(range))
+        let grep = ["Cpus_allowed_list", "/proc/self/status"];
+        let of_program = std::process::Command::new("grep").args(grep).output().unwrap().stdout;
+        let of_thread = std::thread::spawn(std::thread::available_parallelism).join().unwrap();
+        (String::from_utf8(of_program).unwrap(), of_thread.unwrap())
     };
-    let (before, used) = (allowed(), Mutex::new(std::collections::BTreeSet::new()));
+    let (outside, inside) = (allowed(), Mutex::new(Vec::new()));
     let script = Script(&|cx, _| {
-        let [core] = allowed()[..] else { panic!("not pinned") };
-        used.lock().unwrap().insert(core);
+        inside.lock().unwrap().push(allowed());
         cx.output(Output::Leader(1));
     });
-    assert_eq!(Scenario::new(1..=256).run(|_| script.clone()).unwrap().verdict(), Verdict::Ok);
-    let (used, cores) = (used.lock().unwrap(), std::thread::available_parallelism().unwrap().get());
-    assert!(used.iter().all(|core| before.contains(core)));
-    assert_eq!((used.len(), allowed()), (cores.min(256), before));
+    assert_eq!(Scenario::new(1..=8).run(|_| script.clone()).unwrap().verdict(), Verdict::Ok);
+    assert_eq!(*inside.lock().unwrap(), vec![outside; 8]);
 }

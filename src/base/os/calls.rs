@@ -186,34 +186,6 @@ impl Drop for PooledThreads<'_> {
     }
 }
 
-/// The cores on which this thread may run. The list begins with the one that it is on now, so that
-/// small runs which start on different cores do not all choose the same ones.
-pub(crate) fn allowed_cores() -> Vec<usize> {
-    // SAFETY: all zeros is an empty set, the kernel writes no more than the size that it is given,
-    // and only cores below `CPU_SETSIZE` are looked up.
-    let (mut cores, here) = unsafe {
-        let mut set: libc::cpu_set_t = std::mem::zeroed();
-        libc::sched_getaffinity(0, size_of_val(&set), &mut set);
-        let cores = (0..libc::CPU_SETSIZE as usize).filter(|&core| libc::CPU_ISSET(core, &set));
-        (Vec::from_iter(cores), libc::sched_getcpu())
-    };
-    let first = cores.iter().position(|&core| core as c_int == here).unwrap_or(0);
-    cores.rotate_left(first);
-    cores
-}
-
-/// Pins this thread to some of the [`allowed_cores`]. If the kernel refuses, nothing changes.
-pub(crate) fn keep_to_cores(cores: &[usize]) {
-    // SAFETY: all zeros is an empty set, `CPU_SET` checks its bounds, and the kernel only reads the set.
-    unsafe {
-        let mut set: libc::cpu_set_t = std::mem::zeroed();
-        for &core in cores {
-            libc::CPU_SET(core, &mut set);
-        }
-        libc::sched_setaffinity(0, size_of_val(&set), &set);
-    }
-}
-
 /// The name that `top` and debuggers show. The kernel keeps its first 15 bytes.
 pub(crate) fn name_this_thread(name: &str) {
     if let Ok(name) = CString::new(name) {

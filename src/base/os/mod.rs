@@ -19,8 +19,8 @@ pub(crate) use unix::{becomes_readable, becomes_writable, detach, set_nonblockin
 #[cfg(target_os = "linux")]
 pub(crate) use {
     calls::{
-        PooledThreads, allowed_cores, can_pool_stacks, grow_futex_table, keep_to_cores,
-        name_this_thread, page_bytes, whole_stack_bytes,
+        PooledThreads, can_pool_stacks, grow_futex_table, name_this_thread, page_bytes,
+        whole_stack_bytes,
     },
     limits::{footprint, mappings_left, memory_limits, most_arenas, thread_limits},
 };
@@ -91,12 +91,6 @@ mod elsewhere {
 
     #[cfg(feature = "cli")]
     pub(crate) fn survive_file_size_limit() {}
-
-    pub(crate) fn allowed_cores() -> Vec<usize> {
-        Vec::new()
-    }
-
-    pub(crate) fn keep_to_cores(_cores: &[usize]) {}
 
     pub(crate) fn name_this_thread(_name: &str) {}
 

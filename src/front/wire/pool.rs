@@ -11,7 +11,6 @@ use std::time::{Duration, Instant};
 use parking_lot::{Condvar, Mutex};
 
 use super::child::Child;
-use crate::base::os;
 
 /// There is one for each core up to this many, since a copy may be a whole virtual machine.
 const MOST_CHILDREN: usize = 8;
@@ -19,8 +18,6 @@ const MOST_CHILDREN: usize = 8;
 pub(super) struct Pool {
     command: Vec<OsString>,
     limit: Duration,
-    /// Those that the first copy may use.
-    cores: Vec<usize>,
     /// The first line, which every copy must repeat.
     hello: String,
     children: Mutex<Children>,
@@ -53,14 +50,7 @@ impl Pool {
         let room = room_beside_the_first();
         let fresh = Child::spawn(&command, limit, Stdio::null()).ok();
         let children = Children { idle: vec![first], starting: None, fresh, room, breakdown: None };
-        Self {
-            command,
-            limit,
-            cores: os::allowed_cores(),
-            hello,
-            children: Mutex::new(children),
-            returned: Condvar::new(),
-        }
+        Self { command, limit, hello, children: Mutex::new(children), returned: Condvar::new() }
     }
 
     /// Lends a child to `work`. If that fails, the program has broken down.
@@ -146,12 +136,7 @@ impl Pool {
     }
 
     fn spawn(&self, errors: Stdio) -> io::Result<Child> {
-        // A child inherits this thread's cores, and lockstep keeps a thread to one.
-        let own_cores = os::allowed_cores();
-        os::keep_to_cores(&self.cores);
-        let child = Child::spawn(&self.command, self.limit, errors);
-        os::keep_to_cores(&own_cores);
-        child
+        Child::spawn(&self.command, self.limit, errors)
     }
 }
 

@@ -3,16 +3,17 @@
 //! No turn of one round begins before every turn of the round before has ended. A barrier that
 //! woke all n threads for each of HS's 4n to 6n rounds would be quadratic.
 //!
-//! Each thread is assigned to a core. The parties of one core take their turns one after another:
-//! a thread that ends its turn wakes the next one. So hardly any wake-up crosses from one core to
-//! another, which would cost several times as much.
+//! The threads are dealt out to lanes, one lane for each core. The parties of a lane take their turns
+//! one after another: a thread that ends its turn wakes the next one. So no more threads are awake
+//! than there are cores, and the system mostly runs the next on the core that has just become free.
+//! Waking a thread on another core would cost several times as much.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::signal::Signal;
 use super::sync::{AtomicU32, Mutex, spin_while};
 
-/// Neighbours on a ring mostly share a core, in arcs of up to this many threads.
+/// Neighbours on a ring mostly share a lane, in arcs of up to this many threads.
 const LONGEST_ARC: u32 = 64;
 
 /// Decides who takes part in each round.
@@ -28,14 +29,14 @@ pub(super) struct Barrier<S> {
     signals: Vec<Signal>,
     /// Notified when no further round begins, and closed with the barrier.
     pub(super) idle: Signal,
-    /// By core.
+    /// By lane.
     spinners: Vec<Spinner>,
     arc: u32,
 }
 
 struct State<S> {
     schedule: S,
-    /// By core: the parties of this round that have not been woken yet.
+    /// By lane: the parties of this round that have not been woken yet.
     asleep: Vec<Vec<u32>>,
     /// The parties of this round that have not arrived. The last of them opens the next round.
     unfinished: usize,
@@ -45,8 +46,8 @@ struct State<S> {
     parties: Vec<u32>,
 }
 
-/// The last thread to take its turn on a core spins there for a moment, so that it can wake that
-/// core's first party of the next round.
+/// The last thread to take its turn in a lane spins for a moment, so that it can wake that
+/// lane's first party of the next round.
 ///
 /// | Value      | Meaning                                                         |
 /// |------------|-----------------------------------------------------------------|
@@ -73,18 +74,18 @@ impl Spinner {
 }
 
 impl<S: Schedule> Barrier<S> {
-    pub(super) fn new(threads: u32, cores: usize, schedule: S) -> Self {
-        let (asleep, parties) = (vec![Vec::new(); cores], Vec::new());
+    pub(super) fn new(threads: u32, lanes: usize, schedule: S) -> Self {
+        let (asleep, parties) = (vec![Vec::new(); lanes], Vec::new());
         Self {
             state: Mutex::new(State { schedule, asleep, unfinished: 0, stalls: 0, parties }),
             signals: (0..threads).map(|_| Signal::default()).collect(),
             idle: Signal::default(),
-            spinners: (0..cores).map(|_| Spinner(AtomicU32::new(NOBODY))).collect(),
-            arc: (threads / cores as u32).clamp(1, LONGEST_ARC),
+            spinners: (0..lanes).map(|_| Spinner(AtomicU32::new(NOBODY))).collect(),
+            arc: (threads / lanes as u32).clamp(1, LONGEST_ARC),
         }
     }
 
-    pub(super) fn core_of(&self, party: u32) -> usize {
+    fn lane_of(&self, party: u32) -> usize {
         (party / self.arc) as usize % self.spinners.len()
     }
 
@@ -102,34 +103,34 @@ impl<S: Schedule> Barrier<S> {
 
     /// Ends a turn. `report` books later rounds, or returns false to break the barrier at once.
     pub(super) fn arrive(&self, party: u32, report: impl FnOnce(&mut S) -> bool) {
-        let (core, mut state) = (self.core_of(party), self.state.lock());
+        let (lane, mut state) = (self.lane_of(party), self.state.lock());
         // A turn that breaks the barrier stays unfinished, so that nobody opens another round.
         if !report(&mut state.schedule) {
             drop(state);
             return self.close();
         }
         (state.unfinished, state.stalls) = (state.unfinished - 1, 0);
-        if let Some(next) = state.asleep[core].pop() {
+        if let Some(next) = state.asleep[lane].pop() {
             drop(state);
             return self.wake(next);
         }
         let firsts = (state.unfinished == 0).then(|| self.next_round(&mut state));
-        let is_core_idle = firsts.iter().flatten().all(|&first| self.core_of(first) != core);
+        let is_lane_idle = firsts.iter().flatten().all(|&first| self.lane_of(first) != lane);
         // Under the lock, so that whoever opens the next round cannot miss it.
-        let will_spin = is_core_idle && self.spinners[core].change(NOBODY, SPINNING);
+        let will_spin = is_lane_idle && self.spinners[lane].change(NOBODY, SPINNING);
         drop(state);
         firsts.inspect(|firsts| self.begin(firsts));
-        if will_spin && let Some(first) = self.spinners[core].spin() {
+        if will_spin && let Some(first) = self.spinners[lane].spin() {
             self.wake(first);
         }
     }
 
-    /// Returns the first party of each core that has one.
+    /// Returns the first party of each lane that has one.
     fn next_round(&self, state: &mut State<S>) -> Vec<u32> {
         state.schedule.next_round(&mut state.parties);
         state.unfinished = state.parties.len();
         for party in state.parties.drain(..) {
-            state.asleep[self.core_of(party)].push(party);
+            state.asleep[self.lane_of(party)].push(party);
         }
         state.asleep.iter_mut().filter_map(Vec::pop).collect()
     }
@@ -138,9 +139,9 @@ impl<S: Schedule> Barrier<S> {
         if firsts.is_empty() {
             return self.idle.notify();
         }
-        // Spinners first, since waking a thread on this core may cost this thread the core.
+        // Spinners first, since the thread that this one wakes may take its core.
         let unserved =
-            firsts.iter().filter(|&&it| !self.spinners[self.core_of(it)].change(SPINNING, it));
+            firsts.iter().filter(|&&it| !self.spinners[self.lane_of(it)].change(SPINNING, it));
         Vec::from_iter(unserved).into_iter().for_each(|&first| self.wake(first));
     }
 
@@ -149,15 +150,15 @@ impl<S: Schedule> Barrier<S> {
     }
 
     /// To be called at intervals. If no turn has ended since the last call, a handler may be
-    /// blocked, and would hold up the other parties of its core. So more of them are woken, twice
+    /// blocked, and would hold up the other parties of its lane. So more of them are woken, twice
     /// as many each time. Says whether a round is under way.
     pub(super) fn hurry(&self) -> bool {
         let mut state = self.state.lock();
         let (each, is_under_way) = ((1_usize << state.stalls.min(20)) / 2, state.unfinished > 0);
         state.stalls = state.stalls.saturating_add(is_under_way.into());
-        let cores = state.asleep.iter_mut();
+        let lanes = state.asleep.iter_mut();
         let woken =
-            Vec::from_iter(cores.flat_map(|it| it.split_off(it.len().saturating_sub(each))));
+            Vec::from_iter(lanes.flat_map(|it| it.split_off(it.len().saturating_sub(each))));
         drop(state);
         woken.into_iter().for_each(|party| self.wake(party));
         is_under_way

@@ -14,14 +14,11 @@ use super::remote::{OtherRanks, RoundTally};
 use super::scheduler::Replan;
 use super::threads::{PATIENCE, Processes, Threaded, Worker};
 use crate::base::error::Error;
-use crate::base::os;
 use crate::driver::Monitor;
 use crate::protocol::Index;
 
 pub(super) struct Lockstep<'a> {
     barrier: Barrier<Rounds<'a>>,
-    /// For each core of the barrier, the system's number for it, if that is known.
-    cores: Vec<Option<usize>>,
     now: Arc<AtomicU64>,
 }
 
@@ -64,23 +61,15 @@ impl<'a> Lockstep<'a> {
             open: None,
             due: Some(0),
         };
-        let cores = cores_for(threads);
-        Self { barrier: Barrier::new(threads as Index, cores.len(), rounds), cores, now }
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self { barrier: Barrier::new(threads as Index, cores.min(threads).max(1), rounds), now }
     }
-}
-
-/// One entry for each core that this many threads can use, of those that the program is allowed.
-fn cores_for(threads: usize) -> Vec<Option<usize>> {
-    let allowed = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let cores = os::allowed_cores().into_iter().map(Some).chain(std::iter::repeat(None));
-    cores.take(allowed.min(threads).max(1)).collect()
 }
 
 impl Threaded for Lockstep<'_> {
     fn work(&self, worker: &mut Worker<'_>) {
         let here = worker.channels.indices();
         let party = worker.node.index() - here.start;
-        self.cores[self.barrier.core_of(party)].inspect(|&core| os::keep_to_cores(&[core]));
         while self.barrier.wait(party) {
             let now = self.now.load(Relaxed);
             let mut buffers = worker.collect_packets(now);
