@@ -18,7 +18,7 @@ const MAPPINGS_PER_STD_THREAD: u64 = 4;
 /// The address space that glibc sets aside for each of malloc's arenas.
 const ARENA_BYTES: u64 = 64 << 20;
 /// Up to this many, threads are `std`'s, which know their names and report a stack overflow.
-const MOST_STD_THREADS: usize = 1000;
+const MOST_STD_THREADS: usize = 256;
 
 /// An amount of memory, of which a part grows with the page. That is up to 64 KiB on ARM.
 #[derive(Clone, Copy)]
@@ -217,8 +217,8 @@ mod tests {
 
     #[test]
     fn only_large_runs_pool_their_stacks_and_mappings_do_not_limit_them() {
-        assert_eq!(fit(&room(true), 1000), Ok(4000));
-        assert_eq!(fit(&room(true), 1001), Ok(0));
+        assert_eq!(fit(&room(true), 256), Ok(1024));
+        assert_eq!(fit(&room(true), 257), Ok(0));
         assert_eq!(fit(&room(true), 32_000), Ok(0));
         assert!(fit(&room(true), 32_001).unwrap_err().contains("32000, set by kernel.pid_max"));
     }
