@@ -75,7 +75,7 @@ impl Scenario {
         Live::spawn(self, Typed::new(new), false)
     }
 
-    /// Like [`spawn`](Self::spawn), and keeps every event in memory for [`Live::finish_into`].
+    /// Like [`spawn`](Self::spawn), and keeps every event in memory for [`Live::finish_recording`].
     ///
     /// # Errors
     ///

@@ -159,7 +159,7 @@ pub use algorithms::{agreement, election, mutex, store};
 pub use base::error::Error;
 #[cfg(feature = "files")]
 pub use front::files;
-pub use front::live::{Heard, Live, Outputs};
+pub use front::live::{Live, Outputs, ProcessOutput};
 pub use front::wire::Exec;
 #[cfg(feature = "check")]
 pub use many::check::Check;

@@ -246,7 +246,7 @@ fn the_leader_of_300_live_threads_is_crashed_ten_times_and_the_trace_replays() {
         live.canceller().cancel();
 
         let mut trace = Vec::new();
-        let (report, states) = live.finish_into(&mut trace).unwrap();
+        let (report, states) = live.finish_recording(&mut trace).unwrap();
         assert_eq!((report.verdict(), states.len()), (Verdict::Limit, n - 10), "{report}");
         assert!(report.outages().len() >= 10 && report.leader_changes() >= Some(10));
         assert_eq!(Trace::open(&trace[..]).unwrap().replay(Raft::new).unwrap(), report);

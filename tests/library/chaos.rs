@@ -171,14 +171,18 @@ fn a_failure_is_told_before_it_is_shrunk_and_cancelling_keeps_the_best_so_far() 
 #[test]
 fn a_search_that_is_stopped_before_it_has_done_its_work_is_no_pass() {
     let no_time = || Scenario::new(1..=3).time_limit(Duration::ZERO);
-    for search in [Search::new(no_time(), 9), Search::timed(no_time()).chaos(Chaos::ALL)] {
+    for search in [Search::new(no_time(), 9), Search::until_time_limit(no_time()).chaos(Chaos::ALL)]
+    {
         let findings = search.run(Raft::new).unwrap();
         assert_eq!((findings.limit(), findings.explored()), (Some(Limit::Time), 0));
     }
     let canceller = Canceller::new();
     let scenario =
         Scenario::new(1..=3).cancel_with(&canceller).on_progress(move |_| canceller.cancel());
-    assert_eq!(Search::timed(scenario).run(Lcr::new).unwrap().limit(), Some(Limit::Cancelled));
+    assert_eq!(
+        Search::until_time_limit(scenario).run(Lcr::new).unwrap().limit(),
+        Some(Limit::Cancelled)
+    );
 }
 
 /// Faults are aimed while a run goes on, and the reproducer has them all from the start.

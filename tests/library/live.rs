@@ -15,7 +15,7 @@ const ENGINES: [Engine; 3] = [Engine::Lockstep, Engine::Sim, Engine::Free];
 /// Finishes a ring, and holds its trace to its report.
 fn finished<P: Protocol + 'static>(ring: Live<P>, new: fn(u64) -> P) -> (Report, String) {
     let mut trace = Vec::new();
-    let (report, _) = ring.finish_into(&mut trace).unwrap();
+    let (report, _) = ring.finish_recording(&mut trace).unwrap();
     assert_eq!(Trace::open(&trace[..]).unwrap().replay(new).unwrap(), report);
     Trace::open(&trace[..]).unwrap().write_html(Vec::new()).unwrap();
     (report, events_of(trace))
@@ -31,7 +31,7 @@ fn the_leader_is_crashed_and_another_takes_over() {
     for engine in ENGINES {
         let scenario = Scenario::new(1..=5).engine(engine).timeout(60);
         let mut ring = scenario.spawn_recording(Raft::new).unwrap();
-        ring.set_patience(60_000);
+        ring.set_longest_wait(60_000);
         let first = ring.wait_for_leader().unwrap();
         ring.crash(first).unwrap();
         assert!(ring.with_state(first, |_| ()).unwrap_err().to_string().ends_with("it is down"));
@@ -98,7 +98,7 @@ fn a_wait_that_fails_says_how_things_stood_and_the_ring_goes_on() {
         let why = ring.wait_for_leader().unwrap_err().to_string();
         assert!(why.contains("no majority follows a live leader"), "{why}");
         let before = ring.round();
-        ring.set_patience(25);
+        ring.set_longest_wait(25);
         assert!(matches!(ring.wait_until(|_| false), Err(Error::Unmet { .. })));
         assert_eq!(ring.round(), before + 25);
 

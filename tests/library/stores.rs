@@ -209,7 +209,7 @@ fn a_leader_that_is_cut_off_gives_a_stale_read_only_with_local_reads() {
             assert_eq!(ring.history().len(), 3);
 
             let mut trace = Vec::new();
-            let (report, _) = ring.finish_into(&mut trace).unwrap();
+            let (report, _) = ring.finish_recording(&mut trace).unwrap();
             assert_eq!(report.verdict(), verdict, "{report}");
             assert_eq!(Trace::open(&trace[..]).unwrap().replay(RaftLog::new).unwrap(), report);
         }

@@ -80,7 +80,7 @@ impl Args {
     fn search(&self, scenario: Scenario) -> Search {
         let search = match self.seeds {
             Some(seeds) => Search::new(scenario, seeds),
-            None => Search::timed(scenario),
+            None => Search::until_time_limit(scenario),
         };
         let search = given(search, self.chaos().as_deref(), Search::chaos);
         let search = given(search, self.chaos_for, Search::chaos_for);

@@ -33,7 +33,7 @@ impl Round {
     }
 
     pub fn apply(&self, scenario: Scenario) -> Scenario {
-        given(scenario, self.round, Scenario::round)
+        given(scenario, self.round, Scenario::round_length)
     }
 }
 

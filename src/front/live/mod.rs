@@ -22,7 +22,7 @@ use crate::model::scenario::{Canceller, Scenario, usual_length};
 use crate::protocol::{Id, Protocol, Slots, Snapshot, States, Typed};
 use crate::record::trace;
 use crate::running::engine::{Run, Unscoped};
-pub use outputs::{Heard, Outputs};
+pub use outputs::{Outputs, ProcessOutput};
 
 /// A ring that is running, which [`Scenario::spawn`] starts. Dropping it ends all its threads.
 ///
@@ -68,9 +68,6 @@ impl Log {
         dispatcher::with_default(&self.0, || self.1.in_scope(work))
     }
 }
-
-/// The states of the processes that are up at the end of a run, and have taken a step.
-type FinalStates<P> = BTreeMap<Id, P>;
 
 impl<P: Protocol + 'static> Live<P> {
     pub(crate) fn spawn(
@@ -147,7 +144,7 @@ impl<P: Protocol + 'static> Live<P> {
 
     /// Has each later wait give up after this many rounds. By default it gives up when the protocol
     /// has terminated or, if it never does, when a run would end that had its last fault now.
-    pub fn set_patience(&mut self, rounds: u64) {
+    pub fn set_longest_wait(&mut self, rounds: u64) {
         self.patience = Some(rounds);
     }
 
@@ -165,7 +162,7 @@ impl<P: Protocol + 'static> Live<P> {
     ///
     /// # Errors
     ///
-    /// If there is none [in time](Self::set_patience). The error says how things stood instead.
+    /// If there is none [in time](Self::set_longest_wait). The error says how things stood instead.
     pub fn wait_for_leader(&mut self) -> Result<Id, Error> {
         self.advance(Until { round: self.deadline(), awaited: Awaited::Leader });
         self.leader().ok_or_else(|| self.unmet("a leader"))
@@ -223,7 +220,7 @@ impl<P: Protocol + 'static> Live<P> {
     /// # Errors
     ///
     /// If the run is out of memory.
-    pub fn finish(self) -> Result<(Report, FinalStates<P>), Error> {
+    pub fn finish(self) -> Result<(Report, BTreeMap<Id, P>), Error> {
         self.end(None)
     }
 
@@ -232,17 +229,17 @@ impl<P: Protocol + 'static> Live<P> {
     /// # Errors
     ///
     /// Also if the ring was not started by [`Scenario::spawn_recording`], or the writer fails.
-    pub fn finish_into(
+    pub fn finish_recording(
         self,
         mut writer: impl Write + Send,
-    ) -> Result<(Report, FinalStates<P>), Error> {
+    ) -> Result<(Report, BTreeMap<Id, P>), Error> {
         self.end(Some(&mut writer))
     }
 
     fn end(
         mut self,
         writer: Option<&mut (dyn Write + Send)>,
-    ) -> Result<(Report, FinalStates<P>), Error> {
+    ) -> Result<(Report, BTreeMap<Id, P>), Error> {
         let unrecorded = || Error::invalid("only a ring from `spawn_recording` has a trace");
         let recording =
             writer.map(|it| self.events.take().map(|events| (it, events)).ok_or_else(unrecorded));

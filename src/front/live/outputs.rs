@@ -1,7 +1,5 @@
 //! The outputs of a live ring, as they happen.
 
-use std::time::Duration;
-
 use crossbeam_channel::{Receiver, unbounded};
 
 use crate::driver::Monitor;
@@ -10,7 +8,7 @@ use crate::protocol::{Id, Output};
 /// One output of a live ring.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Heard {
+pub struct ProcessOutput {
     /// The round in which it was made.
     pub round: u64,
     /// The process that made it.
@@ -25,32 +23,27 @@ pub struct Heard {
 /// As an iterator it waits for the next output, and ends with the ring. So iterate on a thread of its
 /// own. On the thread that drives the ring, take what is [`ready`](Self::ready).
 #[derive(Clone, Debug)]
-pub struct Outputs(Receiver<Heard>);
+pub struct Outputs(Receiver<ProcessOutput>);
 
 impl Outputs {
     pub(super) fn of(monitor: &mut Monitor<'_>) -> Self {
         let (sender, receiver) = unbounded();
         monitor.listener = Some(Box::new(move |round, process, output| {
-            _ = sender.send(Heard { round, process, output });
+            _ = sender.send(ProcessOutput { round, process, output });
         }));
         Self(receiver)
     }
 
     /// Those that have been made and not yet read. It does not wait.
-    pub fn ready(&self) -> impl Iterator<Item = Heard> {
+    pub fn ready(&self) -> impl Iterator<Item = ProcessOutput> {
         self.0.try_iter()
-    }
-
-    /// The next one, if it comes within this time.
-    pub fn next_within(&self, time: Duration) -> Option<Heard> {
-        self.0.recv_timeout(time).ok()
     }
 }
 
 impl Iterator for Outputs {
-    type Item = Heard;
+    type Item = ProcessOutput;
 
-    fn next(&mut self) -> Option<Heard> {
+    fn next(&mut self) -> Option<ProcessOutput> {
         self.0.recv().ok()
     }
 }

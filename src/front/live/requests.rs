@@ -26,7 +26,7 @@ impl<P: Protocol + 'static> Live<P> {
     /// # Errors
     ///
     /// If the protocol is no store, or the process is down or paused. Also if no answer comes
-    /// [in time](Self::set_patience), and the operation may then still take effect.
+    /// [in time](Self::set_longest_wait), and the operation may then still take effect.
     pub fn request(&mut self, id: Id, operation: Operation) -> Result<Option<Answer>, Error> {
         let (plan, round) = (self.run.plan(), self.round() + 1);
         let index = plan.world.index(id).ok_or(Error::UnknownId { id })?;

@@ -56,14 +56,14 @@ impl Search {
     /// Tries this many seeds, counting up from the scenario's own. If the scenario's
     /// [`time_limit`](Scenario::time_limit) comes first, the verdict is [`Limit`](crate::Verdict::Limit).
     pub fn new(scenario: Scenario, seeds: u64) -> Self {
-        let mut search = Self::timed(scenario);
+        let mut search = Self::until_time_limit(scenario);
         search.options.seeds = Some(seeds);
         search
     }
 
     /// Tries as many seeds as fit into the scenario's [`time_limit`](Scenario::time_limit), or else
     /// into ten seconds.
-    pub fn timed(scenario: Scenario) -> Self {
+    pub fn until_time_limit(scenario: Scenario) -> Self {
         Self {
             scenario: scenario.engine(Engine::Sim),
             options: Options::default(),

@@ -48,7 +48,7 @@ impl Settings {
 impl Scenario {
     /// How much time a round stands for. Explanations then give times beside rounds. The run itself is
     /// the same, and takes no longer: on the wall clock, only a [`tick`](Self::tick) counts.
-    pub fn round(mut self, length: Duration) -> Self {
+    pub fn round_length(mut self, length: Duration) -> Self {
         self.settings.round_nanos = Some(length.as_nanos().try_into().unwrap_or(u64::MAX));
         self
     }
