@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 use crate::base::error::Error;
 use crate::front::live::Live;
-use crate::many::explore::{AllOrders, Orders, on_all_cores};
+use crate::many::search::{AllOrders, Orders, on_all_cores};
 use crate::model::report::Report;
 use crate::model::scenario::{Scenario, ids_in_order};
 use crate::protocol::{Id, Invariant, Order, Protocol, Typed};

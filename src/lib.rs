@@ -165,7 +165,8 @@ pub use front::wire::Exec;
 pub use many::check::Check;
 #[cfg(feature = "mpi")]
 pub use many::cluster::Cluster;
-pub use many::explore::{AllOrders, Chaos, Ends, ExactCost, Failure, Findings, Search};
+pub use many::findings::{Ends, ExactCost, Failure, Findings};
+pub use many::search::{AllOrders, Chaos, Search};
 pub use model::report::{Call, Durations, Limit, Phase, Process, Report, Verdict};
 pub use model::scenario::{Canceller, Engine, LEADER, Link, Scenario, Shape, Wins};
 pub use protocol::{Answer, Operation, Request};

@@ -12,7 +12,7 @@ use super::terminal;
 use crate::front::catalog::Entry;
 #[cfg(feature = "mpi")]
 use crate::many::cluster::Cluster;
-use crate::many::explore::on_all_cores;
+use crate::many::search::on_all_cores;
 use crate::record::trace;
 use crate::running::engine;
 use crate::{Error, Findings, Report, Scenario, Search, Verdict};

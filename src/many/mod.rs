@@ -4,4 +4,5 @@
 pub(crate) mod check;
 #[cfg(feature = "mpi")]
 pub(crate) mod cluster;
-pub(crate) mod explore;
+pub(crate) mod findings;
+pub(crate) mod search;

@@ -34,7 +34,8 @@ use crate::base::error::{Error, require};
 use crate::front::catalog::Entry;
 #[cfg(feature = "check")]
 use crate::many::check::Check;
-use crate::many::explore::{Findings, Search};
+use crate::many::findings::Findings;
+use crate::many::search::Search;
 use crate::model::report::Report;
 use crate::model::scenario::Scenario;
 use crate::record::trace::{self, Trace, TraceError};

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::bounds::Bounds;
-use crate::many::explore::Ends;
+use crate::many::findings::Ends;
 use crate::model::judge::Spec;
 use crate::model::plan::Plan;
 use crate::model::report::words::count;

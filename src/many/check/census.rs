@@ -5,7 +5,7 @@ use super::intern::Map;
 use super::system::{JUDGE_WORD, System, local_word};
 use super::visited::Visited;
 use crate::base::error::Error;
-use crate::many::explore::Reached;
+use crate::many::findings::Reached;
 
 /// The counts of all searches of one check.
 #[derive(Default)]

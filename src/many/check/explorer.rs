@@ -16,7 +16,7 @@ use super::worker::{Batch, Chunk, READ_AHEAD, STATES_PER_CHUNK, Worker};
 use crate::base::error::Error;
 use crate::base::memory;
 use crate::driver::quietly;
-use crate::many::explore::MAX_DEPTH;
+use crate::many::findings::MAX_DEPTH;
 use crate::model::event::Stop;
 use crate::model::judge::Limit;
 use crate::model::scenario::Stopper;

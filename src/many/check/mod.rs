@@ -45,7 +45,9 @@ use std::thread;
 
 use crate::base::error::{Error, require};
 use crate::driver::quietly;
-use crate::many::explore::{ExactCost, Failure, Findings, Outcome, Reached, Record, without_hooks};
+use crate::many::findings::{
+    ExactCost, Failure, Findings, Outcome, Reached, Record, without_hooks,
+};
 use crate::model::judge::Spec;
 use crate::model::report::Report;
 use crate::model::report::words::count;

@@ -14,7 +14,8 @@ use serde::de::DeserializeOwned;
 
 use crate::base::error::{Error, require};
 use crate::driver::{OwnedRecorder, Recorder, Totals, Until, wants_steps};
-use crate::many::explore::{Attempts, Findings, Search, Tally, Team, hunt};
+use crate::many::findings::Findings;
+use crate::many::search::{Attempts, Search, Tally, Team, hunt};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Engine, Scenario};

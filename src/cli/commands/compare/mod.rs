@@ -16,7 +16,7 @@ use crate::cli::output::{records, table};
 use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
-use crate::many::explore::Orders;
+use crate::many::search::Orders;
 use crate::running::engine;
 use crate::{Error, Limit, Verdict};
 pub use args::Args;

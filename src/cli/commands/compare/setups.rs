@@ -13,7 +13,7 @@ use crate::cli::input::values::{self, ShapeName};
 use crate::cli::output::comparison::{Row, Runs, Sample, Setting};
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
-use crate::many::explore::Orders;
+use crate::many::search::Orders;
 use crate::model::plan::Plan;
 use crate::protocol::{Argument, LinkKind};
 use crate::{Engine, Error, Limit, Order, Report, Scenario};

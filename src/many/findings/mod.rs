@@ -1,17 +1,7 @@
-//! Looking for a failure in many schedules: all of them, or many seeded ones.
+//! What a search or a check has found.
 
-mod chaos;
-mod cores;
 mod cost;
-mod hunt;
-mod orders;
 mod reached;
-mod repeat;
-mod search;
-mod shrink;
-mod smaller;
-mod tally;
-mod trial;
 
 use std::fmt;
 use std::io::Write;
@@ -21,23 +11,13 @@ use crate::base::error::Error;
 use crate::model::judge::{Limit, Verdict};
 use crate::model::report::Report;
 use crate::model::scenario::Scenario;
-pub use chaos::Chaos;
-pub(crate) use cores::on_all_cores;
 pub use cost::ExactCost;
-pub use orders::AllOrders;
-pub(crate) use orders::Orders;
 pub(crate) use reached::Reached;
-pub use search::Search;
-#[cfg(feature = "mpi")]
-pub(crate) use {
-    hunt::{Team, hunt},
-    tally::{Attempts, Tally},
-};
 
 /// Where a check stops a chain of states that never ends, such as a queue that only grows.
 pub(crate) const MAX_DEPTH: u32 = 10_000;
 
-/// What a [`Search`] or a `Check` found. `Display` tells a failure's story, so a test can say
+/// What a [`Search`](crate::Search) or a `Check` found. `Display` tells a failure's story, so a test can say
 /// `assert_eq!(findings.verdict(), Verdict::Ok, "{findings}")`.
 #[derive(Clone, Debug)]
 #[must_use]

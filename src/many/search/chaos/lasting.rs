@@ -11,7 +11,7 @@ use crate::protocol::{Goal, Id, LinkKind};
 const MOST_HALF_CUT_OFF: usize = 3;
 
 /// Whether the goal is to be met as long as a majority can all reach each other.
-pub(in crate::many::explore) fn promises_majority(goal: Goal) -> bool {
+pub(in crate::many::search) fn promises_majority(goal: Goal) -> bool {
     (Spec::of(goal).survivors_needed)(3) == 2
 }
 
@@ -27,7 +27,7 @@ pub(super) fn draw(menu: Menu<'_>, striker: &mut Striker<'_>) -> Vec<Fault> {
     // Nobody can tell in advance whom a fault on the leader will take away.
     let is_possible = promises_majority(plan.goal)
         && plan.world.links.kind() == LinkKind::Complete
-        && settings.next_on_leader().is_none()
+        && settings.next_leader_fault().is_none()
         && largest_minority > 0
         && !fates.is_empty();
     if !is_possible || !striker.dice.happens(if menu.has_lasting_cuts { 0.6 } else { 0.2 }) {
@@ -77,7 +77,7 @@ pub(super) fn draw(menu: Menu<'_>, striker: &mut Striker<'_>) -> Vec<Fault> {
 
 /// The largest group of running processes that no partition divides when a run ends, and the links
 /// that are cut within it.
-pub(in crate::many::explore) struct Connected {
+pub(in crate::many::search) struct Connected {
     processes: usize,
     group: BTreeSet<Id>,
     /// Each with its lower id first. A link that is cut one way counts as cut.
@@ -85,7 +85,7 @@ pub(in crate::many::explore) struct Connected {
 }
 
 impl Connected {
-    pub(in crate::many::explore) fn at_end(settings: &Settings) -> Self {
+    pub(in crate::many::search) fn at_end(settings: &Settings) -> Self {
         let lasts = |rounds: Span| {
             rounds.until.is_none_or(|until| settings.run_for.is_some_and(|last| last < until))
         };
@@ -129,14 +129,14 @@ impl Connected {
     }
 
     /// Whether this process has working links to enough others to make a majority.
-    pub(in crate::many::explore) fn reaches_majority(&self, id: Id) -> bool {
+    pub(in crate::many::search) fn reaches_majority(&self, id: Id) -> bool {
         let lost = self.cuts.iter().filter(|&&(a, b)| a == id || b == id).count();
         self.group.contains(&id) && 2 * (self.group.len() - lost) > self.processes
     }
 
     /// Whether a majority can all reach each other. It leaves out the process with the most cuts
     /// until none is left, so it may overlook a majority, but never makes one up.
-    pub(in crate::many::explore) fn has_majority(&self) -> bool {
+    pub(in crate::many::search) fn has_majority(&self) -> bool {
         let (mut cuts, mut left) = (self.cuts.clone(), self.group.len());
         loop {
             let mut counts = BTreeMap::<Id, usize>::new();

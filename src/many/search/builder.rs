@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::hunt::{self, Alone};
-use super::{Chaos, Findings, chaos};
+use super::{Chaos, chaos};
 use crate::base::error::{Error, require};
+use crate::many::findings::Findings;
 use crate::model::report::Report;
 use crate::model::scenario::{Engine, Scenario};
 use crate::protocol::{Code, Id, Invariant, Protocol, Typed};

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde::{Deserialize, Serialize};
 
-use super::without_hooks;
 use crate::base::error::{Error, require};
 use crate::driver::quietly;
+use crate::many::findings::without_hooks;
 use crate::model::plan::Plan;
 use crate::model::report::words::thousands;
 use crate::model::report::{Process, Report, Verdict};

@@ -18,7 +18,7 @@ use crate::protocol::{Effect, Index};
 
 const MOST_STRIKES: u64 = 100;
 
-pub(in crate::many::explore) struct Aim<'a> {
+pub(in crate::many::search) struct Aim<'a> {
     striker: Striker<'a>,
     kinds: Vec<Chaos>,
     /// The steps that have not been looked at. `None` once there is nothing more to aim.
@@ -69,7 +69,7 @@ impl<'a> Aim<'a> {
     }
 
     /// What the run must tell of its steps.
-    pub(in crate::many::explore) fn hook(&self) -> StepHook {
+    pub(in crate::many::search) fn hook(&self) -> StepHook {
         let steps = Arc::clone(&self.steps);
         Arc::new(move |by, effects| {
             if let Some(steps) = &mut *steps.lock() {
@@ -78,12 +78,12 @@ impl<'a> Aim<'a> {
         })
     }
 
-    pub(in crate::many::explore) fn is_over(&self) -> bool {
+    pub(in crate::many::search) fn is_over(&self) -> bool {
         self.steps.lock().is_none()
     }
 
     /// The faults to add now that this round has been run.
-    pub(in crate::many::explore) fn after(&mut self, round: u64) -> Vec<Fault> {
+    pub(in crate::many::search) fn after(&mut self, round: u64) -> Vec<Fault> {
         let mut faults = Vec::new();
         let Some(steps) = self.steps.lock().take() else { return faults };
         if round + 1 >= self.striker.window.healed_by {
