@@ -105,7 +105,7 @@ fn explore(
             barrier.open()
         }
         if mishap == Mishap::FalseAlarm {
-            (0..2).for_each(|_| _ = barrier.hurry());
+            (0..2).for_each(|_| _ = barrier.wake_more_if_stalled());
         }
         handles.into_iter().for_each(|handle| handle.join().unwrap());
         check(rounds, &turns.lock().unwrap());

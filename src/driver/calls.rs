@@ -61,7 +61,7 @@ impl Monitor<'_> {
     /// Hands out the calls of a round that is about to be played. One whose process turns out to be
     /// down or paused is due again in the next.
     #[inline]
-    pub(crate) fn make_calls(&mut self, round: u64, mut hand: impl FnMut(Index, Request)) {
+    pub(crate) fn issue_requests(&mut self, round: u64, mut hand: impl FnMut(Index, Request)) {
         let Some(calls) = &mut self.calls else { return };
         calls.earliest = round.saturating_add(1);
         self.calls_due(round).for_each(|(index, request)| hand(index, request));

@@ -151,7 +151,7 @@ impl<'a> Monitor<'a> {
         self.stop.is_none() && self.error.is_none()
     }
 
-    pub(crate) fn wait(&mut self, until: Until) {
+    pub(crate) fn set_until(&mut self, until: Until) {
         (self.until, self.has_stepped) = (until, false);
     }
 
@@ -173,7 +173,7 @@ impl<'a> Monitor<'a> {
     }
 
     /// Goes on unless the time is up or the run has been cancelled, and then stops it and returns false.
-    pub(crate) fn is_in_time(&mut self) -> bool {
+    pub(crate) fn enforce_time_limit(&mut self) -> bool {
         self.plan.scenario.stopper.interruption().is_none_or(|why| self.halt(why.into()))
     }
 
@@ -187,7 +187,8 @@ impl<'a> Monitor<'a> {
                 || self.has_seen(self.until.awaited)
         };
         let round = due.filter(|&round| self.goes_on() && !is_enough(round))?;
-        (self.proceed_to(round) && (self.calls.is_none() || self.is_wanted(round))).then_some(round)
+        (self.enforce_round_limit(round) && (self.calls.is_none() || self.is_wanted(round)))
+            .then_some(round)
     }
 
     /// In ring order, so that it does not matter which thread finished first.
@@ -210,7 +211,7 @@ impl<'a> Monitor<'a> {
 
     /// Goes on to this round, or stops the run and returns false.
     #[inline]
-    pub(crate) fn proceed_to(&mut self, round: u64) -> bool {
+    pub(crate) fn enforce_round_limit(&mut self, round: u64) -> bool {
         let limits = &self.plan.limits;
         let stop = if limits.ends_there { Stop::RunFor } else { Stop::MaxRounds };
         round <= limits.rounds || self.halt(stop(limits.rounds))
@@ -223,7 +224,7 @@ impl<'a> Monitor<'a> {
 
     /// Goes on if the packets in flight and the memory allow, or stops the run and returns false.
     /// There are `more` packets than it has been told of.
-    pub(crate) fn has_room(&mut self, more: i64) -> bool {
+    pub(crate) fn enforce_room(&mut self, more: i64) -> bool {
         let most = self.plan.limits.in_flight;
         if self.in_flight().saturating_add_signed(more) > most {
             return self.halt(Stop::MaxInFlight(most));

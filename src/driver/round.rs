@@ -17,7 +17,7 @@ pub(crate) trait Group {
 
     /// Looks at the limits in mid-round. Says after how many more steps and messages it wants to
     /// look again, unless the run must stop.
-    fn look_at_limits(&mut self, _batch: &mut Batch) -> Option<i64> {
+    fn check_limits(&mut self, _batch: &mut Batch) -> Option<i64> {
         Some(i64::MAX)
     }
 }
@@ -27,32 +27,23 @@ impl<O: Outbox> Driver<O> {
     /// fires its timers, so that an answer that comes in the last round of a timeout is still in time.
     /// No process can affect another within a round, so the group takes these three steps together.
     ///
-    /// `woken` lists those whose alarm is due, or who have not yet had a turn. All others whose alarm
+    /// `listed` has those whose alarm is due, or who have not yet had a turn. All others whose alarm
     /// may have changed are added to it. The `inboxes` are delivered in order, and emptied.
     pub(crate) fn play_round(
         &mut self,
         (plan, now): (&Plan, u64),
         group: &mut impl Group,
-        woken: &mut Vec<Index>,
+        listed: &mut Vec<Index>,
         inboxes: &mut [Vec<Packet>],
     ) {
-        let has_outage = plan.network.has_outage_in(now);
-        self.effects.sends_directly = !(self.makes_events || plan.network.varies || has_outage);
-        // It is cut short if a limit is reached.
-        let _ = woken.iter().all(|&index| {
-            self.visit((plan, now), group, index, |turn| {
-                turn.node.is_listed_for_timers = true;
-                turn.follow_script();
-            })
-        }) && inboxes
-            .iter_mut()
-            .all(|packets| self.deliver_all((plan, now), group, woken, packets, has_outage))
-            && woken.iter().all(|&index| {
-                self.visit((plan, now), group, index, |turn| {
-                    turn.node.is_listed_for_timers = false;
-                    turn.fire_timers();
-                })
-            });
+        let has_cut = plan.network.has_cut_in(now);
+        self.effects.sends_directly = !(self.makes_events || plan.network.varies || has_cut);
+        // Each says whether the run may go on, since a limit can be reached in mid-round.
+        let _ = self.follow_scripts((plan, now), group, listed)
+            && inboxes
+                .iter_mut()
+                .all(|packets| self.deliver_all((plan, now), group, listed, packets, has_cut))
+            && self.fire_timers((plan, now), group, listed);
         let due = now.saturating_add(*plan.network.delay.start());
         self.outbox.post_all(due, &mut self.effects.mail);
         // The next round's packets go into the memory that has just been read.
@@ -63,13 +54,38 @@ impl<O: Outbox> Driver<O> {
     }
 
     #[inline(always)]
+    fn follow_scripts(
+        &mut self,
+        at: (&Plan, u64),
+        group: &mut impl Group,
+        listed: &[Index],
+    ) -> bool {
+        listed.iter().all(|&index| {
+            self.visit(at, group, index, |turn| {
+                turn.node.is_listed_for_timers = true;
+                turn.follow_script();
+            })
+        })
+    }
+
+    #[inline(always)]
+    fn fire_timers(&mut self, at: (&Plan, u64), group: &mut impl Group, listed: &[Index]) -> bool {
+        listed.iter().all(|&index| {
+            self.visit(at, group, index, |turn| {
+                turn.node.is_listed_for_timers = false;
+                turn.fire_timers();
+            })
+        })
+    }
+
+    #[inline(always)]
     fn deliver_all(
         &mut self,
         (plan, now): (&Plan, u64),
         group: &mut impl Group,
-        woken: &mut Vec<Index>,
+        listed: &mut Vec<Index>,
         packets: &mut [Packet],
-        has_outage: bool,
+        has_cut: bool,
     ) -> bool {
         let mut left = packets;
         while let Some(packet) = left.split_off_first_mut() {
@@ -81,11 +97,11 @@ impl<O: Outbox> Driver<O> {
                 packet.to,
                 #[inline(always)]
                 |turn| {
-                    turn.deliver(packet, has_outage);
+                    turn.deliver(packet, has_cut);
                     if turn.node.agenda.is_some()
                         && !std::mem::replace(&mut turn.node.is_listed_for_timers, true)
                     {
-                        woken.push(turn.node.index);
+                        listed.push(turn.node.index);
                     }
                 },
             );
@@ -107,10 +123,10 @@ impl<O: Outbox> Driver<O> {
     ) -> bool {
         let (node, state) = group.get(index);
         act(&mut self.turn(plan, node, state, now));
-        self.work_until_look > 0
+        self.work_until_limit_check > 0
             || group
-                .look_at_limits(&mut self.batch)
-                .map(|work| self.work_until_look = work)
+                .check_limits(&mut self.batch)
+                .map(|work| self.work_until_limit_check = work)
                 .is_some()
     }
 }

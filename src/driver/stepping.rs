@@ -22,7 +22,7 @@ pub(crate) struct Driver<O = Vec<DuePacket>> {
     pub(crate) outbox: O,
     pub(crate) batch: Batch,
     /// How many more steps and messages there may be before the limits are looked at.
-    pub(super) work_until_look: i64,
+    pub(super) work_until_limit_check: i64,
 }
 
 /// Where a driver puts the packets that are sent.
@@ -44,7 +44,7 @@ impl Outbox for Vec<DuePacket> {
 impl<O: Outbox> Driver<O> {
     pub(crate) fn new(outbox: O, keeps_events: bool) -> Self {
         let makes_events = keeps_events || log::wants_steps() || spans::are_wanted();
-        let (step_events, step_span, spans, effects, choices_made, batch, work_until_look) =
+        let (step_events, step_span, spans, effects, choices_made, batch, work_until_limit_check) =
             Default::default();
         Self {
             keeps_events,
@@ -56,7 +56,7 @@ impl<O: Outbox> Driver<O> {
             choices_made,
             outbox,
             batch,
-            work_until_look,
+            work_until_limit_check,
         }
     }
 

@@ -107,7 +107,7 @@ impl<O: Outbox> Turn<'_, O> {
             return self.hold(packet);
         }
         if may_be_cut && packet.dropped.is_none() {
-            packet.dropped = self.plan.network.outage(packet.from, packet.to, self.now);
+            packet.dropped = self.plan.network.cut(packet.from, packet.to, self.now);
         }
         if packet.dropped.is_some() || self.node.is_down() {
             return self.drop_packet(packet);
@@ -225,7 +225,7 @@ impl<O: Outbox> Turn<'_, O> {
         self.node.traffic.sent += sent;
         self.driver.batch.sent += sent;
         self.driver.batch.in_flight += sent as i64;
-        self.driver.work_until_look -= sent as i64;
+        self.driver.work_until_limit_check -= sent as i64;
         self.end_step();
     }
 
@@ -252,7 +252,7 @@ impl<O: Outbox> Turn<'_, O> {
     #[inline(always)]
     fn end_step(&mut self) {
         self.driver.batch.steps += 1;
-        self.driver.work_until_look -= 1;
+        self.driver.work_until_limit_check -= 1;
         if self.driver.makes_events {
             self.finish_events();
         }

@@ -99,9 +99,9 @@ impl Plan {
         let mut network = Network::new(known, &world, u64::from(!is_free))?;
         // A link's random choices go by the number of a message on it, so a link that may be disturbed
         // later must count from the start.
-        network.varies |= scenario.is_live || settings.next_on_leader().is_some();
+        network.varies |= scenario.is_live || settings.next_leader_fault().is_some();
         if let Some(id) = scenario.followed {
-            world.index(id).ok_or(Error::UnknownId { id })?;
+            world.require_index(id)?;
         }
         let ticks_in = |time: Duration| is_free.then(|| time.div_duration_f64(tick).ceil() as u64);
         let round_trips =

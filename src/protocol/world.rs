@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, OnceLock};
 
 use super::{Adjacency, Argument, Clocks, Demand, Features, Id, Index, Links, Names, Parameter};
+use crate::base::error::Error;
 
 /// The visits that each client of a lock makes.
 #[derive(Clone, Debug)]
@@ -101,6 +102,11 @@ impl World {
         let found = guess.and_then(|place| sorted.get(place)).filter(|pair| pair.0 == id);
         let search = || sorted.get(sorted.binary_search_by_key(&id, |pair| pair.0).ok()?);
         Some(found.or_else(search)?.1)
+    }
+
+    /// For an id that a user has given.
+    pub(crate) fn require_index(&self, id: Id) -> Result<Index, Error> {
+        self.index(id).ok_or(Error::UnknownId { id })
     }
 
     /// For handlers, where a stranger's id is a bug that the verdict should report.

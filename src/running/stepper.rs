@@ -37,7 +37,7 @@ impl<'a, P: Protocol> Stepper<'a, P> {
         plan.network.make_perfect();
         plan.script.clear();
         plan.world.clocks = Default::default();
-        let node = Node::new(&plan, plan.world.index(id).ok_or(Error::UnknownId { id })?);
+        let node = Node::new(&plan, plan.world.require_index(id)?);
         let mut state = code.slot();
         // The state is there to be looked at before the first step.
         state.come_to_life(id);

@@ -6,7 +6,7 @@ use crate::protocol::{
     About, Context, Cost, Features, Goal, Id, Mark, Message, Output, Port, Protocol, Ring,
 };
 
-/// Hirschberg-Sinclair (1980): at most 8n(1 + ⌈log₂ n⌉) probes and replies on a two-way ring.
+/// Hirschberg and Sinclair's election on a two-way ring (1980).
 ///
 /// In phase k a candidate sends a `probe` 2ᵏ hops each way. A larger id swallows it. A smaller
 /// id forwards it or, at the last hop, bounces it back as a `reply`. Two replies start the next
@@ -32,12 +32,22 @@ pub enum HsMessage {
 use HsMessage::{Announce, Probe, Reply};
 
 impl Hs {
+    pub(crate) const ABOUT: About = About {
+        summary: "Hirschberg-Sinclair: probes go both ways round a ring, twice as far each phase",
+        assumes: "HS assumes no failures: no process crashes and no message is lost",
+        cost: |case| {
+            let n = case.n();
+            Cost::new("<= 8n(1 + ceil(log2 n)) + n", 8.0 * n * (1.0 + n.log2().ceil()) + n)
+        },
+    };
+
     /// The process with this id.
     pub fn new(id: Id) -> Self {
         Self { id, phase: 0, replied: [false; 2], came_round: [false; 2] }
     }
 
     fn probe(&mut self, cx: &mut Context<'_, Self>) {
+        self.replied = [false; 2];
         cx.output(Output::Phase(self.phase.into()));
         for port in [Port::Left, Port::Right] {
             cx.send(port, Probe { origin: self.id, phase: self.phase, hops_left: 1 << self.phase });
@@ -62,7 +72,7 @@ impl Protocol for Hs {
             Probe { origin, .. } if cx.rank(origin) < cx.rank(self.id) => cx.mark(Mark::Swallowed),
             Probe { origin, .. } if origin == self.id => {
                 cx.note("came round");
-                if completes(&mut self.came_round, from) {
+                if hear_last_side(&mut self.came_round, from) {
                     cx.output(Output::Leader(self.id));
                     cx.send(Port::Right, Announce { leader: self.id });
                 }
@@ -81,9 +91,8 @@ impl Protocol for Hs {
             }
             Reply { phase, .. } => {
                 cx.note("came home");
-                if phase == self.phase && completes(&mut self.replied, from) {
+                if phase == self.phase && hear_last_side(&mut self.replied, from) {
                     self.phase += 1;
-                    self.replied = [false; 2];
                     self.probe(cx);
                 }
             }
@@ -103,7 +112,7 @@ impl Protocol for Hs {
 }
 
 /// Records that one side has been heard, and says whether that was the last one missing.
-fn completes(sides: &mut [bool; 2], port: Port) -> bool {
+fn hear_last_side(sides: &mut [bool; 2], port: Port) -> bool {
     let is_new = !std::mem::replace(&mut sides[port as usize], true);
     is_new && *sides == [true; 2]
 }
@@ -128,15 +137,4 @@ impl Message for HsMessage {
             Announce { .. } => None,
         }
     }
-}
-
-impl Hs {
-    pub(crate) const ABOUT: About = About {
-        summary: "Hirschberg-Sinclair: probes go both ways round a ring, twice as far each phase",
-        assumes: "HS assumes no failures: no process crashes and no message is lost",
-        cost: |case| {
-            let n = case.n();
-            Cost::new("<= 8n(1 + ceil(log2 n)) + n", 8.0 * n * (1.0 + n.log2().ceil()) + n)
-        },
-    };
 }

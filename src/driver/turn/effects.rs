@@ -73,7 +73,7 @@ impl<O: Outbox> Turn<'_, O> {
         });
         if !network.varies {
             let due = self.now.saturating_add(*network.delay.start());
-            return self.post(Arrival { due, dropped: network.outage(from, to, self.now) }, packet);
+            return self.post(Arrival { due, dropped: network.cut(from, to, self.now) }, packet);
         }
         let route = Route { peer: to, port };
         let link = self.node.agenda().link(world.links.kind(), route);

@@ -31,7 +31,7 @@ impl<P: Protocol + 'static> Live<P> {
 
     /// Ends the pause of one process. It fails if that process is not paused.
     pub fn resume(&mut self, id: Id) -> Result<(), Error> {
-        let index = self.run.plan().world.index(id).ok_or(Error::UnknownId { id })?;
+        let index = self.run.plan().world.require_index(id)?;
         if !self.run.monitor().judge.roster.paused.contains(&index) {
             return Err(Error::invalid(format!("{id} cannot resume: it is not paused")));
         }

@@ -113,7 +113,7 @@ impl<P: Protocol + 'static> Live<P> {
     ///
     /// If there is no such process, or it is down, or it has not taken a step.
     pub fn with_state<T>(&mut self, id: Id, see: impl FnOnce(&P) -> T) -> Result<T, Error> {
-        let index = self.run.plan().world.index(id).ok_or(Error::UnknownId { id })?;
+        let index = self.run.plan().world.require_index(id)?;
         slots(self.run.states()).with_state(index as usize, see).ok_or_else(|| {
             let is_down = self.run.monitor().judge.roster.down.contains(&index);
             let why = if is_down { "it is down" } else { "it has not started" };
@@ -246,7 +246,7 @@ impl<P: Protocol + 'static> Live<P> {
         let recording = recording.transpose()?;
         // A fault on the leader that is still to come may put the end off.
         while let Some(end) = self.usual_end().filter(|&end| end > self.run.now() + 1)
-            && self.run.plan().scenario.settings.next_on_leader().is_some()
+            && self.run.plan().scenario.settings.next_leader_fault().is_some()
             && self.run.monitor().goes_on()
         {
             let before = self.run.now();

@@ -29,7 +29,7 @@ impl<P: Protocol + 'static> Live<P> {
     /// [in time](Self::set_longest_wait), and the operation may then still take effect.
     pub fn request(&mut self, id: Id, operation: Operation) -> Result<Option<Answer>, Error> {
         let (plan, round) = (self.run.plan(), self.round() + 1);
-        let index = plan.world.index(id).ok_or(Error::UnknownId { id })?;
+        let index = plan.world.require_index(id)?;
         let mut monitor = self.run.monitor();
         let holder =
             monitor.judge.store().and_then(|it| Some((it.clients.last()?, it.history.len())));

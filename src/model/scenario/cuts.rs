@@ -7,16 +7,16 @@ use super::{Fault, Partition};
 use crate::base::error::{Error, require};
 use crate::protocol::{DropCause, Id, Index, World};
 
-/// An interval tree, so that an outage costs a message nothing while it is not in force: sorted by
+/// An interval tree, so that a cut costs a message nothing while it is not in force: sorted by
 /// beginning, with the middle of each part as its root.
 #[derive(Clone, Default)]
-pub(super) struct Outages(Vec<Outage>);
+pub(super) struct Cuts(Vec<Cut>);
 
 #[derive(Clone)]
-struct Outage {
+struct Cut {
     links: Severed,
     rounds: Range<u64>,
-    /// When the last outage in its part of the tree has healed.
+    /// When the last cut in its part of the tree has healed.
     all_healed: u64,
 }
 
@@ -26,7 +26,7 @@ enum Severed {
     One { from: Index, to: Index, one_way: bool },
 }
 
-impl Outages {
+impl Cuts {
     pub(super) fn new(faults: &[Fault], world: &World) -> Result<Self, Error> {
         let mut all = Vec::new();
         for fault in faults {
@@ -38,7 +38,7 @@ impl Outages {
                 _ => continue,
             };
             require(!rounds.range().is_empty(), &format!("a {name} must heal after it starts"))?;
-            all.push(Outage { links, rounds: rounds.range(), all_healed: 0 });
+            all.push(Cut { links, rounds: rounds.range(), all_healed: 0 });
         }
         // Where two hold at once the first is blamed, whichever was listed first.
         all.sort_by_key(|it| (it.rounds.start, matches!(it.links, Severed::One { .. })));
@@ -58,15 +58,15 @@ impl Outages {
     }
 }
 
-fn note_healing(part: &mut [Outage]) -> u64 {
+fn note_healing(part: &mut [Cut]) -> u64 {
     let (earlier, rest) = part.split_at_mut(part.len() / 2);
     let Some((root, later)) = rest.split_first_mut() else { return 0 };
     root.all_healed = root.rounds.end.max(note_healing(earlier)).max(note_healing(later));
     root.all_healed
 }
 
-/// The first answer of `ask` about an outage that is in force in this round.
-fn find<T>(part: &[Outage], round: u64, ask: &impl Fn(&Severed) -> Option<T>) -> Option<T> {
+/// The first answer of `ask` about a cut that is in force in this round.
+fn find<T>(part: &[Cut], round: u64, ask: &impl Fn(&Severed) -> Option<T>) -> Option<T> {
     let middle = part.len() / 2;
     let root = part.get(middle).filter(|root| round < root.all_healed)?;
     find(&part[..middle], round, ask).or_else(|| {
@@ -91,10 +91,6 @@ impl Severed {
     }
 }
 
-pub(super) fn index(id: Id, world: &World) -> Result<Index, Error> {
-    world.index(id).ok_or(Error::UnknownId { id })
-}
-
 fn link(a: Id, b: Id, one_way: bool, world: &World) -> Result<Severed, Error> {
     let (from, to) = ends_of_link(a, b, world, "to cut")?;
     Ok(Severed::One { from, to, one_way })
@@ -107,7 +103,7 @@ pub(super) fn ends_of_link(
     world: &World,
     purpose: &str,
 ) -> Result<(Index, Index), Error> {
-    let (from, to) = (index(a, world)?, index(b, world)?);
+    let (from, to) = (world.require_index(a)?, world.require_index(b)?);
     let is_link = from != to && world.links.joins(from, to);
     require(is_link, &format!("there is no link between {a} and {b} {purpose}"))
         .map(|()| (from, to))
@@ -118,7 +114,7 @@ fn groups(partition: &Partition, world: &World) -> Result<Severed, Error> {
     for (group, ids) in partition.groups.iter().enumerate() {
         require(!ids.is_empty(), "a partition has an empty group")?;
         for &id in ids {
-            if group_of.insert(index(id, world)?, group).is_some() {
+            if group_of.insert(world.require_index(id)?, group).is_some() {
                 return Err(Error::invalid(format!("a partition lists {id} twice")));
             }
         }

@@ -1,6 +1,6 @@
 //! The clients of a store, as a scenario sets them.
 
-use super::outages::Outages;
+use super::cuts::Cuts;
 use super::{Fault, Scenario, Settings};
 use crate::base::error::{Error, require};
 use crate::protocol::{Demand, World};
@@ -74,10 +74,10 @@ impl Settings {
         let calm_from = if stays_lossy { u64::MAX } else { known.last_scheduled() };
         let calm_until = self.run_for.map_or(u64::MAX, |last| last.saturating_sub(patience));
 
-        let (outages, for_good) = (Outages::new(&known.faults, world)?, u64::MAX - 1);
-        let everyone = 0..if outages.any_in(for_good) { world.size() } else { 0 };
+        let (cuts, for_good) = (Cuts::new(&known.faults, world)?, u64::MAX - 1);
+        let everyone = 0..if cuts.any_in(for_good) { world.size() } else { 0 };
         let pairs = everyone.clone().flat_map(|one| everyone.clone().map(move |it| (one, it)));
-        let is_cut = |from, to| outages.cause(from, to, for_good).is_some();
+        let is_cut = |from, to| cuts.cause(from, to, for_good).is_some();
         Ok(Demand {
             clients,
             operations: counted.unwrap_or(MOST_OPERATIONS / u64::from(clients.max(1))),

@@ -41,14 +41,14 @@ impl Settings {
     }
 
     /// The round in which the next fault on the leader is to begin.
-    pub(crate) fn next_on_leader(&self) -> Option<u64> {
+    pub(crate) fn next_leader_fault(&self) -> Option<u64> {
         self.faults_on_leader().map(Fault::begins).min()
     }
 
     /// Without the faults whose target is not yet known.
     pub(crate) fn as_far_as_known(&self) -> Cow<'_, Self> {
         let mut known = Cow::Borrowed(self);
-        if self.next_on_leader().is_some() {
+        if self.next_leader_fault().is_some() {
             known.to_mut().faults.retain(|fault| !fault.is_on_leader());
         }
         known
@@ -57,7 +57,7 @@ impl Settings {
     /// Settles the faults on the leader that were to begin next, and the recovery from a crash among
     /// them. They strike the `target`, which is a process and a round, or else nobody.
     pub(crate) fn aim(&mut self, target: Option<(Id, u64)>) {
-        let Some(begins) = self.next_on_leader() else { return };
+        let Some(begins) = self.next_leader_fault() else { return };
         let is_recovery = |fault: &Fault| matches!(fault, Fault::Recover(_));
         let is_due =
             |it: &mut Fault| it.is_on_leader() && it.begins() == begins && !is_recovery(it);
@@ -114,7 +114,7 @@ impl Settings {
             "only a run has one leader at a time to strike; name a process by its id",
         )?;
         require(world.index(LEADER).is_none(), &format!("the id {LEADER} stands for the leader"))?;
-        while let Some(begins) = rest.next_on_leader() {
+        while let Some(begins) = rest.next_leader_fault() {
             let attempt = |&leader: &Id| {
                 let mut aimed = rest.clone();
                 aimed.aim(Some((leader, begins)));

@@ -1,13 +1,13 @@
 //! What goes into a run.
 
 mod clock;
+mod cuts;
 mod demand;
 mod fault;
 mod leader;
 mod limits;
 mod network;
 mod order;
-mod outages;
 mod pace;
 pub(crate) mod script;
 mod settings;

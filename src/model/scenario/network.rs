@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::outages::{Outages, ends_of_link, index};
+use super::cuts::{Cuts, ends_of_link};
 use super::{Fault, Link, Settings, Span};
 use crate::base::error::{Error, require};
 use crate::base::random::{Purpose, Random};
@@ -14,10 +14,10 @@ pub(crate) struct Network {
     duplicate: f64,
     pub(crate) delay: RangeInclusive<u64>,
     pub(crate) reorder: bool,
-    outages: Outages,
+    cuts: Cuts,
     /// The faults that give single links a delay or a loss of their own.
     link_faults: Vec<Fault>,
-    /// Whether messages can fare differently, apart from outages. If not, none needs a random
+    /// Whether messages can fare differently, apart from cuts. If not, none needs a random
     /// choice, and no link needs a memory.
     pub(crate) varies: bool,
 }
@@ -67,7 +67,9 @@ impl Network {
                 Link::Between(a, b) | Link::OneWay(a, b) => {
                     _ = ends_of_link(a, b, world, "to disturb")?
                 }
-                Link::AllOf(id) | Link::AllFrom(id) | Link::AllTo(id) => _ = index(id, world)?,
+                Link::AllOf(id) | Link::AllFrom(id) | Link::AllTo(id) => {
+                    _ = world.require_index(id)?
+                }
             }
             link_faults.push(fault.clone());
         }
@@ -77,9 +79,9 @@ impl Network {
             is_uneven || has_slow_link || !reorder,
             "reordering needs delays that differ, such as 1..3",
         )?;
-        let outages = Outages::new(&settings.faults, world)?;
+        let cuts = Cuts::new(&settings.faults, world)?;
         let varies = loss > 0.0 || duplicate > 0.0 || is_uneven || !link_faults.is_empty();
-        Ok(Self { loss, duplicate, delay, reorder, outages, link_faults, varies })
+        Ok(Self { loss, duplicate, delay, reorder, cuts, link_faults, varies })
     }
 
     /// Whether the seed has a say in what becomes of some message.
@@ -99,19 +101,19 @@ impl Network {
 
     /// Takes away every fault, for whoever decides the fate of each message itself.
     pub(crate) fn make_perfect(&mut self) {
-        (self.outages, self.varies) = (Outages::default(), false);
+        (self.cuts, self.varies) = (Cuts::default(), false);
     }
 
     /// Whether any link is down in this round.
     #[inline]
-    pub(crate) fn has_outage_in(&self, round: u64) -> bool {
-        self.outages.any_in(round)
+    pub(crate) fn has_cut_in(&self, round: u64) -> bool {
+        self.cuts.any_in(round)
     }
 
     /// Why the link is down in this round, if it is.
     #[inline]
-    pub(crate) fn outage(&self, from: Index, to: Index, round: u64) -> Option<DropCause> {
-        self.outages.cause(from, to, round)
+    pub(crate) fn cut(&self, from: Index, to: Index, round: u64) -> Option<DropCause> {
+        self.cuts.cause(from, to, round)
     }
 
     /// The delay, and the probability of loss, of a message that is sent in this round. Of two
@@ -158,7 +160,7 @@ impl Network {
         };
         let (sender, receiver) = (world.id(from), world.id(route.peer));
         let ((delay, loss), cut) =
-            (self.conditions(sender, receiver, now), self.outage(from, route.peer, now));
+            (self.conditions(sender, receiver, now), self.cut(from, route.peer, now));
         // Seeding a generator costs more than all the rest of a message.
         let is_random = loss + self.duplicate > 0.0 || delay.start() < delay.end();
         let key = [sender, receiver, link.messages];

@@ -35,7 +35,7 @@ pub(crate) fn write(
 ) -> Result<Script, Error> {
     let mut script = Script::new();
     let mut add = |id: Id, round: u64, scripted: Scripted| {
-        let index = world.index(id).ok_or(Error::UnknownId { id })?;
+        let index = world.require_index(id)?;
         script.entry(index).or_default().push((round, scripted));
         Ok::<(), Error>(())
     };
@@ -85,7 +85,7 @@ pub(crate) fn write(
 /// The drifts and jumps of the processes' clocks.
 pub(crate) fn clocks(settings: &Settings, world: &World) -> Result<Clocks, Error> {
     let mut clocks = Clocks::default();
-    let index = |id| world.index(id).ok_or(Error::UnknownId { id });
+    let index = |id| world.require_index(id);
     for fault in &settings.faults {
         match *fault {
             Fault::Drift { id, rate, rounds } => {

@@ -181,7 +181,7 @@ fn require_memory(links: u64) -> Result<(), Error> {
 fn indices_of(links: &[(Id, Id)], world: &World) -> Result<Vec<(Index, Index)>, Error> {
     require(links.len() <= MAX_LINKS, &format!("a graph has at most {MAX_LINKS} links"))?;
     require_memory(links.len() as u64)?;
-    let index = |id| world.index(id).ok_or(Error::UnknownId { id });
+    let index = |id| world.require_index(id);
     let pair = |&(a, b): &(Id, Id)| match a == b {
         true => Err(Error::invalid(format!("{a} cannot be linked to itself"))),
         false => Ok((index(a)?, index(b)?)),

@@ -39,7 +39,7 @@ pub(crate) fn weigh(settings: &Settings, world: &World) -> Result<Arc<[Weighted]
     require(weights.len() == links.len(), "there must be one weight for each link")?;
     let mut all: Vec<Weighted> = Vec::with_capacity(links.len());
     for (&(a, b), &weight) in links.iter().zip(&**weights) {
-        let index = |id| world.index(id).ok_or(Error::UnknownId { id });
+        let index = |id| world.require_index(id);
         let (one, other) = (index(a)?, index(b)?);
         // Adding 0 makes -0 into 0, which it would otherwise sort before.
         all.push(((one.min(other), one.max(other)), weight + 0.0));

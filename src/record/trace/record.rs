@@ -32,7 +32,7 @@ pub(crate) fn write(
     run: impl FnOnce(Recorder<'_>) -> Result<Report, Error>,
 ) -> Result<Report, Error> {
     let settings = &plan.scenario.settings;
-    if settings.next_on_leader().is_none() {
+    if settings.next_leader_fault().is_none() {
         let run_for = plan.limits.ends_there.then_some(plan.limits.rounds);
         return write_all(plan, (settings, run_for), writer, Box::new(run));
     }

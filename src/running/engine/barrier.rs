@@ -37,10 +37,10 @@ pub(super) struct Barrier<S> {
 struct State<S> {
     schedule: S,
     /// By lane: the parties of this round that have not been woken yet.
-    asleep: Vec<Vec<u32>>,
+    to_wake: Vec<Vec<u32>>,
     /// The parties of this round that have not arrived. The last of them opens the next round.
     unfinished: usize,
-    /// How many times [`Barrier::hurry`] has been called since a turn last ended.
+    /// How many times [`Barrier::wake_more_if_stalled`] has been called since a turn last ended.
     stalls: u32,
     /// Empty between rounds, and kept for its capacity.
     parties: Vec<u32>,
@@ -75,9 +75,9 @@ impl Spinner {
 
 impl<S: Schedule> Barrier<S> {
     pub(super) fn new(threads: u32, lanes: usize, schedule: S) -> Self {
-        let (asleep, parties) = (vec![Vec::new(); lanes], Vec::new());
+        let (to_wake, parties) = (vec![Vec::new(); lanes], Vec::new());
         Self {
-            state: Mutex::new(State { schedule, asleep, unfinished: 0, stalls: 0, parties }),
+            state: Mutex::new(State { schedule, to_wake, unfinished: 0, stalls: 0, parties }),
             signals: (0..threads).map(|_| Signal::default()).collect(),
             idle: Signal::default(),
             spinners: (0..lanes).map(|_| Spinner(AtomicU32::new(NOBODY))).collect(),
@@ -110,7 +110,7 @@ impl<S: Schedule> Barrier<S> {
             return self.close();
         }
         (state.unfinished, state.stalls) = (state.unfinished - 1, 0);
-        if let Some(next) = state.asleep[lane].pop() {
+        if let Some(next) = state.to_wake[lane].pop() {
             drop(state);
             return self.wake(next);
         }
@@ -130,9 +130,9 @@ impl<S: Schedule> Barrier<S> {
         state.schedule.next_round(&mut state.parties);
         state.unfinished = state.parties.len();
         for party in state.parties.drain(..) {
-            state.asleep[self.lane_of(party)].push(party);
+            state.to_wake[self.lane_of(party)].push(party);
         }
-        state.asleep.iter_mut().filter_map(Vec::pop).collect()
+        state.to_wake.iter_mut().filter_map(Vec::pop).collect()
     }
 
     fn begin(&self, firsts: &[u32]) {
@@ -140,9 +140,9 @@ impl<S: Schedule> Barrier<S> {
             return self.idle.notify();
         }
         // Spinners first, since the thread that this one wakes may take its core.
-        let unserved =
+        let without_spinner =
             firsts.iter().filter(|&&it| !self.spinners[self.lane_of(it)].change(SPINNING, it));
-        Vec::from_iter(unserved).into_iter().for_each(|&first| self.wake(first));
+        Vec::from_iter(without_spinner).into_iter().for_each(|&first| self.wake(first));
     }
 
     fn wake(&self, party: u32) {
@@ -152,13 +152,14 @@ impl<S: Schedule> Barrier<S> {
     /// To be called at intervals. If no turn has ended since the last call, a handler may be
     /// blocked, and would hold up the other parties of its lane. So more of them are woken, twice
     /// as many each time. Says whether a round is under way.
-    pub(super) fn hurry(&self) -> bool {
+    pub(super) fn wake_more_if_stalled(&self) -> bool {
         let mut state = self.state.lock();
-        let (each, is_under_way) = ((1_usize << state.stalls.min(20)) / 2, state.unfinished > 0);
+        let (per_lane, is_under_way) =
+            ((1_usize << state.stalls.min(20)) / 2, state.unfinished > 0);
         state.stalls = state.stalls.saturating_add(is_under_way.into());
-        let lanes = state.asleep.iter_mut();
+        let lanes = state.to_wake.iter_mut();
         let woken =
-            Vec::from_iter(lanes.flat_map(|it| it.split_off(it.len().saturating_sub(each))));
+            Vec::from_iter(lanes.flat_map(|it| it.split_off(it.len().saturating_sub(per_lane))));
         drop(state);
         woken.into_iter().for_each(|party| self.wake(party));
         is_under_way

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 
 use super::scheduler::Replan;
 use super::signal::Signal;
-use super::threads::{PATIENCE, Threaded, Worker};
+use super::threads::{Threaded, WATCH_INTERVAL, Worker};
 use crate::base::error::Error;
 use crate::base::memory;
 use crate::driver::{Awaited, Driver, Monitor, Node, Until};
@@ -112,7 +112,9 @@ impl<'a> Free<'a> {
         let Until { round, awaited } = monitor.until();
         let is_early =
             awaited == Awaited::Nothing && self.now() < round && round < monitor.plan.limits.rounds;
-        !monitor.is_in_time() || !monitor.goes_on() || (tally.is_far_enough(monitor) && !is_early)
+        !monitor.enforce_time_limit()
+            || !monitor.goes_on()
+            || (tally.is_far_enough(monitor) && !is_early)
     }
 
     /// The tick of a turn that may begin now, unless the run has been stopped. If the turn was
@@ -139,7 +141,8 @@ impl<'a> Free<'a> {
                 node.hand(request);
             }
         }
-        (monitor.is_in_time() && monitor.goes_on() && monitor.proceed_to(now)).then_some(now)
+        (monitor.enforce_time_limit() && monitor.goes_on() && monitor.enforce_round_limit(now))
+            .then_some(now)
     }
 
     /// Clients have no thread. Whoever ends a turn wakes the processes that have calls due, and is to
@@ -170,7 +173,7 @@ impl<'a> Free<'a> {
         }
         monitor.forget_call_of_holder(|(.., it)| tally.requests.get(&it.id) == Some(&index));
         tally.requests.retain(|_, process| *process != index);
-        if !monitor.settle(now) || !monitor.has_room(0) || tally.is_far_enough(monitor) {
+        if !monitor.settle(now) || !monitor.enforce_room(0) || tally.is_far_enough(monitor) {
             self.caller.notify();
         }
         monitor.goes_on()
@@ -237,7 +240,7 @@ impl Threaded for Free<'_> {
         if self.has_clients {
             self.signals[0].notify();
         }
-        while !self.is_wait_over() && self.caller.wait(Some(Instant::now() + PATIENCE)) {}
+        while !self.is_wait_over() && self.caller.wait(Some(Instant::now() + WATCH_INTERVAL)) {}
         if !self.monitor.lock().goes_on() {
             self.close();
         }

@@ -12,7 +12,7 @@ use super::barrier::{Barrier, Schedule};
 use super::calendar::{Calendar, Page};
 use super::remote::{OtherRanks, RoundTally};
 use super::scheduler::Replan;
-use super::threads::{PATIENCE, Processes, Threaded, Worker};
+use super::threads::{Processes, Threaded, WATCH_INTERVAL, Worker};
 use crate::base::error::Error;
 use crate::driver::Monitor;
 use crate::protocol::Index;
@@ -33,7 +33,7 @@ struct Rounds<'a> {
     /// rounds, and the signal that wakes a thread orders the read after that.
     now: Arc<AtomicU64>,
     /// The round under way, if one is.
-    open: Option<RoundTally>,
+    under_way: Option<RoundTally>,
     /// Between rounds, the next in which anything is due on any rank.
     due: Option<u64>,
 }
@@ -58,7 +58,7 @@ impl<'a> Lockstep<'a> {
             other_ranks,
             calendar,
             now: Arc::clone(&now),
-            open: None,
+            under_way: None,
             due: Some(0),
         };
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -82,10 +82,10 @@ impl Threaded for Lockstep<'_> {
                 for &(round, receiver) in buffers.sent.iter().filter(|it| here.contains(&it.1)) {
                     rounds.calendar.page(round).push(receiver - here.start);
                 }
-                let open = &mut rounds.open.get_or_insert_default().batch;
-                open.absorb(&mut buffers.driver.batch);
+                let batch = &mut rounds.under_way.get_or_insert_default().batch;
+                batch.absorb(&mut buffers.driver.batch);
                 worker.give_back(buffers);
-                rounds.monitor.lock().has_room(open.in_flight)
+                rounds.monitor.lock().enforce_room(batch.in_flight)
             });
         }
     }
@@ -93,9 +93,13 @@ impl Threaded for Lockstep<'_> {
     /// The caller's thread has nothing else to do, so it stays to watch for handlers that block.
     fn advance(&self) {
         self.barrier.open();
-        while self.barrier.idle.wait(Some(Instant::now() + PATIENCE)) && self.barrier.hurry() {
+        while self.barrier.idle.wait(Some(Instant::now() + WATCH_INTERVAL))
+            && self.barrier.wake_more_if_stalled()
+        {
             // Other ranks hear of a stop at the end of a round, so one must be under way.
-            let goes_on = |it: &mut Rounds<'_>| it.open.is_none() || it.monitor.lock().is_in_time();
+            let goes_on = |it: &mut Rounds<'_>| {
+                it.under_way.is_none() || it.monitor.lock().enforce_time_limit()
+            };
             if !self.barrier.with_schedule(goes_on) {
                 return self.close();
             }
@@ -131,26 +135,26 @@ impl Threaded for Lockstep<'_> {
 impl Rounds<'_> {
     /// Ends the round under way, if any.
     fn end_round(&mut self, monitor: &mut Monitor<'_>) {
-        let Some(mut round) = self.open.take() else { return };
-        round.next_round = self.calendar.next_round();
+        let Some(mut tally) = self.under_way.take() else { return };
+        tally.next_round = self.calendar.next_round();
         if let Some(other_ranks) = &mut self.other_ranks {
-            round.stop = monitor.stop();
-            if let Err(error) = other_ranks.exchange(&mut round) {
+            tally.stop = monitor.stop();
+            if let Err(error) = other_ranks.exchange(&mut tally) {
                 monitor.abort(error);
             }
-            if let Some(stop) = round.stop {
+            if let Some(stop) = tally.stop {
                 monitor.halt(stop);
             }
-            for (due, receiver) in round.arrivals {
+            for (due, receiver) in tally.arrivals {
                 self.calendar.page(due).push(receiver - self.processes.indices().start);
             }
         }
-        self.due = round.next_round;
-        monitor.absorb(&mut round.batch);
-        monitor.has_room(0);
+        self.due = tally.next_round;
+        monitor.absorb(&mut tally.batch);
+        monitor.enforce_room(0);
         let has_all = self.processes.indices().len() == monitor.plan.world.ids.len();
         let states = has_all.then_some(&*self.processes.states);
-        monitor.end_round(self.calendar.now, &mut round.batch, states.map(|it| it as _));
+        monitor.end_round(self.calendar.now, &mut tally.batch, states.map(|it| it as _));
     }
 }
 
@@ -168,7 +172,7 @@ impl Schedule for Rounds<'_> {
                 self.calendar.turn_to(round, parties);
                 self.calendar.alarms.take_due(round, parties);
                 let here = self.processes.indices();
-                monitor.make_calls(round, |index, request| {
+                monitor.issue_requests(round, |index, request| {
                     if here.contains(&index) {
                         self.processes.hand(index, request);
                         parties.push(index - here.start);
@@ -178,7 +182,7 @@ impl Schedule for Rounds<'_> {
                 parties.dedup();
                 self.now.store(round, Relaxed);
             }
-            self.open = Some(RoundTally::default());
+            self.under_way = Some(RoundTally::default());
             trace!(target: "ringleader", round, awake = parties.len(), "round");
         }
     }

@@ -1,5 +1,6 @@
 //! A run under way, on any engine.
 
+use std::ops::ControlFlow::{self, Break, Continue};
 use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
@@ -30,7 +31,7 @@ pub(crate) struct Run<'a> {
     /// The last round that has passed. On `free`, more may have passed since.
     now: u64,
     began: Instant,
-    _threads: Option<Reservation>,
+    _reservation: Option<Reservation>,
 }
 
 /// The part of a run that is on this rank of an MPI job.
@@ -80,10 +81,10 @@ impl<'a> Run<'a> {
             Some(_) => Some(budget::reserve(processes, plan.stack_bytes)?),
         };
         // At the end, the report's processes take the place of the nodes.
-        let record_bytes = size_of::<Node>().max(size_of::<Process>());
-        memory::require_each(processes, record_bytes + code.state_bytes() + size_of::<Traffic>())?;
+        let node_bytes = size_of::<Node>().max(size_of::<Process>());
+        memory::require_each(processes, node_bytes + code.state_bytes() + size_of::<Traffic>())?;
         let run = Self::assemble(plan, code, recorder, spawner, None)?;
-        Ok(Self { began, _threads: reservation, ..run })
+        Ok(Self { began, _reservation: reservation, ..run })
     }
 
     /// The same, for a caller that has made sure of the room for threads. Without a `rank`, all
@@ -122,7 +123,7 @@ impl<'a> Run<'a> {
                 Box::new(OnThreads::start(engine, processes, spawner)?)
             }
         };
-        Ok(Self { scheduler, monitor, now: 0, began, _threads: None })
+        Ok(Self { scheduler, monitor, now: 0, began, _reservation: None })
     }
 
     pub(crate) fn now(&self) -> u64 {
@@ -144,42 +145,50 @@ impl<'a> Run<'a> {
     /// Goes on as far as `until` says, unless the run terminates or is stopped before. On the way it
     /// aims the faults that are to strike the leader. Says whether it has seen `until.awaited`.
     pub(crate) fn advance(&mut self, code: &dyn Code, until: Until) -> bool {
-        while let Some(begins) = self.plan().scenario.settings.next_on_leader()
+        while let Some(begins) = self.plan().scenario.settings.next_leader_fault()
             && begins <= until.round
         {
-            let round_before = Until { round: begins.saturating_sub(1), ..until };
-            let next_leader = Until { awaited: until.awaited.max(Awaited::Leader), ..until };
-            if self.go(round_before) {
-                return true;
-            }
-            if !self.monitor().has_seen(Awaited::Leader)
-                && self.go(next_leader)
-                && until.awaited != Awaited::Nothing
-            {
-                return true;
-            }
-            let leader = self.monitor().leader();
-            let Some(leader) =
-                leader.filter(|_| self.now < until.round && self.monitor().goes_on())
-            else {
-                return false;
-            };
-            if !self.has_round_left() {
-                break;
-            }
-            // The fault may not fit the one who leads, as when it cuts a link to itself.
-            let aimed = self
-                .change(code, &|settings, round| settings.aim(Some((leader, round))))
-                .or_else(|_| self.change(code, &|settings, _| settings.aim(None)));
-            match aimed {
-                Ok(round) => _ = self.go(Until::round(round)),
-                Err(error) => return self.monitor().abort(error),
-            }
-            if until.awaited == Awaited::Step {
-                return true;
+            if let Break(has_seen) = self.strike_leader(code, begins, until) {
+                return has_seen;
             }
         }
-        self.go(until)
+        self.play_until(until)
+    }
+
+    /// Plays until the round `begins` is next and there is a leader, and then applies the next fault that
+    /// is meant for the leader. If `until` is reached first, it breaks with what `advance` is to return.
+    fn strike_leader(&mut self, code: &dyn Code, begins: u64, until: Until) -> ControlFlow<bool> {
+        let round_before = Until { round: begins.saturating_sub(1), ..until };
+        let next_leader = Until { awaited: until.awaited.max(Awaited::Leader), ..until };
+        if self.play_until(round_before) {
+            return Break(true);
+        }
+        if !self.monitor().has_seen(Awaited::Leader)
+            && self.play_until(next_leader)
+            && until.awaited != Awaited::Nothing
+        {
+            return Break(true);
+        }
+        let leader = self.monitor().leader();
+        let Some(leader) = leader.filter(|_| self.now < until.round && self.monitor().goes_on())
+        else {
+            return Break(false);
+        };
+        if !self.has_round_left() {
+            return Break(self.play_until(until));
+        }
+        // The fault may not fit the one who leads, as when it cuts a link to itself. It is then skipped.
+        let aimed = self
+            .change(code, &|settings, round| settings.aim(Some((leader, round))))
+            .or_else(|_| self.change(code, &|settings, _| settings.aim(None)));
+        match aimed {
+            Ok(round) => _ = self.play_until(Until::round(round)),
+            Err(error) => {
+                self.monitor().abort(error);
+                return Break(false);
+            }
+        }
+        if until.awaited == Awaited::Step { Break(true) } else { Continue(()) }
     }
 
     /// Whether its limit on rounds allows another.
@@ -187,12 +196,12 @@ impl<'a> Run<'a> {
         self.now < self.plan().limits.rounds
     }
 
-    fn go(&mut self, until: Until) -> bool {
+    fn play_until(&mut self, until: Until) -> bool {
         let mut monitor = self.monitor.lock();
-        monitor.wait(until);
+        monitor.set_until(until);
         // Between rounds, a rank that stopped by its own clock could not tell the others.
         let is_rank = monitor.plan.engine == Some(Engine::Mpi);
-        if (is_rank || monitor.is_in_time()) && monitor.goes_on() {
+        if (is_rank || monitor.enforce_time_limit()) && monitor.goes_on() {
             MutexGuard::unlocked(&mut monitor, || self.scheduler.advance());
         }
         let has_seen = monitor.has_seen(until.awaited);
@@ -234,7 +243,7 @@ impl<'a> Run<'a> {
         let (own, states) = self.scheduler.end();
         let monitor = &mut *self.monitor.lock();
         monitor.take_error()?;
-        while monitor.plan.scenario.settings.next_on_leader().is_some() {
+        while monitor.plan.scenario.settings.next_leader_fault().is_some() {
             Arc::make_mut(&mut monitor.plan).scenario.settings.aim(None);
         }
         let processes = monitor.plan.world.ids.len();

@@ -72,14 +72,14 @@ impl Group for Everyone<'_, '_> {
     }
 
     #[cold]
-    fn look_at_limits(&mut self, batch: &mut Batch) -> Option<i64> {
+    fn check_limits(&mut self, batch: &mut Batch) -> Option<i64> {
         let before = std::mem::replace(&mut self.last_look, Instant::now());
         let is_quick = self.last_look - before < TIME_PER_LOOK;
         self.work_per_look =
             if is_quick { MOST_WORK_PER_LOOK.min(4 * self.work_per_look) } else { 1 };
         self.monitor.absorb(batch);
         let room = self.monitor.plan.limits.in_flight.saturating_sub(self.monitor.in_flight());
-        (self.monitor.has_room(0) && self.monitor.is_in_time())
+        (self.monitor.enforce_room(0) && self.monitor.enforce_time_limit())
             .then_some(self.work_per_look.min(room) as i64)
     }
 }
@@ -114,7 +114,7 @@ impl<'a> Scheduler<'a> for Sim<'a> {
                 driver.outbox.turn_to(round, &mut mail);
                 driver.outbox.alarms.take_due(round, &mut woken);
             }
-            all.monitor.make_calls(round, |index, request| {
+            all.monitor.issue_requests(round, |index, request| {
                 all.nodes[index as usize].hand(request);
                 woken.extend((!woken.contains(&index)).then_some(index));
             });

@@ -21,7 +21,7 @@ use spawn::{Job, Threads};
 pub(crate) use spawn::{Spawner, Unscoped};
 
 /// How often the caller's thread looks at a run that it is waiting for.
-pub(super) const PATIENCE: Duration = Duration::from_millis(5);
+pub(super) const WATCH_INTERVAL: Duration = Duration::from_millis(5);
 
 /// What `lockstep` and `free` do differently.
 pub(super) trait Threaded: Send + Sync {
@@ -69,7 +69,7 @@ pub(super) struct Buffers {
     pub(super) inbox: Vec<DuePacket>,
     /// The inbox and the process, in the form in which the driver takes them.
     packets: Vec<Packet>,
-    woken: Vec<Index>,
+    listed: Vec<Index>,
     /// For each packet that the turn has sent: when it is due, and where.
     pub(super) sent: Vec<(u64, Index)>,
 }
@@ -132,8 +132,8 @@ impl Worker<'_> {
         let mut buffers = buffers.unwrap_or_else(|| {
             let mut driver = Driver::new(Vec::new(), self.processes.keeps_events);
             driver.spans = self.processes.spans.clone();
-            let (inbox, packets, woken, sent) = Default::default();
-            Box::new(Buffers { driver, inbox, packets, woken, sent })
+            let (inbox, packets, listed, sent) = Default::default();
+            Box::new(Buffers { driver, inbox, packets, listed, sent })
         });
         self.mailbox.collect(now, &mut buffers.inbox);
         buffers
@@ -141,11 +141,11 @@ impl Worker<'_> {
 
     /// Takes the process's turn, which empties the inbox.
     pub(super) fn play(&mut self, now: u64, buffers: &mut Buffers) {
-        let Buffers { driver, inbox, packets, woken, .. } = buffers;
+        let Buffers { driver, inbox, packets, listed, .. } = buffers;
         packets.extend(inbox.drain(..).map(|(_, packet)| packet));
-        woken.splice(.., [self.node.index()]);
+        listed.splice(.., [self.node.index()]);
         let mut alone = Alone(&mut self.node, &mut *self.state.lock());
-        driver.play_round((&self.plan, now), &mut alone, woken, slice::from_mut(packets));
+        driver.play_round((&self.plan, now), &mut alone, listed, slice::from_mut(packets));
     }
 
     /// The first invariant that fails, if all processes are on this machine and none is in a turn.
@@ -174,7 +174,7 @@ pub(super) struct OnThreads<'a> {
     processes: Arc<Processes<'a>>,
 }
 
-struct Life<'a> {
+struct ProcessJob<'a> {
     engine: Arc<dyn Threaded + 'a>,
     processes: Arc<Processes<'a>>,
     /// A subscriber set with `with_default` does not reach new threads by itself.
@@ -184,13 +184,13 @@ struct Life<'a> {
     first_plan: Arc<Plan>,
 }
 
-impl Life<'_> {
+impl ProcessJob<'_> {
     fn index(&self, thread: u32) -> Index {
         self.processes.indices().start + thread
     }
 }
 
-impl Job for Life<'_> {
+impl Job for ProcessJob<'_> {
     fn name(&self, thread: u32) -> String {
         format!("process-{}", self.first_plan.world.id(self.index(thread)))
     }
@@ -228,7 +228,7 @@ impl<'a> OnThreads<'a> {
         spawner: &dyn Spawner<'a>,
     ) -> Result<Self, Error> {
         let (plan, indices) = (Arc::clone(&processes.spare.lock().plan), processes.indices());
-        let life = Life {
+        let job = ProcessJob {
             engine: Arc::clone(&engine),
             processes: Arc::clone(&processes),
             subscriber: dispatcher::get_default(Dispatch::clone),
@@ -236,7 +236,7 @@ impl<'a> OnThreads<'a> {
             first_plan: Arc::clone(&plan),
         };
         let stacks = (budget::stacks_for(indices.len()), plan.stack_bytes);
-        let threads = Threads::start(Arc::new(life), indices.len() as u32, stacks, spawner);
+        let threads = Threads::start(Arc::new(job), indices.len() as u32, stacks, spawner);
         let threads = threads.map_err(|(thread, source)| Error::Spawn {
             id: plan.world.id(indices.start + thread),
             source,
