@@ -37,7 +37,8 @@ const SEARCH: &str = "search --algorithm raft --nodes 5 --seeds 10000 --run-for 
 
 pub fn rows(wanted: &dyn Fn(&str) -> bool) {
     for (_, command, load, most) in ROWS.into_iter().filter(|row| wanted(row.0)) {
-        let programs = [env!("CARGO_BIN_EXE_ringleader").into(), released_program()];
+        let programs =
+            [env!("CARGO_BIN_EXE_ringleader").into(), released_program("1.2.0", "afa7403")];
         let pair = |seed| programs.each_ref().map(|program| run(program, command, seed, load));
         let pairs = Vec::from_iter((0..RINGS).map(pair));
         let [ours, theirs] = [0, 1].map(|side| {
@@ -92,9 +93,8 @@ fn run(program: &Path, arguments: &str, seed: u64, load: Load) -> (f64, f64) {
 }
 
 /// Built from this repository's history, the first time that it is needed.
-pub fn released_program() -> PathBuf {
-    let commit = "afa7403";
-    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join("release-1.2.0");
+pub fn released_program(version: &str, commit: &str) -> PathBuf {
+    let root = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("release-{version}"));
     let program = root.join("bin/ringleader");
     if !program.exists() {
         let repository = concat!("file://", env!("CARGO_MANIFEST_DIR"));
