@@ -18,7 +18,7 @@ from typing import Any
 
 from ._commands import Command, Error, Report, Rows, parcel_server, program
 from ._flags import words
-from ._marksheet import Mark, page_name, plain_page, printable, save, table
+from ._marksheet import Mark, headed_page, page_name, plain_page, printable, save, table
 from ._parcel import pack
 from ._read_only import launcher
 from ._spec import Spec, Trial
@@ -67,6 +67,17 @@ def mark(
             pool.shutdown(cancel_futures=True)
     save(output / "marks.csv", table(marks))
     return Rows(Report(asdict(it)) for it in marks)
+
+
+def _for_the_student(found: dict[str, Any]) -> str:
+    """The limits and the cases of a trial are the teacher's, so the student is to blame."""
+    explanation: str = found["explanation"]
+    if found["verdict"] == "limit" and found.get("limit") in ("messages", "rounds"):
+        limit = explanation.partition(" at the limit of ")[2].partition(", which")[0]
+        return f"it needs more than the {limit} that this trial allows" if limit else explanation
+    if found["verdict"] == "inconclusive":
+        return "it avoids part of the task: " + explanation.removeprefix("nothing failed, but ")
+    return explanation
 
 
 def _cores() -> int:
@@ -188,7 +199,9 @@ class _Marker:
                 mark.explanation = printable(explanation[:_MOST_CHARS_EXPLAINED])
                 mark.command = shlex.join([trial.command, *flags])
                 has_run = status == 1 and page.is_file()
-                return page.read_bytes() if has_run else plain_page(mark, printed)
+                return (
+                    headed_page(mark, page.read_bytes()) if has_run else plain_page(mark, printed)
+                )
         mark.explanation = "it passes every trial"
         return None
 
@@ -231,7 +244,7 @@ class _Marker:
             return "limit", f"it had not finished after {self.time_limit:g} seconds"
         if status in (0, 1):
             found: dict[str, Any] = json.loads(report.read_bytes())
-            return found["verdict"], found["explanation"]
+            return found["verdict"], _for_the_student(found)
         before, begins, reason = f"\n{printed}".rpartition("\nerror: ")
         if not begins:
             return "refused", f"ringleader ended with the status {status}"

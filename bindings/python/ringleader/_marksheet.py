@@ -53,6 +53,13 @@ def plain_page(mark: Mark, printed: str) -> bytes:
     ).encode()
 
 
+def headed_page(mark: Mark, page: bytes) -> bytes:
+    """The page that plays a failure, with the submission and the trial above its own heading."""
+    name, trial, explanation = map(html.escape, (mark.submission, mark.trial, mark.explanation))
+    line = f'<p><b>{name}</b> fails the trial "{trial}": {explanation}</p>'
+    return page.replace(b"<header>", b"<header>" + line.encode(), 1)
+
+
 def table(marks: Iterable[Mark]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)

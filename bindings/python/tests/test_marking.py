@@ -1,6 +1,7 @@
 """Marking a class: only the right submissions pass."""
 
 import csv
+import html
 import os
 import re
 import shlex
@@ -41,7 +42,9 @@ def mark(spec, submissions, tmp_path, **keywords):
     assert {it.submission: it.verdict for it in marks} == {k: it[0] for k, it in expected.items()}
     for it in marks:
         assert expected[it.submission][1] in f"{it.trial}: {it.explanation}", it.submission
-        assert bool(it) or (tmp_path / "marks" / it.page).stat().st_size > 0
+        page = "" if it else (tmp_path / "marks" / it.page).read_text()
+        assert bool(it) or html.escape(it.submission) in page
+        assert html.escape(it.trial) in page
     assert len(os.listdir(tmp_path / "marks/pages")) == sum(not it for it in marks)
     return marks
 
@@ -53,7 +56,7 @@ def test_an_election_is_passed_only_by_the_right_submissions(tmp_path):
         "peterson.py": (right, "ok", ""),
         "hs/work/my.py": ((EXAMPLES / "hs.py").read_text(), "ok", ""),
         # Wrong.
-        "lcr_left.py": (lcr, "limit", "the budget, ascending"),
+        "lcr_left.py": (lcr, "limit", "the budget, ascending: it needs more than the"),
         "lcr_right.py": (changed(lcr, '"left"', '"right"'), "limit", "the budget, descending"),
         "lowest.py": (changed(lcr, "origin > cx", "origin < cx"), "wrong-leader", ""),
         # Endless.

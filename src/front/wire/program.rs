@@ -74,7 +74,13 @@ impl Program {
             Ok((hello, line))
         });
         let (hello, line) = greeting.map_err(|cause| {
-            Error::invalid(format!("when it was to say what it is, the program {command} {cause}"))
+            let advice = match cause.contains("exit status: 0") {
+                true => "; a protocol in Python or Java must call `serve`",
+                false => "",
+            };
+            Error::invalid(format!(
+                "when it was to say what it is, the program {command} {cause}{advice}"
+            ))
         })?;
         let pool = Pool::new(words, limit, child, line);
         Ok(Self { hello, command, pool, keys: Mutex::default() })

@@ -2,7 +2,8 @@
 
 As it starts, the first of the members chooses a value with draw(0, 1), records
 ["broadcast", VALUE], and broadcasts it. A process that delivers a value records ["deliver", VALUE].
-No process may set a timer.
+Only what was broadcast is delivered, and only once. A sender that stays up delivers. If anyone
+delivers, even one that then crashes, so do all who stay up. No process may set a timer.
 """
 
 from collections.abc import Callable

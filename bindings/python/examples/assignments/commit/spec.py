@@ -3,7 +3,8 @@
 As it starts, each of the n processes calls draw(1, n). It votes no if that gives 1 and otherwise
 yes, and records "no" or "yes". When it decides, it records "commit" or "abort". An answer comes
 within the timeout, unless its sender has crashed. Nobody recovers. While the coordinator is up, all
-who are up must decide.
+who are up must decide. No two decide differently, nobody commits unless all have voted yes, and
+nobody aborts unless one has voted no or crashed.
 """
 
 from collections.abc import Callable
