@@ -32,8 +32,8 @@ impl Monitor<'_> {
         due.into_iter().chain(next).min()
     }
 
-    /// A store that never terminates is run until its clients and its faults are done with it, unless
-    /// it has been given an end. Says whether the run goes on to this round.
+    /// A store is run until its clients and its faults are done with it, unless it has been given an
+    /// end. Says whether the run goes on to this round.
     #[inline(never)]
     pub(super) fn is_wanted(&mut self, round: u64) -> bool {
         let (Some(Calls { next: None, .. }), Some(store)) = (&self.calls, self.judge.store())
@@ -41,10 +41,9 @@ impl Monitor<'_> {
             return true;
         };
         let (plan, settings) = (&self.plan, &self.plan.scenario.settings);
-        let has_other_end = plan.features.runs_for_timeouts.is_none()
-            || plan.scenario.is_live
-            || settings.run_for.is_some();
-        let last = store.waits_until(&plan.world).max(settings.last_scheduled());
+        let has_other_end = plan.scenario.is_live || settings.run_for.is_some();
+        let may_terminate = plan.features.runs_for_timeouts.is_none();
+        let last = store.waits_until(&plan.world, may_terminate).max(settings.last_scheduled());
         has_other_end || round <= last || self.halt(Stop::RunFor(last.max(self.last_round)))
     }
 

@@ -309,3 +309,55 @@ mod checks {
         assert_eq!(findings.verdict(), Verdict::Ok, "{findings}");
     }
 }
+
+/// Has heartbeats, though it does not declare that it never terminates, and loses one request.
+struct Forgetful {
+    lone: Option<u64>,
+    until_loss: u64,
+}
+
+impl Protocol for Forgetful {
+    const NAME: &'static str = "forgetful";
+    const GOAL: Goal = Goal::Linearizable;
+    type Topology = Complete;
+    type Message = Never;
+    type Timer = ();
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        cx.set_timer((), 1);
+    }
+
+    fn timeout(&mut self, cx: &mut Context<'_, Self>, (): ()) {
+        cx.set_timer((), 1);
+    }
+
+    fn receive(&mut self, _: &mut Context<'_, Self>, _: Id, _: Never) {}
+
+    fn request(&mut self, cx: &mut Context<'_, Self>, request: Request) {
+        self.until_loss = self.until_loss.wrapping_sub(1);
+        if self.until_loss != 0 {
+            cx.respond(request, request.operation().apply(&mut self.lone));
+        }
+    }
+}
+
+#[test]
+fn a_store_with_heartbeats_is_run_only_until_its_clients_are_done() {
+    let report = sim(1).run(|_| Forgetful { lone: None, until_loss: 0 }).unwrap();
+    assert_eq!(report.verdict(), Verdict::Ok, "{report}");
+}
+
+#[test]
+fn a_clients_last_call_is_excused_like_any_other_if_the_process_answers_later() {
+    // The third call is lost, and is its client's last. A client gives up after 20 rounds.
+    let two = sim(1).clients(2).operations(2).think(30..=90);
+    let verdicts = (0..20).map(|seed| {
+        let report =
+            two.clone().seed(seed).run(|_| Forgetful { lone: None, until_loss: 3 }).unwrap();
+        let [.., lost, last] = report.history() else { panic!("{report}") };
+        let is_excused = last.called() >= lost.called() + 20;
+        assert_eq!(report.verdict() == Verdict::Ok, is_excused, "{report}");
+        is_excused
+    });
+    assert_eq!(BTreeSet::from_iter(verdicts).len(), 2);
+}

@@ -141,7 +141,8 @@ impl Bounds {
                     && features.has_timeouts,
                 &format!(
                     "{name} never terminates, so a check needs `max_timeouts` to end its runs; \
-                     try 2 or 3, or add `timed`"
+                     try 2 or 3{}",
+                    if Spec::of(description.goal).is_store { "" } else { ", or add `timed`" }
                 ),
             ),
         ])

@@ -135,7 +135,10 @@ fn drive(
         });
     }
     // A run goes on after a clash, but its story ends there. One that was only stopped has none.
-    let first_clash = first_clash.filter(|&(round, _)| report.ruling.moment == Some(round));
+    // The operations that tell a store's failure may return a little after the round that made it certain.
+    let is_store = report.verdict() == Verdict::NotLinearizable;
+    let first_clash =
+        first_clash.filter(|&(round, _)| is_store || report.ruling.moment == Some(round));
     let narrator = first_clash.map_or(narrator, |(_, until_then)| until_then);
     let has_failed =
         report.verdict().is_failure() && report.limit().is_none_or(|it| it == Limit::Endless);

@@ -24,7 +24,7 @@ pub(crate) struct Client {
     pub(super) at: Index,
     /// That operation's place in the history, while it waits for the answer.
     pub(super) waits_for: Option<usize>,
-    /// Whether no process has crashed or recovered since that call.
+    /// Whether nothing excuses a missing answer to that call, such as a crash or a recovery.
     pub(super) is_undisturbed: bool,
     has_succeeded: bool,
     /// The key and the value that it has read or written last.

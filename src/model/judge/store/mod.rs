@@ -14,6 +14,7 @@ use super::spec::{Extent, Interests, Observation, Referee, Scene, Spec};
 use super::terms::Terms;
 use crate::model::report::words::{count, thousands};
 use crate::model::report::{Call, Limit, Outcome, Process, Ruling, Verdict};
+use crate::model::scenario::Clock;
 use crate::protocol::{Answer, Index, LinkKind, Output, Request, World};
 use blame::Happening;
 use clients::Client;
@@ -73,11 +74,13 @@ impl Store {
         }
     }
 
-    /// For clients that have no more calls to make: the last round in which an answer may still come.
-    pub(crate) fn waits_until(&self, world: &World) -> u64 {
+    /// For clients that have no more calls to make: the last round in which an answer may still come, or
+    /// in which a store that `may_terminate` may still do so.
+    pub(crate) fn waits_until(&self, world: &World, may_terminate: bool) -> u64 {
         let is_missing = !self.ignored.is_empty() || self.clients.iter().any(Client::is_waiting);
         let grace = world.demand.patience.saturating_mul(PATIENCES_AT_THE_END);
-        self.history.last().filter(|_| is_missing).map_or(0, |it| it.called.saturating_add(grace))
+        let last_call = self.history.last().map_or(0, Call::called);
+        if is_missing || may_terminate { last_call.saturating_add(grace) } else { 0 }
     }
 
     fn register(&mut self, request: Request) -> &mut Register {
@@ -113,6 +116,12 @@ impl Store {
     /// Without an `answer` it is a refusal. A client hears only the process that it is waiting at.
     fn answer(&mut self, scene: &Scene<'_>, index: Index, id: u64, answer: Option<Answer>) {
         self.ignored.remove(&index);
+        // A client that has no further call still listens, but it too has given up by now.
+        for client in self.clients.iter_mut().filter(|it| it.at == index) {
+            let called = client.waits_for.map_or(0, |it| self.history[it].called);
+            let has_given_up = scene.round.saturating_sub(called) >= scene.world.demand.patience;
+            client.is_undisturbed &= scene.rules.clock == Clock::Steps || !has_given_up;
+        }
         let awaited = self.clients.iter_mut().filter(|it| it.at == index).find_map(|client| {
             let place = client.waits_for.filter(|&it| self.history[it].request.id == id)?;
             Some((client, place))
@@ -301,7 +310,7 @@ impl Referee for Store {
             ("most operations succeeded", 2 * self.succeeded() > self.history.len()),
             ("two operations overlapped", self.history.windows(2).any(overlap)),
             ("an operation got no answer", self.history.iter().any(|it| it.returned.is_none())),
-            ("the leader changed", self.terms.has_changed_leader()),
+            ("it named a new leader", self.terms.has_changed_leader()),
         ]);
         all
     }
