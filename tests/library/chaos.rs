@@ -98,8 +98,9 @@ fn safety_only_ignores_the_end_but_needs_something_to_happen() {
 fn a_pass_counts_what_happened_and_not_what_was_scheduled() {
     let findings = chaos(Scenario::new(1..=3), 60).run(Raft::new).unwrap();
     let mut counts = reached(&findings);
-    assert_eq!((counts.len(), counts.remove("a process led")), (12, Some(60)));
-    assert_eq!(counts.remove("jump struck"), Some(0), "Raft never reads its clock");
+    assert_eq!((counts.len(), counts.remove("a process led")), (11, Some(60)));
+    let only_jumps = Search::new(Scenario::new(1..=3), 9).chaos(&[Chaos::Jump]).run(Raft::new);
+    assert!(only_jumps.unwrap_err().to_string().contains("never reads its clock"));
     assert!(counts.values().all(|runs| (1..60).contains(runs)), "{counts:?}");
 
     // The lock is done long before this cut, and a lone client has no rival.

@@ -6,6 +6,7 @@ mod common;
 mod by_hand;
 #[cfg(feature = "check")]
 mod chaos;
+#[cfg(feature = "check")]
 mod check;
 mod clocks_and_links;
 mod cores;

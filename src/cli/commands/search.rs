@@ -102,7 +102,8 @@ impl Args {
         let faults = match self.chaos() {
             None => "only those that the flags give; --chaos draws more".into(),
             Some(kinds) => {
-                let kinds: Vec<String> = kinds.iter().map(Chaos::to_string).collect();
+                let drawn = kinds.iter().filter(|it| it.can_affect(&entry.description.features));
+                let kinds: Vec<String> = drawn.map(Chaos::to_string).collect();
                 format!("those that the flags give, and drawn: {}", kinds.join(", "))
             }
         };
@@ -204,7 +205,8 @@ fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
     let [found, shrunk] = [failure.unshrunk().unwrap_or(failure.scenario()), failure.scenario()]
         .map(|it| words(&beginning(entry), it));
     account.fields.extend([("unshrunk", json!(found)), ("reproduce", json!(shrunk))]);
-    account.rows.push(("found in", command(&found)));
+    // The verdict and the story are those of the shrunk case, so it comes first.
     account.rows.extend((!args.no_shrink).then(|| ("shrunk to", command(&shrunk))));
+    account.rows.push(("found in", command(&found)));
     account
 }

@@ -58,14 +58,16 @@ impl Algorithms {
     }
 
     pub fn named(&self, name: &str) -> Result<&Entry, Problem> {
-        self.entries[..self.first_started].iter().find(|entry| entry.name() == name).ok_or_else(|| {
-            let advice = "give its --exec again, or use the program that has it, or Trace::replay; \
-                          'view' can draw it";
-            Problem::input(format!(
-                "'{}' is not an algorithm of this program: {advice}",
-                name.escape_debug()
-            ))
-        })
+        self.entries[..self.first_started].iter().find(|entry| entry.name() == name).ok_or_else(
+            || {
+                let advice =
+                    "give its --exec again, or use the program that has it; 'view' can draw it";
+                Problem::input(format!(
+                    "'{}' is not an algorithm of this program: {advice}",
+                    name.escape_debug()
+                ))
+            },
+        )
     }
 
     /// The programs, and then those with these names. A program with another's name is told apart

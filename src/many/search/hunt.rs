@@ -90,6 +90,8 @@ pub(crate) fn hunt(
             plan.algorithm
         );
         require(has_majorities || !options.has_lasting_cuts, &why)?;
+        let why = format!("{} never reads its clock, so a jump cannot affect it", plan.algorithm);
+        require(kinds.iter().any(|it| it.can_affect(&plan.features)), &why)?;
         let window = window(trials, options.chaos_for, &plan)?;
         hunt.trials.chaos =
             Some(Menu { kinds, window, has_lasting_cuts: options.has_lasting_cuts });
@@ -196,7 +198,10 @@ impl Hunt<'_> {
         if matches!(outcome, Outcome::Passed { .. }) {
             let interests = plan.judge().reached(Extent::Run);
             reached.list(interests.iter().map(|(name, _)| name).zip(&tally.reached));
-            let is_drawn = |kind| self.trials.chaos.is_some_and(|it| it.kinds.contains(kind));
+            let is_drawn = |kind: &Chaos| {
+                kind.can_affect(&plan.features)
+                    && self.trials.chaos.is_some_and(|it| it.kinds.contains(kind))
+            };
             let struck = Chaos::ALL
                 .iter()
                 .zip(&tally.struck)

@@ -18,6 +18,7 @@ use crate::model::event::Stop;
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Fault, Settings};
+use crate::protocol::Features;
 pub(super) use aim::Aim;
 use dice::Dice;
 pub(super) use lasting::{Connected, promises_majority};
@@ -67,6 +68,11 @@ pub enum Chaos {
 }
 
 impl Chaos {
+    /// A jump moves no timer, so only a protocol that reads its clock can notice one.
+    pub(crate) fn can_affect(self, features: &Features) -> bool {
+        self != Self::Jump || features.reads_clock
+    }
+
     /// Every kind, which is what a bare `--chaos` draws.
     pub const ALL: &[Self] = &[
         Self::Crash,

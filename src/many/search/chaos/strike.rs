@@ -57,7 +57,7 @@ impl<'a> Striker<'a> {
     pub(super) fn weight(kind: Chaos, plan: &Plan) -> usize {
         match kind {
             Chaos::Duplicate | Chaos::Reorder => 0,
-            Chaos::Jump if !plan.features.reads_clock => 0,
+            _ if !kind.can_affect(&plan.features) => 0,
             Chaos::Cut | Chaos::Partition | Chaos::Slow | Chaos::Loss if plan.world.size() == 1 => {
                 0
             }
