@@ -107,8 +107,8 @@ fn no_command_stands_in_a_block_that_no_test_runs() {
 
 /// Runs the rows of the table of sizes whose number of states is in this range.
 fn check_sizes(range: impl RangeBounds<u64>) -> usize {
-    let (_, table) = include_str!("../../docs/checking.md").split_once("## Sizes").unwrap();
-    let rows = table.split("\n## ").next().unwrap().lines().filter_map(|it| it.strip_prefix("| `"));
+    let (_, table) = include_str!("../../docs/checking.md").split_once("### Sizes").unwrap();
+    let rows = table.split("\n#").next().unwrap().lines().filter_map(|it| it.strip_prefix("| `"));
     let rows =
         rows.map(|row| Vec::from_iter(row.split('|').map(|it| it.trim().replace(['`', ','], ""))));
     let rows = Vec::from_iter(rows.filter(|row| range.contains(&row[2].parse().unwrap())));

@@ -268,7 +268,8 @@ impl Raft {
         }
     }
 
-    pub(crate) fn leader(&self) -> Option<Id> {
+    /// The leader of its current term, if it knows of one. That may be itself.
+    pub fn leader(&self) -> Option<Id> {
         match self.role {
             Follower { leader, .. } => leader,
             PreCandidate { .. } | Candidate { .. } => None,

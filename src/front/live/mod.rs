@@ -122,6 +122,7 @@ impl<P: Protocol + 'static> Live<P> {
     }
 
     /// The outputs of all processes since the ring was spawned. They are kept until they are read.
+    /// There is one queue, so each output is read once, however often you call this.
     pub fn outputs(&self) -> Outputs {
         self.outputs.clone()
     }
@@ -133,7 +134,8 @@ impl<P: Protocol + 'static> Live<P> {
     }
 
     /// The scenario with the faults that have been applied so far. Except on [`Free`](crate::Engine::Free), running
-    /// it gives the same rounds again, and its `Display` gives the flags for that.
+    /// it gives the same rounds again, and its `Display` gives the flags for that, apart from
+    /// `--algorithm`. It does not have your [requests](Self::request), which only a trace keeps.
     pub fn scenario(&self) -> Scenario {
         let plan = self.run.plan();
         let mut scenario =
