@@ -187,7 +187,7 @@ fn a_program_that_does_not_start_properly_is_refused() {
         (String::new(), "it is empty"),
         ("sh 'lcr.sh".into(), "quote"),
         ("true".into(), "when it was to say what it is"),
-        ("true".into(), "must call `serve`"),
+        ("true".into(), "must call serve"),
         ("echo hello".into(), "standard error"),
         (hello(":1", ":2"), "version 2"),
         (hello("any-leader", "leader"), r#""highest-leader""#),

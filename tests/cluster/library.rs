@@ -79,7 +79,10 @@ fn every_algorithm_does_what_it_does_in_lockstep(cluster: &Cluster) {
     for_each!(algorithm, |new| {
         // The first two are smaller than the number of ranks.
         for n in [1, 2, 9] {
-            assert_eq!(agrees(cluster, &Scenario::new(1..=n), new).verdict(), Verdict::Ok);
+            let report = agrees(cluster, &Scenario::new(1..=n), new);
+            // A coordinator alone has no client, so nothing is put to the test.
+            let is_idle = n == 1 && report.algorithm() == "central";
+            assert_eq!(report.verdict(), if is_idle { Verdict::Inconclusive } else { Verdict::Ok });
         }
         for seed in 0..8 {
             agrees(cluster, &faulty(seed), new);

@@ -75,7 +75,7 @@ impl Program {
         });
         let (hello, line) = greeting.map_err(|cause| {
             let advice = match cause.contains("exit status: 0") {
-                true => "; a protocol in Python or Java must call `serve`",
+                true => "; a protocol in Python or Java must call serve",
                 false => "",
             };
             Error::invalid(format!(
