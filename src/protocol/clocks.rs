@@ -7,6 +7,8 @@ use super::Index;
 
 /// Rates are kept in millionths, so that every engine and every machine computes the same times.
 const TRUE_RATE: u128 = 1_000_000;
+/// Clocks that are more than this many lengths apart have already shown what that does.
+const LONGEST_LEAD: u64 = 20;
 
 /// A process that is not listed has a true clock.
 #[derive(Clone, Debug, Default)]
@@ -63,14 +65,15 @@ impl Clocks {
     }
 
     /// How long after `round` any two of n clocks that keep different rates are sure to be `length`
-    /// apart. The faster one may first have to catch up.
+    /// apart. The faster one may first have to catch up, though not with a jump of hours.
     pub(crate) fn rounds_to_part(&self, length: u64, round: u64, n: Index) -> u64 {
         let mut rates = BTreeSet::from_iter(self.0.values().map(OwnClock::lasting_rate));
         rates.extend((self.0.len() < n as usize).then_some(TRUE_RATE));
         let gaps = rates.iter().zip(rates.iter().skip(1)).map(|(slow, fast)| fast - slow);
         let readings = self.0.keys().map(|&index| self.read(index, round));
         let (least, most) = readings.fold((round, round), |(a, b), it| (a.min(it), b.max(it)));
-        gaps.min().map_or(0, |gap| rounds_to_gain(length.saturating_add(most - least), gap))
+        let lead = (most - least).min(round.saturating_add(length.saturating_mul(LONGEST_LEAD)));
+        gaps.min().map_or(0, |gap| rounds_to_gain(length.saturating_add(lead), gap))
     }
 }
 

@@ -222,3 +222,10 @@ fn redlock_lets_two_in_if_a_store_of_a_bare_majority_restarts_or_jumps() {
     // The Redis manual's remedy: a store stays down until the keys that it forgot have expired.
     assert_eq!(verdict(bare().crash(4, 5).recover(4, 35)), Verdict::Ok);
 }
+
+#[test]
+fn a_run_does_not_wait_for_a_drift_to_make_up_for_a_jump_of_a_day() {
+    let scenario = Scenario::new(1..=3).jump(2, 86_400_000, 20).drift(1, 0.4, ..);
+    let report = scenario.engine(Engine::Sim).run(Lease::new).unwrap();
+    assert!(report.limit().is_none() && report.rounds() < Some(2000), "{report}");
+}
