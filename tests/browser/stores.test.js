@@ -70,13 +70,13 @@ viewerTest(
   async (open) => {
     for (const clients of [3, 40]) {
       const { history } = draw(`${STALE} --clients ${clients}`);
-      /** @type {{ client: number, value: number, returned: number }[]} */
-      const [write, read] = history.filter((/** @type {{ blamed?: true }} */ it) => it.blamed);
+      /** @type {{ client: number, op: string, value?: number, result?: number, returned: number }[]} */
+      const [earlier, read] = history.filter((/** @type {{ blamed?: true }} */ it) => it.blamed);
       const viewer = await open();
       const wanted = [
-        `client ${write.client}`,
+        `client ${earlier.client}`,
         `client ${read.client}`,
-        `write ${write.value}`,
+        `${earlier.op} ${earlier.value ?? earlier.result}`,
         "read nothing",
       ];
       assert.deepEqual((await inRed(viewer)).sort(), [...new Set(wanted)].sort());
