@@ -25,7 +25,7 @@ const ROWS: [(&str, &str, Load, f64); 9] = [
     ("release", "elect --nodes 1000", Load::BusyLoops, 1.5),
     ("release", "elect --nodes 1000", Load::TwoAtOnce, 1.2),
     ("release", "elect --nodes 1000", Load::OneCore, 1.2),
-    ("release-sim", "check --algorithm hs --nodes 9", Load::Quiet, 1.0),
+    ("release-sim", "check --algorithm hs --nodes 9 --max-states 50000000", Load::Quiet, 1.0),
     ("release-sim", SEARCH, Load::Quiet, 0.65),
     ("release-sim", "elect --nodes 1000000 --engine sim", Load::Quiet, 0.55),
     ("release-large", "elect --nodes 30000", Load::Quiet, 1.0),

@@ -204,3 +204,38 @@ fn kinds_that_struck(plan: &Plan, last_round: u64, counts: &Counts) -> Vec<bool>
     };
     Chaos::ALL.iter().map(has_struck).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::algorithms::store::RaftLog;
+    use crate::many::search::chaos::Window;
+    use crate::protocol::{Order, Typed};
+
+    #[test]
+    fn an_aimed_run_takes_the_same_course_as_an_ordinary_run_with_its_faults() {
+        let code = Typed::new(&RaftLog::new);
+        let five = |seed| {
+            let ids = Order::Random.ids(5, seed).unwrap();
+            Scenario::new(ids).seed(seed).enable(RaftLog::COMMIT_OLD_TERMS)
+        };
+        let ordinary = Trials { code: &code, chaos: None, is_safety_only: false };
+        let (calm, report) =
+            (plan(&code, &five(0)).unwrap(), ordinary.plain(&five(0)).unwrap().report);
+        let window = Window::new(None, &calm, &report, 0).unwrap();
+        let menu = Menu { kinds: Chaos::ALL, window, has_lasting_cuts: false };
+        for seed in [301_283].into_iter().chain(0..300) {
+            let aimed = Trials { chaos: Some(menu), ..ordinary }.with_chaos(five(seed)).unwrap();
+            let again = ordinary.plain(&aimed.scenario).unwrap().report;
+            let calls = aimed.report.history().iter().zip(again.history());
+            assert_eq!(
+                calls.into_iter().find(|(one, other)| one != other),
+                None,
+                "{}",
+                aimed.scenario
+            );
+            assert_eq!(aimed.report.processes(), again.processes(), "{}", aimed.scenario);
+            assert_eq!(aimed.report.verdict(), again.verdict(), "{}", aimed.scenario);
+        }
+    }
+}

@@ -125,6 +125,8 @@ impl Client {
     }
 
     pub(super) fn call(&mut self, world: &World, at: Index, place: usize, round: u64) {
+        // Giving up has just moved this into the future, where a fault may yet be added.
+        self.next_round = round;
         self.last_reads = self.last_read(world).map_or(0, |_| self.last_reads + 1);
         (self.made, self.at, self.waits_for) = (self.made + 1, at, Some(place));
         (self.is_undisturbed, self.has_succeeded) = (true, false);
