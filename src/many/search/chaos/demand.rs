@@ -7,9 +7,9 @@ use super::Dice;
 use crate::model::scenario::Settings;
 
 pub(super) fn vary(wait: u64, dice: &mut Dice, settings: &mut Settings) {
-    let waits = dice.pick(&[0, 4, 16, 16]);
-    settings.clients.get_or_insert(dice.pick(&[2, 2, 3, 5]));
-    settings.keys.get_or_insert(dice.pick(&[1, 3]));
+    let waits = dice.pick(&[0, 4, 16, 16, 32]);
+    settings.clients.get_or_insert(dice.pick(&[2, 2, 2, 3, 5]));
+    settings.keys.get_or_insert(dice.pick(&[1, 3, 8, 8]));
     if waits > 0 {
         settings.think.get_or_insert(0..=wait.saturating_mul(waits));
     }
