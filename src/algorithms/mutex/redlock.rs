@@ -100,7 +100,7 @@ impl Redlock {
     }
 
     /// Whether an attempt that took `elapsed` rounds has left enough of its keys' time.
-    fn enforce_time_limit(cx: &Context<'_, Self>, elapsed: u64) -> bool {
+    fn is_in_time(cx: &Context<'_, Self>, elapsed: u64) -> bool {
         let (lease, work) = (Self::lease(cx), Client::longest_hold(cx));
         let drift = lease / 100 + 2;
         let validity = |elapsed: u64| lease.saturating_sub(elapsed.saturating_add(drift));
@@ -180,7 +180,7 @@ impl Protocol for Redlock {
                 if 2 * granted.len() <= stores {
                     return;
                 }
-                if Self::enforce_time_limit(cx, cx.now().saturating_sub(*began)) {
+                if Self::is_in_time(cx, cx.now().saturating_sub(*began)) {
                     self.answers = None;
                     cx.cancel_timer(Timer::GiveUp);
                     self.client.enter(cx);

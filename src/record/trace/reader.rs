@@ -217,13 +217,12 @@ impl Reader<'_> {
         let takes_a_round = self.clock() == Clock::Rounds;
         let flight = self.in_flight.get_mut(&message).filter(|flight| flight.to == index);
         let flight = flight.ok_or("a message arrives that is not in flight")?;
-        let enforce_time_limit =
-            round > flight.sent_in || (round == flight.sent_in && !takes_a_round);
+        let is_in_time = round > flight.sent_in || (round == flight.sent_in && !takes_a_round);
         flight.copies -= 1;
         if flight.copies == 0 {
             self.in_flight.remove(&message);
         }
-        ensure(enforce_time_limit, "a message arrives before it can have left")
+        ensure(is_in_time, "a message arrives before it can have left")
     }
 
     fn end(&mut self, footer: &mut Footer) -> Result<(), String> {
