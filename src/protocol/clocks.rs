@@ -7,7 +7,8 @@ use super::Index;
 
 /// Rates are kept in millionths, so that every engine and every machine computes the same times.
 const TRUE_RATE: u128 = 1_000_000;
-/// Clocks that are more than this many lengths apart have already shown what that does.
+/// Clocks that are more than this many lengths apart, and are not closing in on each other, have
+/// already shown what that does.
 const LONGEST_LEAD: u64 = 20;
 
 /// A process that is not listed has a true clock.
@@ -65,7 +66,7 @@ impl Clocks {
     }
 
     /// How long after `round` any two of n clocks that keep different rates are sure to be `length`
-    /// apart. The faster one may first have to catch up, though not with a jump of hours.
+    /// apart. The faster one may first have to catch up.
     pub(crate) fn rounds_to_part(&self, length: u64, round: u64, n: Index) -> u64 {
         let mut rates = BTreeSet::from_iter(self.0.values().map(OwnClock::lasting_rate));
         rates.extend((self.0.len() < n as usize).then_some(TRUE_RATE));
@@ -73,7 +74,20 @@ impl Clocks {
         let readings = self.0.keys().map(|&index| self.read(index, round));
         let (least, most) = readings.fold((round, round), |(a, b), it| (a.min(it), b.max(it)));
         let lead = (most - least).min(round.saturating_add(length.saturating_mul(LONGEST_LEAD)));
+        let lead = lead.max(self.lead_of_a_slower_clock(round, n));
         gaps.min().map_or(0, |gap| rounds_to_gain(length.saturating_add(lead), gap))
+    }
+
+    /// The most by which one of n clocks is ahead of a faster one in this round.
+    fn lead_of_a_slower_clock(&self, round: u64, n: Index) -> u64 {
+        let own = self.0.iter().map(|(&index, it)| (it.lasting_rate(), self.read(index, round)));
+        let mut clocks = Vec::from_iter(own);
+        clocks.extend((self.0.len() < n as usize).then_some((TRUE_RATE, round)));
+        let leads = clocks.iter().flat_map(|&(rate, reading)| {
+            let faster = clocks.iter().filter(move |other| other.0 > rate);
+            faster.map(move |other| reading.saturating_sub(other.1))
+        });
+        leads.max().unwrap_or(0)
     }
 }
 

@@ -229,3 +229,9 @@ fn a_run_does_not_wait_for_a_drift_to_make_up_for_a_jump_of_a_day() {
     let report = scenario.engine(Engine::Sim).run(Lease::new).unwrap();
     assert!(report.limit().is_none() && report.rounds() < Some(2000), "{report}");
 }
+
+#[test]
+fn a_run_waits_for_the_others_to_catch_up_with_a_slow_clock_that_has_jumped_ahead() {
+    let scenario = three().enable(Lease::TIMESTAMPS).jump(1, 3000, 2).drift(1, 0.9, ..);
+    assert_eq!(lease(scenario).verdict(), Verdict::MultipleLeaders);
+}
