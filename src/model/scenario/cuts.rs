@@ -48,13 +48,19 @@ impl Cuts {
 
     #[inline]
     pub(super) fn any_in(&self, round: u64) -> bool {
-        !self.0.is_empty() && find(&self.0, round, &|_| Some(())).is_some()
+        self.spans(round) && find(&self.0, round, &|_| Some(())).is_some()
     }
 
     #[inline]
     pub(super) fn cause(&self, from: Index, to: Index, round: u64) -> Option<DropCause> {
-        self.0.first().filter(|first| first.rounds.start <= round)?;
-        find(&self.0, round, &|links| links.cause((from, to)))
+        self.spans(round).then(|| find(&self.0, round, &|links| links.cause((from, to))))?
+    }
+
+    /// Whether the first cut has begun by this round, and the last has not healed.
+    #[inline]
+    fn spans(&self, round: u64) -> bool {
+        self.0.first().is_some_and(|first| first.rounds.start <= round)
+            && round < self.0[self.0.len() / 2].all_healed
     }
 }
 
@@ -66,15 +72,22 @@ fn note_healing(part: &mut [Cut]) -> u64 {
 }
 
 /// The first answer of `ask` about a cut that is in force in this round.
-fn find<T>(part: &[Cut], round: u64, ask: &impl Fn(&Severed) -> Option<T>) -> Option<T> {
-    let middle = part.len() / 2;
-    let root = part.get(middle).filter(|root| round < root.all_healed)?;
-    find(&part[..middle], round, ask).or_else(|| {
-        let own = root.rounds.contains(&round).then(|| ask(&root.links)).flatten();
-        own.or_else(|| {
-            find(Some(&part[middle + 1..]).filter(|_| root.rounds.start <= round)?, round, ask)
-        })
-    })
+fn find<T>(mut part: &[Cut], round: u64, ask: &impl Fn(&Severed) -> Option<T>) -> Option<T> {
+    while let (earlier, [root, later @ ..]) = part.split_at(part.len() / 2)
+        && round < root.all_healed
+    {
+        let answer = if earlier.is_empty() { None } else { find(earlier, round, ask) };
+        if answer.is_some() || round < root.rounds.start {
+            return answer;
+        }
+        if round < root.rounds.end
+            && let Some(answer) = ask(&root.links)
+        {
+            return Some(answer);
+        }
+        part = later;
+    }
+    None
 }
 
 impl Severed {
