@@ -1,6 +1,5 @@
 //! For each process, the next round in which it has something to do without being sent anything.
 
-use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::protocol::Index;
@@ -11,7 +10,21 @@ use crate::protocol::Index;
 pub(super) struct Alarms {
     /// By process, up to the last one that has ever had an alarm.
     alarms: Vec<Alarm>,
-    queue: BinaryHeap<Reverse<(u64, Index)>>,
+    queue: BinaryHeap<Entry>,
+}
+
+/// A round and a process, as one number that is quick to compare. The soonest is the greatest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u128);
+
+impl Entry {
+    fn new(round: u64, index: Index) -> Self {
+        Self(!(u128::from(round) << 64 | u128::from(index)))
+    }
+
+    fn parts(self) -> (u64, Index) {
+        ((!self.0 >> 64) as u64, !self.0 as Index)
+    }
 }
 
 #[derive(Clone, Default)]
@@ -31,6 +44,7 @@ impl Alarms {
         }
     }
 
+    #[inline]
     fn set_to(&mut self, index: Index, round: u64) {
         if self.alarms.len() <= index as usize {
             self.alarms.resize(index as usize + 1, Alarm::default());
@@ -39,7 +53,7 @@ impl Alarms {
         alarm.due = Some(round);
         if alarm.queued.is_none_or(|queued| round < queued) {
             alarm.queued = Some(round);
-            self.queue.push(Reverse((round, index)));
+            self.queue.push(Entry::new(round, index));
         }
     }
 
@@ -47,23 +61,28 @@ impl Alarms {
     #[inline]
     pub(super) fn first(&mut self) -> Option<(u64, Index)> {
         loop {
-            let &Reverse((round, index)) = self.queue.peek()?;
-            let Alarm { due, queued } = self.alarms[index as usize];
-            if (due, queued) == (Some(round), Some(round)) {
+            let (round, index) = self.queue.peek()?.parts();
+            let alarm = &mut self.alarms[index as usize];
+            if alarm.queued != Some(round) {
+                self.queue.pop();
+            } else if alarm.due == Some(round) {
                 return Some((round, index));
-            }
-            self.queue.pop();
-            if queued == Some(round) {
-                self.alarms[index as usize].queued = None;
-                self.set(index, due);
+            } else {
+                alarm.queued = alarm.due;
+                match alarm.due {
+                    Some(later) => *self.queue.peek_mut()? = Entry::new(later, index),
+                    None => _ = self.queue.pop(),
+                }
             }
         }
     }
 
     /// Turns off the alarms that are due by `now`, and adds their processes to `indices`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_due(&mut self, now: u64, indices: &mut Vec<Index>) {
-        while let Some((_, index)) = self.first().filter(|&(round, _)| round <= now) {
+        while self.queue.peek().is_some_and(|entry| entry.parts().0 <= now)
+            && let Some((_, index)) = self.first().filter(|&(round, _)| round <= now)
+        {
             self.queue.pop();
             self.alarms[index as usize] = Alarm::default();
             indices.push(index);
