@@ -14,6 +14,8 @@ pub(super) struct Agenda {
     other_links: BTreeMap<Index, LinkMemory>,
     /// How many random choices its handlers have made, before and after any crash.
     pub(super) choices: u64,
+    /// Whether it is up again after a crash.
+    pub(super) has_recovered: bool,
     /// Boxed in turn, since on a faulty network every node has an agenda, and few have this.
     pub(super) extras: Option<Box<Extras>>,
 }
@@ -21,7 +23,6 @@ pub(super) struct Agenda {
 #[derive(Clone, Default)]
 pub(super) struct Extras {
     pub(super) script: VecDeque<(u64, Scripted)>,
-    pub(super) is_paused: bool,
     /// What has come during a pause.
     pub(super) held: VecDeque<Packet>,
     /// What clients have handed it for its next turn.
@@ -54,20 +55,31 @@ impl Agenda {
     }
 
     #[inline]
-    pub(super) fn alarm(&self) -> Option<u64> {
-        let timer = self.timers.first().map(|timer| timer.due);
-        let Some(extras) = &self.extras else { return timer };
-        let scripted = extras.script.front().map(|&(round, _)| round);
-        scripted.into_iter().chain(timer.filter(|_| !extras.is_paused)).min()
-    }
-
     pub(super) fn set(&mut self, timer: Timer) {
-        self.cancel(&timer.name);
-        let place = self.timers.partition_point(|other| other.due <= timer.due);
-        self.timers.insert(place, timer);
+        let timers = &mut self.timers;
+        // A timer that is started again mostly keeps its place, so it is changed where it is.
+        let mut place = match timers.iter().position(|other| other.name == timer.name) {
+            Some(place) => {
+                timers[place] = timer;
+                place
+            }
+            None => {
+                timers.push(timer);
+                timers.len() - 1
+            }
+        };
+        while place > 0 && timers[place - 1].due > timers[place].due {
+            timers.swap(place - 1, place);
+            place -= 1;
+        }
+        while place + 1 < timers.len() && timers[place + 1].due <= timers[place].due {
+            timers.swap(place, place + 1);
+            place += 1;
+        }
     }
 
     /// Says whether the timer was running.
+    #[inline]
     pub(super) fn cancel(&mut self, name: &TimerName) -> bool {
         let place = self.timers.iter().position(|timer| timer.name == *name);
         place.map(|place| self.timers.remove(place)).is_some()

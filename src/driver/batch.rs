@@ -13,8 +13,8 @@ pub(crate) struct Batch {
     pub(crate) sent: u64,
     pub(crate) timeouts: u64,
     pub(crate) steps: u64,
-    /// By how much the packets in flight have grown.
-    pub(crate) in_flight: i64,
+    /// The packets that have reached their receiver's node, less those that the network has copied.
+    pub(crate) arrived: i64,
 }
 
 impl Batch {
@@ -23,17 +23,32 @@ impl Batch {
         self.panic = self.panic.take().into_iter().chain([panic]).min();
     }
 
+    /// By how much the packets in flight have grown.
+    pub(crate) fn in_flight(&self) -> i64 {
+        self.sent as i64 - self.arrived
+    }
+
+    /// Whether it has nothing but counts.
+    #[inline]
+    pub(super) fn is_quiet(&self) -> bool {
+        self.observations.is_empty() && self.events.is_empty() && self.panic.is_none()
+    }
+
     /// Moves all of `other` here.
     #[inline]
     pub(crate) fn absorb(&mut self, other: &mut Self) {
         self.sent += std::mem::take(&mut other.sent);
         self.timeouts += std::mem::take(&mut other.timeouts);
         self.steps += std::mem::take(&mut other.steps);
-        self.in_flight += std::mem::take(&mut other.in_flight);
-        if !other.observations.is_empty() || !other.events.is_empty() {
-            self.observations.append(&mut other.observations);
-            self.events.append(&mut other.events);
+        self.arrived += std::mem::take(&mut other.arrived);
+        if !other.is_quiet() {
+            self.absorb_lists(other);
         }
+    }
+
+    fn absorb_lists(&mut self, other: &mut Self) {
+        self.observations.append(&mut other.observations);
+        self.events.append(&mut other.events);
         if let Some(panic) = other.panic.take() {
             self.note_panic(panic);
         }

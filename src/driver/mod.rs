@@ -19,11 +19,11 @@ pub(crate) use input::Input;
 #[cfg(feature = "mpi")]
 pub(crate) use log::{steps as log_steps, wants_steps};
 pub(crate) use monitor::{Awaited, Monitor, OwnedRecorder, Recorder, Until};
-use node::Life;
 pub(crate) use node::Node;
+use node::Status;
 pub(crate) use quiet::quietly;
 pub(crate) use report::Totals;
 pub(crate) use round::Group;
 pub(crate) use spans::SpanMaker;
-pub(crate) use stepping::{Driver, Outbox};
-pub(crate) use turn::Turn;
+pub(crate) use stepping::Driver;
+use turn::Turn;

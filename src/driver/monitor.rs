@@ -106,7 +106,7 @@ impl<'a> Monitor<'a> {
 
     /// Ends a round in which `batch` has happened, also if it was cut short. There are no `states`
     /// if they are spread over several machines.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn end_round(&mut self, round: u64, batch: &mut Batch, states: Option<&dyn States>) {
         self.absorb(batch);
         if let Some(states) = states {
@@ -121,13 +121,13 @@ impl<'a> Monitor<'a> {
     }
 
     /// Judges and records what has been absorbed, and says whether the run may go on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn settle(&mut self, round: u64) -> bool {
         self.last_played = self.last_played.max(round);
         if std::mem::take(&mut self.batch.steps) > 0 {
             (self.last_round, self.has_stepped) = (self.last_round.max(round), true);
         }
-        if !self.batch.observations.is_empty() || !self.batch.events.is_empty() {
+        if !self.batch.is_quiet() {
             self.publish(round);
         }
         let (Batch { sent, timeouts, .. }, limits) = (&self.batch, &self.plan.limits);
@@ -147,6 +147,7 @@ impl<'a> Monitor<'a> {
         self.goes_on()
     }
 
+    #[inline]
     pub(crate) fn goes_on(&self) -> bool {
         self.stop.is_none() && self.error.is_none()
     }
@@ -179,7 +180,7 @@ impl<'a> Monitor<'a> {
 
     /// Given the next round in which anything is `due`, the round that the engine is to run now.
     /// With none, it hands the run back to its caller.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_round(&mut self, due: Option<u64>) -> Option<u64> {
         let due = if self.calls.is_some() { self.due_with_clients(due) } else { due };
         let is_enough = |round: u64| {
@@ -219,7 +220,7 @@ impl<'a> Monitor<'a> {
 
     /// The packets that have been sent, and have not reached their receiver's node.
     pub(crate) fn in_flight(&self) -> u64 {
-        self.batch.in_flight as u64
+        self.batch.in_flight() as u64
     }
 
     /// Goes on if the packets in flight and the memory allow, or stops the run and returns false.

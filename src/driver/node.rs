@@ -11,11 +11,11 @@ use crate::protocol::{Index, Request, Traffic};
 #[repr(align(32))]
 pub(crate) struct Node {
     pub(super) index: Index,
-    pub(super) life: Life,
+    pub(super) status: Status,
     /// Whether it has had its first turn.
     pub(super) has_booted: bool,
     /// Whether the round under way has listed it among those whose timers it must look at.
-    pub(super) is_listed_for_timers: bool,
+    pub(super) is_listed: bool,
     /// Whether a handler has run since the beginning, or since the last crash.
     pub(super) has_started: bool,
     pub(crate) traffic: Traffic,
@@ -24,10 +24,10 @@ pub(crate) struct Node {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Life {
-    First,
+pub(super) enum Status {
+    Up,
+    Paused,
     Down,
-    Recovered,
     Panicked,
 }
 
@@ -36,9 +36,9 @@ impl Node {
         let traffic = Traffic::default();
         let mut node = Self {
             index,
-            life: Life::First,
+            status: Status::Up,
             has_booted: false,
-            is_listed_for_timers: false,
+            is_listed: false,
             has_started: false,
             traffic,
             agenda: None,
@@ -82,12 +82,12 @@ impl Node {
     }
 
     pub(crate) fn is_down(&self) -> bool {
-        self.life == Life::Down
+        self.status == Status::Down
     }
 
     #[inline]
     pub(crate) fn is_paused(&self) -> bool {
-        self.extras().is_some_and(|extras| extras.is_paused)
+        self.status == Status::Paused
     }
 
     /// The running timers, soonest first.
@@ -104,7 +104,12 @@ impl Node {
     /// The next round in which it has something to do without being sent anything.
     #[inline]
     pub(crate) fn alarm(&self) -> Option<u64> {
-        self.agenda.as_ref()?.alarm()
+        let agenda = self.agenda.as_ref()?;
+        let timer = agenda.timers.first().filter(|_| !self.is_paused()).map(|timer| timer.due);
+        match agenda.extras.as_ref().and_then(|extras| extras.script.front()) {
+            Some(&(scripted, _)) => Some(timer.map_or(scripted, |timer| timer.min(scripted))),
+            None => timer,
+        }
     }
 
     /// What is left of its script.
@@ -113,6 +118,7 @@ impl Node {
     }
 
     /// Takes the next line of its script, if that is due by `round`.
+    #[inline]
     pub(super) fn next_scripted(&mut self, round: u64) -> Option<Scripted> {
         let script = &mut self.extras_mut()?.script;
         script.pop_front_if(|&mut (due, _)| due <= round).map(|(_, scripted)| scripted)
@@ -121,7 +127,8 @@ impl Node {
     /// What decides its future besides its state, its timers and its script: no counter, and no time.
     #[cfg(feature = "check")]
     pub(crate) fn essence(&self) -> impl std::hash::Hash {
-        (self.index, self.life, self.has_started)
+        let has_recovered = self.agenda.as_ref().is_some_and(|agenda| agenda.has_recovered);
+        (self.index, self.status, has_recovered, self.has_started)
     }
 
     /// Brings all that it has to do this many rounds closer, so that now is always round 0.
@@ -144,6 +151,7 @@ impl Node {
         self.agenda.as_ref()?.extras.as_deref()
     }
 
+    #[inline]
     pub(super) fn extras_mut(&mut self) -> Option<&mut Extras> {
         self.agenda.as_mut()?.extras.as_deref_mut()
     }

@@ -3,14 +3,14 @@
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Driver, Input, Life, Node, Outbox, log};
+use super::{Driver, Input, Node, Status, log};
 use crate::model::event::{Event, EventKind, Label};
 use crate::model::judge::Observation;
 use crate::model::plan::Plan;
 use crate::model::scenario::Scripted;
 use crate::protocol::{
-    AnyContext, DropCause, Dropped, DuePacket, LinkKind, Packet, Payload, Port, Request, Route,
-    State, panic_text,
+    Actor, AnyContext, DropCause, Dropped, LinkKind, Packet, Payload, Port, Request, State,
+    panic_text,
 };
 
 mod effects;
@@ -20,15 +20,26 @@ mod effects;
 const MAX_CHAINED_TIMEOUTS: usize = 1000;
 
 /// The driver at work on one process in one round.
-pub(crate) struct Turn<'t, O = Vec<DuePacket>> {
+pub(super) struct Turn<'t> {
     pub(super) plan: &'t Plan,
-    pub(super) driver: &'t mut Driver<O>,
+    pub(super) driver: &'t mut Driver,
     pub(super) node: &'t mut Node,
     pub(super) state: &'t mut dyn State,
-    pub(super) now: u64,
 }
 
-impl<O: Outbox> Turn<'_, O> {
+impl Turn<'_> {
+    #[inline]
+    fn now(&self) -> u64 {
+        self.driver.effects.round
+    }
+
+    /// For a call that most steps do not make. Lending the turn itself would keep it in memory and
+    /// not in registers, which costs every step.
+    #[inline(always)]
+    fn aside(&mut self) -> Turn<'_> {
+        Turn { plan: self.plan, driver: self.driver, node: self.node, state: self.state }
+    }
+
     /// All that happens to a process in round 0, before anything else.
     fn boot(&mut self) {
         self.node.has_booted = true;
@@ -45,14 +56,14 @@ impl<O: Outbox> Turn<'_, O> {
         if !self.node.has_booted {
             self.boot();
         }
-        while let Some(scripted) = self.node.next_scripted(self.now) {
+        while let Some(scripted) = self.node.next_scripted(self.now()) {
             self.step(Input::Scripted(scripted));
         }
         while let Some(request) = self.node.extras_mut().and_then(|it| it.requests.pop_front()) {
             self.step(Input::Request(request));
         }
-        while let Some(packet) =
-            self.node.extras_mut().filter(|it| !it.is_paused).and_then(|it| it.held.pop_front())
+        while !self.node.is_paused()
+            && let Some(packet) = self.node.extras_mut().and_then(|it| it.held.pop_front())
         {
             self.driver.effects.counts.released += 1;
             self.step(Input::Receive(packet));
@@ -61,14 +72,14 @@ impl<O: Outbox> Turn<'_, O> {
 
     pub(super) fn fire_timers(&mut self) {
         for _ in 0..self.node.timers().len() + MAX_CHAINED_TIMEOUTS {
-            if self.node.is_paused() || !self.node.has_timer_due(self.now) {
+            if self.node.is_paused() || !self.node.has_timer_due(self.now()) {
                 break;
             }
-            self.step(Input::Timeout(0));
+            self.time_out(0);
         }
     }
 
-    pub(crate) fn step(&mut self, input: Input) {
+    pub(super) fn step(&mut self, input: Input) {
         let is_wakeable = self.plan.features.is_wakeable;
         match input {
             Input::Receive(mut packet) => self.deliver(&mut packet, true),
@@ -76,7 +87,7 @@ impl<O: Outbox> Turn<'_, O> {
                 let dropped = packet.dropped.or(Some(DropCause::Loss));
                 self.step(Input::Receive(Packet { dropped, ..packet }));
             }
-            _ if self.node.life == Life::Panicked => {}
+            _ if self.node.status == Status::Panicked => {}
             Input::Boot => self.boot(),
             Input::Script => {
                 if let Some(scripted) = self.node.next_scripted(u64::MAX) {
@@ -103,40 +114,53 @@ impl<O: Outbox> Turn<'_, O> {
 
     #[inline(always)]
     pub(super) fn deliver(&mut self, packet: &mut Packet, may_be_cut: bool) {
-        if self.node.is_paused() || self.node.life == Life::Panicked {
-            return self.hold(packet);
+        if (self.node.status != Status::Up || may_be_cut || packet.dropped.is_some())
+            && self.aside().intercept(packet)
+        {
+            return;
         }
-        if may_be_cut && packet.dropped.is_none() {
-            packet.dropped = self.plan.network.cut(packet.from, packet.to, self.now);
-        }
-        if packet.dropped.is_some() || self.node.is_down() {
-            return self.drop_packet(packet);
-        }
-        self.emit(|plan| EventKind::Deliver {
-            from: plan.world.id(packet.from),
-            number: packet.number,
-            message: label(plan, &packet.message, packet.port),
+        let arrived = &*packet;
+        self.emit(move |plan| EventKind::Deliver {
+            from: plan.world.id(arrived.from),
+            number: arrived.number,
+            message: label(plan, &arrived.message, arrived.port),
         });
-        self.driver.effects.counts.delivered.add(packet.message.kind(), 1);
         self.node.traffic.delivered += 1;
-        let (from, message) = (Route { peer: packet.from, port: packet.port }, &mut packet.message);
-        if self.node.has_started || !self.plan.features.is_wakeable {
-            self.call(|state, cx| state.receive(cx, from, message));
+        if self.node.has_started {
+            self.guarded(|state, cx| state.receive(cx, packet));
         } else {
-            self.call(|state, cx| state.wake(cx, from, message));
+            self.aside().deliver_first(packet);
         }
     }
 
-    #[cold]
-    fn hold(&mut self, packet: &Packet) {
-        self.driver.effects.counts.in_flight += 1;
-        self.node.agenda().extras().held.push_back(packet.clone());
+    /// To a process that has not started.
+    #[inline(never)]
+    fn deliver_first(&mut self, packet: &mut Packet) {
+        let is_wakeable = self.plan.features.is_wakeable;
+        self.call(&mut |state, cx| match is_wakeable {
+            true => state.wake(cx, packet),
+            false => state.receive(cx, packet),
+        });
     }
 
+    /// Holds or drops a packet that cannot be delivered, and says whether it has.
     #[inline(never)]
-    fn drop_packet(&mut self, packet: &Packet) {
-        let &Packet { from, to, port, number, dropped, ref message } = packet;
-        let (round, kind, cause) = (self.now, message.kind(), dropped.unwrap_or(DropCause::Crash));
+    fn intercept(&mut self, packet: &Packet) -> bool {
+        if matches!(self.node.status, Status::Paused | Status::Panicked) {
+            self.driver.effects.counts.in_flight += 1;
+            self.node.agenda().extras().held.push_back(packet.clone());
+            return true;
+        }
+        let cause = packet
+            .dropped
+            .or_else(|| self.plan.network.cut(packet.from, packet.to, self.now()))
+            .or(self.node.is_down().then_some(DropCause::Crash));
+        cause.map(|cause| self.drop_packet(packet, cause)).is_some()
+    }
+
+    fn drop_packet(&mut self, packet: &Packet, cause: DropCause) {
+        let &Packet { from, to, port, number, ref message, .. } = packet;
+        let (round, kind) = (self.now(), message.kind());
         self.emit(|plan| {
             let (from, message) = (plan.world.id(from), label(plan, message, port));
             EventKind::Drop { from, number, cause, message }
@@ -149,20 +173,20 @@ impl<O: Outbox> Turn<'_, O> {
         let timer = self.node.agenda().timers.remove(place).name;
         self.driver.batch.timeouts += 1;
         self.emit(|_| EventKind::Timeout { timer: format!("{timer:?}") });
-        self.call(|state, cx| state.timeout(cx, &timer));
+        self.call(&mut |state, cx| state.timeout(cx, &timer));
     }
 
     fn serve(&mut self, request: Request) {
         self.emit(|_| EventKind::Request { request });
         self.driver.batch.observations.push((self.node.index, Observation::Request(request)));
-        self.call(|state, cx| state.request(cx, request));
+        self.call(&mut |state, cx| state.request(cx, request));
     }
 
     fn undergo(&mut self, scripted: Scripted) {
         let (event, observation) = match scripted {
             Scripted::Start => {
                 self.emit(|_| EventKind::Start);
-                return self.call(|state, cx| state.start(cx));
+                return self.call(&mut |state, cx| state.start(cx));
             }
             Scripted::Crash => (EventKind::Crash, Observation::Crash),
             Scripted::Recover => (EventKind::Recover, Observation::Recover),
@@ -171,17 +195,26 @@ impl<O: Outbox> Turn<'_, O> {
         };
         self.emit(|_| event);
         self.driver.batch.observations.push((self.node.index, observation));
-        self.node.agenda().extras().is_paused = scripted == Scripted::Pause;
-        if scripted == Scripted::Recover {
-            self.node.life = Life::Recovered;
-        } else if scripted == Scripted::Crash {
-            self.node.agenda().timers.clear();
-            self.node.agenda().extras().shown.clear();
-            let amnesia = self.plan.amnesia;
-            (self.node.life, self.node.has_started) = (Life::Down, false);
-            return self.guarded(|state, _| state.crash(amnesia));
+        match (scripted, self.node.status) {
+            (Scripted::Crash, _) => return self.crash(),
+            (Scripted::Recover, _) => {
+                (self.node.status, self.node.agenda().has_recovered) = (Status::Up, true);
+            }
+            (Scripted::Pause, Status::Up) => self.node.status = Status::Paused,
+            (Scripted::Resume, Status::Paused) => self.node.status = Status::Up,
+            _ => {}
         }
         self.end_step();
+    }
+
+    fn crash(&mut self) {
+        let agenda = self.node.agenda();
+        agenda.timers.clear();
+        agenda.extras().shown.clear();
+        agenda.has_recovered = false;
+        (self.node.status, self.node.has_started) = (Status::Down, false);
+        let amnesia = self.plan.amnesia;
+        self.guarded(|state, _| state.crash(amnesia));
     }
 
     fn copy(&mut self, packet: Packet) {
@@ -190,12 +223,11 @@ impl<O: Outbox> Turn<'_, O> {
             message: label(plan, &packet.message, packet.port.opposite()),
         });
         self.driver.effects.counts.duplicated += 1;
-        self.driver.outbox.post(self.now, packet);
+        self.driver.outbox.push((self.now(), packet));
         self.end_step();
     }
 
-    #[inline(always)]
-    fn call(&mut self, handler: impl for<'c> FnOnce(&mut dyn State, &'c mut AnyContext<'c>)) {
+    fn call(&mut self, handler: &mut dyn FnMut(&mut dyn State, AnyContext<'_>)) {
         self.node.has_started = true;
         self.guarded(handler);
     }
@@ -203,65 +235,49 @@ impl<O: Outbox> Turn<'_, O> {
     /// Runs the protocol's code, carries out its effects, survives a panic in either, and ends the
     /// step. A process that has panicked takes no further step, so nobody sees its half-changed state.
     #[inline(always)]
-    fn guarded(&mut self, code: impl for<'c> FnOnce(&mut dyn State, &'c mut AnyContext<'c>)) {
-        self.driver.effects.next_number = self.node.traffic.sent;
-        let mut cx = AnyContext {
-            world: &self.plan.world,
-            index: self.node.index,
-            round: self.now,
-            has_recovered: self.node.life == Life::Recovered,
-            is_watched: self.driver.makes_events,
-            earlier_choices: self.node.agenda.as_ref().map_or(0, |agenda| agenda.choices),
-            choices: 0,
-            effects: &mut self.driver.effects,
-        };
+    fn guarded(&mut self, code: impl FnOnce(&mut dyn State, AnyContext<'_>)) {
+        let (has_recovered, earlier_choices) =
+            self.node.agenda.as_ref().map_or((false, 0), |it| (it.has_recovered, it.choices));
+        let (index, sent) = (self.node.index, self.node.traffic.sent);
+        self.driver.effects.actor =
+            Actor { index, has_recovered, sent, earlier_choices, choices: 0 };
+        let cx = AnyContext { world: &self.plan.world, effects: &mut self.driver.effects };
         let state = &mut *self.state;
-        match catch_unwind(AssertUnwindSafe(|| code(state, &mut cx))) {
+        match catch_unwind(AssertUnwindSafe(|| code(state, cx))) {
             Ok(()) if self.driver.effects.queue.is_empty() => {}
-            Ok(()) => self.try_effects(),
-            Err(payload) => self.give_up(payload),
+            Ok(()) => self.aside().try_effects(),
+            Err(payload) => self.aside().give_up(payload),
         }
-        let sent = self.driver.effects.next_number - self.node.traffic.sent;
+        let sent = self.driver.effects.actor.sent - self.node.traffic.sent;
         self.node.traffic.sent += sent;
         self.driver.batch.sent += sent;
-        self.driver.batch.in_flight += sent as i64;
         self.driver.work_until_limit_check -= sent as i64;
         self.end_step();
-    }
-
-    #[inline(never)]
-    fn try_effects(&mut self) {
-        if let Some(hook) = &self.plan.scenario.on_step {
-            hook(self.node.index, &self.driver.effects.queue);
-        }
-        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.apply_effects())) {
-            self.give_up(payload);
-        }
     }
 
     #[cold]
     fn give_up(&mut self, payload: Box<dyn Any + Send>) {
         let text = panic_text(&*payload);
-        self.driver.effects.take_back(self.node.index, self.node.traffic.sent);
+        self.driver.effects.take_back(self.node.traffic.sent);
         self.apply_effects();
         self.emit(|_| EventKind::Panic { text: text.into() });
         self.driver.batch.note_panic((self.node.index, text.into()));
-        (self.node.life, self.node.agenda) = (Life::Panicked, None);
+        (self.node.status, self.node.agenda) = (Status::Panicked, None);
     }
 
     #[inline(always)]
     fn end_step(&mut self) {
         self.driver.batch.steps += 1;
         self.driver.work_until_limit_check -= 1;
-        if self.driver.makes_events {
-            self.finish_events();
+        if self.driver.effects.is_watched {
+            self.aside().finish_events();
         }
     }
 
     #[inline(always)]
     fn emit(&mut self, kind: impl FnOnce(&Plan) -> EventKind) {
-        if self.driver.makes_events {
-            self.record(kind);
+        if self.driver.effects.is_watched {
+            self.aside().record(kind);
         }
     }
 
@@ -269,7 +285,7 @@ impl<O: Outbox> Turn<'_, O> {
     #[inline(never)]
     fn record(&mut self, kind: impl FnOnce(&Plan) -> EventKind) {
         let process = self.plan.world.id(self.node.index);
-        self.add_event(Event { round: self.now, process, kind: kind(self.plan) });
+        self.add_event(Event { round: self.now(), process, kind: kind(self.plan) });
     }
 
     fn add_event(&mut self, event: Event) {
@@ -285,7 +301,7 @@ impl<O: Outbox> Turn<'_, O> {
         if let Some(span) = self.driver.step_span.take() {
             self.driver.spans.leave(span);
         }
-        if self.driver.keeps_events && self.node.life != Life::Panicked {
+        if self.driver.keeps_events && self.node.status != Status::Panicked {
             self.show();
         }
         let Driver { step_events, batch, keeps_events, .. } = self.driver;

@@ -15,8 +15,8 @@ use super::Codec;
 #[cfg(feature = "check")]
 use super::Hashing;
 use super::{
-    AnyContext, Breach, Features, Goal, Id, Index, LinkKind, Payload, Record, Request, Route,
-    TimerName, World,
+    AnyContext, Breach, Features, Goal, Id, Index, LinkKind, Packet, Record, Request, TimerName,
+    World,
 };
 
 /// What a protocol declares about itself.
@@ -73,16 +73,17 @@ pub(crate) trait Code: Send + Sync {
 
 /// The state of one process, and its handlers. A handler that fails does so by panicking.
 pub(crate) trait State {
-    fn start<'a>(&mut self, cx: &'a mut AnyContext<'a>);
+    fn start(&mut self, cx: AnyContext<'_>);
 
-    fn receive<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload);
+    /// It must [open](AnyContext::open) the packet.
+    fn receive(&mut self, cx: AnyContext<'_>, packet: &mut Packet);
 
     /// In place of `receive`, for a wakeable process that has not started.
-    fn wake<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload);
+    fn wake(&mut self, cx: AnyContext<'_>, packet: &mut Packet);
 
-    fn timeout<'a>(&mut self, cx: &'a mut AnyContext<'a>, timer: &TimerName);
+    fn timeout(&mut self, cx: AnyContext<'_>, timer: &TimerName);
 
-    fn request<'a>(&mut self, cx: &'a mut AnyContext<'a>, request: Request);
+    fn request(&mut self, cx: AnyContext<'_>, request: Request);
 
     /// Adds to its records.
     fn record(&mut self, record: Record);

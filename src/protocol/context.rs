@@ -13,16 +13,18 @@ use super::{
 
 /// A handler's only way to act. Its effects happen, in order, once the handler has returned.
 pub struct Context<'a, P: Protocol> {
-    pub(crate) any: &'a mut AnyContext<'a>,
+    pub(crate) any: AnyContext<'a>,
     protocol: PhantomData<fn(P) -> P>,
 }
 
 impl<'a, P: Protocol> Context<'a, P> {
-    pub(super) fn new(any: &'a mut AnyContext<'a>) -> Self {
+    #[inline]
+    pub(super) fn new(any: AnyContext<'a>) -> Self {
         Self { any, protocol: PhantomData }
     }
 
     /// This process's id.
+    #[inline]
     pub fn id(&self) -> Id {
         self.any.id()
     }
@@ -31,7 +33,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// [initiator](crate::Scenario::initiator) or names none, or it has recovered from a crash. This is
     /// for a protocol that [starts everyone](super::Features::starts_everyone).
     pub fn is_initiator(&self) -> bool {
-        self.any.has_recovered || self.any.world.is_initiator(self.id())
+        self.any.has_recovered() || self.any.world.is_initiator(self.id())
     }
 
     /// Sends a message: to a [`Port`](super::Port) on a ring, and otherwise to an [`Id`].
@@ -39,26 +41,29 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// # Panics
     ///
     /// If no process has that id or, on a graph, no neighbour.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn send(&mut self, to: <P::Topology as Topology>::Address, message: P::Message) {
-        let route = P::Topology::route(self.any.world, self.any.index, to);
+        let route = P::Topology::route(self.any.world, self.any.index(), to);
         self.any.send(route, message);
     }
 
     /// Has [`Protocol::timeout`] called in `rounds` rounds; with 0, at the end of this one.
     /// The rounds are those of the process's own clock. Setting a timer that is already running starts it again.
+    #[inline]
     pub fn set_timer(&mut self, timer: P::Timer, rounds: u64) {
         self.any.push(Effect::SetTimer(TimerName::new(timer), rounds, TimerKind::Timeout));
     }
 
     /// Stops a timer, if it is running.
+    #[inline]
     pub fn cancel_timer(&mut self, timer: P::Timer) {
         self.any.push(Effect::CancelTimer(TimerName::new(timer)));
     }
 
     /// How many rounds to wait for an answer: the run's [`timeout`](crate::Scenario::timeout). By
     /// default that covers one link there and back, not a lap of a ring.
+    #[inline]
     pub fn timeout_rounds(&self) -> u64 {
         self.any.world.timeout_rounds
     }
@@ -71,6 +76,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// # Panics
     ///
     /// If the range is empty.
+    #[inline]
     #[track_caller]
     pub fn draw(&mut self, range: RangeInclusive<u64>) -> u64 {
         assert!(!range.is_empty(), "nothing can be drawn from {range:?}");
@@ -117,6 +123,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// # Panics
     ///
     /// If it is no switch among the protocol's [`parameters`](super::Features::parameters).
+    #[inline]
     #[track_caller]
     pub fn is_enabled(&self, switch: Parameter) -> bool {
         self.any.world.is_enabled(&P::FEATURES, switch)
@@ -127,6 +134,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// # Panics
     ///
     /// If it is no number among the protocol's [`parameters`](super::Features::parameters).
+    #[inline]
     #[track_caller]
     pub fn parameter(&self, number: Parameter) -> Option<u64> {
         self.any.world.parameter(&P::FEATURES, number)
@@ -167,14 +175,15 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// Says what the handler decided, for logs and traces. It is formatted only if one is kept.
     #[inline]
     pub fn note(&mut self, note: impl Display) {
-        if self.any.is_watched {
-            self.any.note(&note);
+        if self.any.is_watched() {
+            self.any.note(note);
         }
     }
 
     /// Tells the pictures something about this process, or about the message that it has just got.
+    #[inline]
     pub fn mark(&mut self, mark: Mark) {
-        if self.any.is_watched {
+        if self.any.is_watched() {
             self.any.push(Effect::Mark(mark));
         }
     }
@@ -182,6 +191,7 @@ impl<'a, P: Protocol> Context<'a, P> {
 
 impl<'a, P: Protocol<Topology = Complete>> Context<'a, P> {
     /// Every id in ring order, this process's and those of crashed ones included.
+    #[inline]
     pub fn members(&self) -> &'a [Id] {
         &self.any.world.ids
     }
@@ -205,7 +215,7 @@ impl<'a, P: Protocol<Topology = Complete>> Context<'a, P> {
 impl<'a, P: Protocol<Topology = Graph>> Context<'a, P> {
     /// The ids of the processes that this one is linked to, in ascending order.
     pub fn neighbours(&self) -> &'a [Id] {
-        self.any.world.graph().neighbour_ids(self.any.index)
+        self.any.world.graph().neighbour_ids(self.any.index())
     }
 
     /// The weight of the link to a neighbour, which is the same at both ends. The protocol must
@@ -217,9 +227,10 @@ impl<'a, P: Protocol<Topology = Graph>> Context<'a, P> {
     #[track_caller]
     pub fn weight(&self, neighbour: Id) -> f64 {
         const { assert!(P::FEATURES.knows_weights, "declare `Features::knows_weights` to ask for it") };
-        self.any
-            .world
-            .weight(self.any.index, Graph::route(self.any.world, self.any.index, neighbour).peer)
+        self.any.world.weight(
+            self.any.index(),
+            Graph::route(self.any.world, self.any.index(), neighbour).peer,
+        )
     }
 
     /// The neighbour towards the first id listed, in the breadth-first tree from there; `None` at
@@ -232,8 +243,9 @@ impl<'a, P: Protocol<Topology = Graph>> Context<'a, P> {
 
 impl<P: Protocol<Topology: Topology<Address = Id>>> Context<'_, P> {
     /// Sends a copy of the message to every other member or, on a graph, to every neighbour.
+    #[inline]
     pub fn broadcast(&mut self, message: P::Message) {
-        let (receivers, me) = (self.any.world.addressees(self.any.index), self.id());
+        let (receivers, me) = (self.any.world.addressees(self.any.index()), self.id());
         for &receiver in receivers.iter().filter(|&&receiver| receiver != me) {
             self.send(receiver, message.clone());
         }

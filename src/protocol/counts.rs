@@ -1,6 +1,7 @@
 //! Totals of messages. Each driver keeps its own, and they are added up at the end.
 
 use std::collections::BTreeMap;
+use std::ptr;
 
 use super::{DropCause, Index, Payload};
 
@@ -26,7 +27,7 @@ pub(crate) struct Counts {
     pub(crate) released: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 struct KindCount {
     #[cfg_attr(feature = "mpi", serde(deserialize_with = "kept_name"))]
@@ -37,28 +38,38 @@ struct KindCount {
 /// A protocol has few kinds of message, so a list is quicker than a map.
 #[derive(Clone, Default)]
 #[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) struct ByKind(Vec<KindCount>);
+pub(crate) struct ByKind {
+    /// The first few are looked through without a loop.
+    first: [KindCount; 8],
+    others: Vec<KindCount>,
+}
 
 impl ByKind {
     /// The name is nearly always the very string that is listed, which is quick to see.
     #[inline]
     pub(crate) fn add(&mut self, name: Name, count: u64) {
-        match self.0.iter_mut().find(|kind| std::ptr::eq(kind.name, name)) {
+        match self.first.iter_mut().find(|kind| ptr::eq(kind.name, name)) {
             Some(kind) => kind.count += count,
-            None => self.add_by_text(name, count),
+            None => self.entry(name).count += count,
         }
     }
 
     #[cold]
-    fn add_by_text(&mut self, name: Name, count: u64) {
-        match self.0.iter_mut().find(|kind| kind.name == name) {
-            Some(kind) => *kind = KindCount { name, count: kind.count + count },
-            None => self.0.push(KindCount { name, count }),
-        }
+    fn entry(&mut self, name: Name) -> &mut KindCount {
+        let all = || self.first.iter().chain(&self.others);
+        let listed = all().position(|kind| kind.name == name);
+        let kind = match listed.or_else(|| all().position(|kind| kind.count == 0)) {
+            Some(place) if place < self.first.len() => &mut self.first[place],
+            Some(place) => &mut self.others[place - self.first.len()],
+            None => self.others.push_mut(KindCount::default()),
+        };
+        kind.name = name;
+        kind
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Name, u64)> {
-        self.0.iter().map(|kind| (kind.name, kind.count))
+        let kinds = self.first.iter().chain(&self.others).filter(|kind| kind.count > 0);
+        kinds.map(|kind| (kind.name, kind.count))
     }
 }
 
@@ -105,20 +116,23 @@ pub(crate) struct Dropped {
 impl Counts {
     #[inline]
     pub(crate) fn phase(&mut self, number: u32) -> &mut PhaseCount {
-        let is_in_place = self.phases.get(number as usize).is_some_and(|it| it.number == number);
-        let index = if is_in_place { number as usize } else { self.find_phase(number) };
-        &mut self.phases[index]
+        match self.phases.get(number as usize) {
+            Some(phase) if phase.number == number => &mut self.phases[number as usize],
+            _ => self.find_phase(number),
+        }
     }
 
     #[cold]
-    fn find_phase(&mut self, number: u32) -> usize {
-        self.phases.binary_search_by_key(&number, |phase| phase.number).unwrap_or_else(|gap| {
-            self.phases.insert(gap, PhaseCount { number, candidates: 0, messages: 0 });
-            gap
-        })
+    fn find_phase(&mut self, number: u32) -> &mut PhaseCount {
+        let place =
+            self.phases.binary_search_by_key(&number, |phase| phase.number).unwrap_or_else(|gap| {
+                self.phases.insert(gap, PhaseCount { number, candidates: 0, messages: 0 });
+                gap
+            });
+        &mut self.phases[place]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn count_sent(&mut self, kind: Name, phase: Option<u32>) {
         self.sent.add(kind, 1);
         if let Some(phase) = phase {
@@ -128,9 +142,7 @@ impl Counts {
 
     /// Undoes [`count_sent`](Self::count_sent).
     pub(super) fn take_back(&mut self, message: &Payload) {
-        let kinds = self.sent.0.iter_mut().filter(|kind| kind.name == message.kind());
-        kinds.for_each(|kind| kind.count -= 1);
-        self.sent.0.retain(|kind| kind.count > 0);
+        self.sent.entry(message.kind()).count -= 1;
         if let Some(phase) = message.phase() {
             self.phase(phase).messages -= 1;
             self.phases.retain(|phase| phase.messages + phase.candidates > 0);
@@ -167,5 +179,22 @@ impl Counts {
         self.in_flight += other.in_flight;
         self.released += other.released;
         other.last_drops.values().for_each(|&dropped| self.keep_if_last(dropped));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_kind_is_counted_once_however_many_there_are_and_wherever_its_name_lies() {
+        let mut counts = ByKind::default();
+        for _ in 0..3 {
+            for kind in 1..=20 {
+                counts.add(kind.to_string().leak(), kind);
+            }
+        }
+        let counted = Vec::from_iter(counts.iter().map(|(name, count)| (name.to_string(), count)));
+        assert_eq!(counted, Vec::from_iter((1..=20).map(|kind| (kind.to_string(), 3 * kind))));
     }
 }

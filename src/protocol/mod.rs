@@ -41,7 +41,7 @@ pub(crate) use counts::{Counts, Dropped, Traffic};
 pub(crate) use demand::Demand;
 #[cfg(feature = "check")]
 pub(crate) use effect::MAX_DICTATED_CHOICES;
-pub(crate) use effect::{AnyContext, Choice, Effect, Effects, TimerKind};
+pub(crate) use effect::{Actor, AnyContext, Choice, Effect, Effects, TimerKind};
 pub use features::Features;
 pub use goal::{Goal, Output};
 pub(crate) use invariant::{Breach, panic_text};
@@ -53,7 +53,7 @@ pub use order::Order;
 pub(crate) use packet::{DropCause, DuePacket, Mail, MessageId, Packet};
 pub(crate) use parameter::Argument;
 pub use parameter::Parameter;
-pub(crate) use payload::{Payload, TimerName};
+pub(crate) use payload::{Opened, Payload, TimerName};
 pub(crate) use record::Record;
 pub use request::{Answer, Operation, Request};
 pub use topology::{Complete, Graph, Port, Ring, Topology};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Index, Payload, Port};
+use super::{Index, Payload, Port, Route};
 
 /// Every packet reaches its receiver's node, which delivers or drops it.
 #[derive(Clone)]
@@ -22,6 +22,12 @@ pub(crate) struct Packet {
 pub(crate) type MessageId = (Index, u64);
 
 impl Packet {
+    /// The way that it came, as its receiver sees it.
+    #[inline]
+    pub(crate) fn route(&self) -> Route {
+        Route { peer: self.from, port: self.port }
+    }
+
     pub(crate) fn id(&self) -> MessageId {
         (self.from, self.number)
     }
@@ -30,8 +36,9 @@ impl Packet {
 /// A packet and the round in which it is due.
 pub(crate) type DuePacket = (u64, Packet);
 
-/// Packets by the port at which they arrive, in the order in which they were sent.
-pub(crate) type Mail = [Vec<Packet>; 2];
+/// Packets by the port at which they arrive, in the order in which they were sent. It is boxed,
+/// because it changes hands three times a round.
+pub(crate) type Mail = Box<[Vec<Packet>; 2]>;
 
 /// The names are in traces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

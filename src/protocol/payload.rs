@@ -57,8 +57,23 @@ impl Payload {
     }
 
     #[inline]
-    pub(crate) fn take<M: Message>(&mut self) -> M {
-        (&mut *self.0 as &mut dyn Any).downcast_mut().and_then(Option::take).expect(IS_OURS)
+    pub(crate) fn open<M: Message>(&mut self) -> Opened<'_, M> {
+        Opened((&mut *self.0 as &mut dyn Any).downcast_mut().expect(IS_OURS))
+    }
+}
+
+/// A message that has its type back, and is still in its packet.
+pub(crate) struct Opened<'p, M>(&'p mut Option<M>);
+
+impl<M> Opened<'_, M> {
+    #[inline]
+    pub(crate) fn get(&self) -> &M {
+        self.0.as_ref().expect(IS_OURS)
+    }
+
+    #[inline]
+    pub(crate) fn take(self) -> M {
+        self.0.take().expect(IS_OURS)
     }
 }
 

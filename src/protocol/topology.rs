@@ -131,11 +131,13 @@ impl Topology for Complete {
 impl Wiring<Id> for Complete {
     const KIND: LinkKind = LinkKind::Complete;
 
+    #[inline]
     #[track_caller]
     fn route(world: &World, _: Index, to: Id) -> Route {
         Route { peer: world.index_of_member(to), port: Port::Left }
     }
 
+    #[inline]
     fn address(world: &World, from: Route) -> Id {
         world.id(from.peer)
     }

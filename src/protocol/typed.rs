@@ -12,8 +12,8 @@ use prefetch_index::prefetch_index;
 use super::Codec;
 use super::code::SlotOf;
 use super::{
-    Abilities, AnyContext, Breach, Code, Context, Description, Id, Invariant, Payload, Protocol,
-    Record, Request, Route, Snapshot, State, States, TimerName, Wiring, World,
+    Abilities, AnyContext, Breach, Code, Context, Description, Id, Invariant, Packet, Protocol,
+    Record, Request, Snapshot, State, States, TimerName, Wiring, World,
 };
 #[cfg(feature = "check")]
 use super::{Hashing, abilities::Checking};
@@ -133,6 +133,7 @@ enum Memory<P> {
 
 impl<P: Protocol> Slot<'_, P> {
     /// `None` before the first step, and while the process is down.
+    #[inline]
     pub(crate) fn running(&self) -> Option<&P> {
         if let Memory::Running(process) = &self.memory { Some(process) } else { None }
     }
@@ -157,26 +158,28 @@ impl<P: Protocol> Slot<'_, P> {
 }
 
 impl<P: Protocol> State for Slot<'_, P> {
-    fn start<'a>(&mut self, cx: &'a mut AnyContext<'a>) {
-        self.process(cx).start(&mut Context::new(cx));
+    fn start(&mut self, cx: AnyContext<'_>) {
+        self.process(&cx).start(&mut Context::new(cx));
     }
 
-    fn receive<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload) {
-        let from = P::Topology::address(cx.world, from);
-        self.process(cx).receive(&mut Context::new(cx), from, message.take());
+    fn receive(&mut self, mut cx: AnyContext<'_>, packet: &mut Packet) {
+        let from = P::Topology::address(cx.world, packet.route());
+        let message = cx.open(packet);
+        self.process(&cx).receive(&mut Context::new(cx), from, message.take());
     }
 
-    fn wake<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload) {
-        let from = P::Topology::address(cx.world, from);
-        self.process(cx).wake(&mut Context::new(cx), from, message.take());
+    fn wake(&mut self, mut cx: AnyContext<'_>, packet: &mut Packet) {
+        let from = P::Topology::address(cx.world, packet.route());
+        let message = cx.open(packet);
+        self.process(&cx).wake(&mut Context::new(cx), from, message.take());
     }
 
-    fn timeout<'a>(&mut self, cx: &'a mut AnyContext<'a>, timer: &TimerName) {
-        self.process(cx).timeout(&mut Context::new(cx), timer.get::<P::Timer>().clone());
+    fn timeout(&mut self, cx: AnyContext<'_>, timer: &TimerName) {
+        self.process(&cx).timeout(&mut Context::new(cx), timer.get::<P::Timer>().clone());
     }
 
-    fn request<'a>(&mut self, cx: &'a mut AnyContext<'a>, request: Request) {
-        self.process(cx).request(&mut Context::new(cx), request);
+    fn request(&mut self, cx: AnyContext<'_>, request: Request) {
+        self.process(&cx).request(&mut Context::new(cx), request);
     }
 
     fn record(&mut self, record: Record) {

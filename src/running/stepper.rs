@@ -109,14 +109,14 @@ impl<'a, P: Protocol> Stepper<'a, P> {
     }
 
     fn step(&mut self, input: Input) -> Step<P> {
-        let mut driver = Driver::new(Vec::new(), true);
-        driver.turn(&self.plan, &mut self.node, &mut self.state, 0).step(input);
+        let mut driver = Driver::new(true);
+        driver.step(&self.plan, (&mut self.node, &mut self.state), 0, input);
         if let Some((_, text)) = driver.batch.panic {
             std::panic::resume_unwind(Box::new(text));
         }
         let sent = Vec::from_iter(driver.outbox.into_iter().map(|(_, mut packet)| {
             let receiver = Route { peer: packet.to, port: packet.port.opposite() };
-            (P::Topology::address(&self.plan.world, receiver), packet.message.take())
+            (P::Topology::address(&self.plan.world, receiver), packet.message.open().take())
         }));
         let (mut outputs, mut records, mut names) = (Vec::new(), Vec::new(), Vec::new());
         for (_, event) in driver.batch.events {

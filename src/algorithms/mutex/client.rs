@@ -111,7 +111,7 @@ impl Client {
 
     /// Begins to wait for the critical section.
     pub fn request<P: Protocol>(&mut self, cx: &mut Context<'_, P>) {
-        self.act(Action::Request, cx.any).unwrap_or_else(|mistake| panic!("{mistake}"));
+        self.act(Action::Request, &mut cx.any).unwrap_or_else(|mistake| panic!("{mistake}"));
     }
 
     /// Enters the critical section. [`Cue::Exit`] follows when the work there is done.
@@ -142,7 +142,7 @@ impl Client {
     /// For locks that pass a token: true at one process, the first listed, and false there too
     /// once it has crashed and recovered, so that it does not make a second token.
     pub fn starts_with_token<P: Protocol>(&self, cx: &Context<'_, P>) -> bool {
-        starts_with_token(cx.any)
+        starts_with_token(&cx.any)
     }
 
     fn act_and_cue<P: Protocol<Timer: From<Cue>>>(
@@ -150,7 +150,7 @@ impl Client {
         action: Action,
         cx: &mut Context<'_, P>,
     ) {
-        let next = self.act(action, cx.any).unwrap_or_else(|mistake| panic!("{mistake}"));
+        let next = self.act(action, &mut cx.any).unwrap_or_else(|mistake| panic!("{mistake}"));
         if let Some((cue, rounds)) = next {
             let name = TimerName::new(P::Timer::from(cue));
             cx.any.push(Effect::SetTimer(name, rounds, TimerKind::Work));
@@ -223,5 +223,5 @@ impl Client {
 }
 
 pub(crate) fn starts_with_token(cx: &AnyContext<'_>) -> bool {
-    cx.index == 0 && !cx.has_recovered
+    cx.index() == 0 && !cx.has_recovered()
 }

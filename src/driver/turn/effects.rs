@@ -1,28 +1,44 @@
 //! Carrying out what a handler has asked for.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use super::{Turn, label};
+use crate::driver::Driver;
 use crate::driver::agenda::Timer;
-use crate::driver::{Driver, Outbox};
 use crate::model::event::EventKind;
 use crate::model::judge::Observation;
 use crate::model::plan::Plan;
 use crate::model::scenario::Arrival;
 use crate::protocol::{Choice, Effect, Output, Packet, Route};
 
-impl<O: Outbox> Turn<'_, O> {
+impl Turn<'_> {
+    /// This runs the protocol's code too, such as that which compares its timers.
+    #[inline(never)]
+    pub(super) fn try_effects(&mut self) {
+        if let Some(hook) = &self.plan.scenario.on_step {
+            hook(self.node.index, &self.driver.effects.queue);
+        }
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.apply_effects())) {
+            self.give_up(payload);
+        }
+    }
+
+    #[inline]
     pub(super) fn apply_effects(&mut self) {
         while let Some(effect) = self.driver.effects.queue.pop_front() {
             self.apply(effect);
         }
     }
 
+    #[inline(always)]
     fn apply(&mut self, effect: Effect) {
         match effect {
             Effect::Send(packet) => self.send(packet),
             Effect::SetTimer(name, rounds, kind) => {
                 self.emit(|_| EventKind::SetTimer { timer: format!("{name:?}"), rounds });
-                let due = self.plan.world.clocks.due(self.node.index, self.now, rounds);
-                self.node.agenda().set(Timer { name, due, kind, set_in: self.now, rounds });
+                let due = self.plan.world.clocks.due(self.node.index, self.now(), rounds);
+                let set_in = self.now();
+                self.node.agenda().set(Timer { name, due, kind, set_in, rounds });
             }
             Effect::CancelTimer(name) => {
                 if self.node.agenda().cancel(&name) {
@@ -41,13 +57,14 @@ impl<O: Outbox> Turn<'_, O> {
     }
 
     fn count_choice(&mut self, choice @ Choice { least, most, value }: Choice) {
-        self.emit(|_| EventKind::Draw { least, most, value });
+        self.emit(move |_| EventKind::Draw { least, most, value });
         match self.driver.effects.given_choices {
             Some(_) => self.driver.choices_made.push(choice),
             None => self.node.agenda().choices += 1,
         }
     }
 
+    #[inline(never)]
     fn output(&mut self, output: Output) {
         self.emit(|_| EventKind::Output { output });
         let Driver { effects, batch, .. } = self.driver;
@@ -64,22 +81,24 @@ impl<O: Outbox> Turn<'_, O> {
     }
 
     /// Puts a packet on its link, which may delay, lose or copy it.
+    #[inline(never)]
     fn send(&mut self, packet: Packet) {
         let Plan { world, network, .. } = self.plan;
         let Packet { from, to, port, number, .. } = packet;
+        let now = self.now();
         self.emit(|plan| {
             let message = label(plan, &packet.message, port.opposite());
             EventKind::Send { to: world.id(to), number, message }
         });
         if !network.varies {
-            let due = self.now.saturating_add(*network.delay.start());
-            return self.post(Arrival { due, dropped: network.cut(from, to, self.now) }, packet);
+            let due = network.usual_due(now);
+            return self.post(Arrival { due, dropped: network.cut(from, to, now) }, packet);
         }
         let route = Route { peer: to, port };
         let link = self.node.agenda().link(world.links.kind(), route);
         let (latest, counts) = (link.latest_arrival, &mut self.driver.effects.counts);
-        let (arrival, duplicate) = network.carry(world, (from, route), link, self.now);
-        counts.has_slow |= arrival.due - self.now > *network.delay.end();
+        let (arrival, duplicate) = network.carry(world, (from, route), link, now);
+        counts.has_slow |= arrival.due - now > *network.delay.end();
         counts.has_overtaking |= arrival.due < latest;
         let copy = duplicate.map(|arrival| (arrival, packet.clone()));
         self.post(arrival, packet);
@@ -87,11 +106,11 @@ impl<O: Outbox> Turn<'_, O> {
             self.post(arrival, copy);
             self.emit(|_| EventKind::Duplicate { number });
             self.driver.effects.counts.duplicated += 1;
-            self.driver.batch.in_flight += 1;
+            self.driver.batch.arrived -= 1;
         }
     }
 
     fn post(&mut self, Arrival { due, dropped }: Arrival, packet: Packet) {
-        self.driver.outbox.post(due, Packet { dropped, ..packet });
+        self.driver.outbox.push((due, Packet { dropped, ..packet }));
     }
 }

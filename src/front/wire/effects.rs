@@ -26,7 +26,7 @@ pub(super) fn push(
             return Err("there is no broadcast on a ring; send left and right".into());
         }
         let (message, world, me) = (Letter::new(message, line.copy.take())?, cx.world, cx.id());
-        for &to in world.addressees(cx.index).iter().filter(|&&to| to != me) {
+        for &to in world.addressees(cx.index()).iter().filter(|&&to| to != me) {
             cx.send(route(&to.into(), cx)?, message.clone());
         }
     } else if let Some(output) = line.output.take() {
@@ -43,11 +43,11 @@ pub(super) fn push(
     } else if let Some(name) = line.cancel.take() {
         cx.push(Effect::CancelTimer(timer(name, None)));
     } else if let Some(text) = line.note.take() {
-        if cx.is_watched {
+        if cx.is_watched() {
             cx.push(Effect::Note(text.into()));
         }
     } else if let Some(mark) = line.mark.take() {
-        if cx.is_watched {
+        if cx.is_watched() {
             cx.push(Effect::Mark(mark));
         }
     } else if let Some(action) = line.client.take() {
@@ -79,8 +79,8 @@ fn route(to: &Value, cx: &AnyContext<'_>) -> Result<Route, String> {
     let (world, quoted) = (cx.world, || excerpt(to.to_string().as_bytes()));
     if world.links.kind() == LinkKind::Ring {
         return match to.as_str() {
-            Some("left") => Ok(Ring::route(world, cx.index, Port::Left)),
-            Some("right") => Ok(Ring::route(world, cx.index, Port::Right)),
+            Some("left") => Ok(Ring::route(world, cx.index(), Port::Left)),
+            Some("right") => Ok(Ring::route(world, cx.index(), Port::Right)),
             _ => {
                 Err(format!("on a ring it can send \"left\" or \"right\", and not to {}", quoted()))
             }
@@ -90,10 +90,10 @@ fn route(to: &Value, cx: &AnyContext<'_>) -> Result<Route, String> {
     if world.index(to).is_none() {
         Err(format!("it sends to {to}, but there is no process with that id"))
     } else if world.links.kind() == LinkKind::Graph
-        && world.graph().neighbour(cx.index, to).is_none()
+        && world.graph().neighbour(cx.index(), to).is_none()
     {
         Err(format!("it sends to {to}, but has no link to that process"))
     } else {
-        Ok(Complete::route(world, cx.index, to))
+        Ok(Complete::route(world, cx.index(), to))
     }
 }

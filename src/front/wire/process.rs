@@ -17,7 +17,7 @@ use super::{effects, questions};
 use crate::algorithms::mutex::Client;
 use crate::model::judge::Spec;
 use crate::protocol::{
-    self, AnyContext, Id, LinkKind, Message, Payload, Record, Route, State, TimerName, World,
+    self, AnyContext, Id, LinkKind, Message, Packet, Record, Route, State, TimerName, World,
 };
 
 const STATE: Wanted = ("state", |reply| reply.state.is_some());
@@ -162,7 +162,7 @@ impl Process {
     }
 
     fn handle(&mut self, cx: &mut AnyContext<'_>, input: Input<'_>) {
-        let (world, index, program) = (cx.world, cx.index, &self.programs.own.program);
+        let (world, index, program) = (cx.world, cx.index(), &self.programs.own.program);
         self.id = cx.id();
         let answers = match program.hello.handles(Extra::Answers) {
             true => questions::foreseen(&self.programs.description, cx),
@@ -173,7 +173,7 @@ impl Process {
             self.memory.fields(self.id, program, world),
             input.fields(world),
             settings(world),
-            if cx.is_watched { ",\"watched\":true" } else { "" }
+            if cx.is_watched() { ",\"watched\":true" } else { "" }
         );
         let occasion: &dyn Display =
             &fmt::from_fn(|f| write!(f, "process {} {}", world.name(index), input.phrase(world)));
@@ -193,7 +193,7 @@ impl Process {
     fn apply(&mut self, reply: Line, cx: &mut AnyContext<'_>) -> Result<(), String> {
         (self.memory.is_running, self.is_down) = (true, false);
         self.memory.state = reply.state.filter(|state| !state.is_null()).map(Json::new);
-        let shown = reply.show.filter(|_| cx.is_watched);
+        let shown = reply.show.filter(|_| cx.is_watched());
         self.shown = shown.map_or(Ok(Vec::new()), Named::into_texts)?;
         let may_set_timers = self.programs.judge().program.hello.may_set_timers();
         if !may_set_timers && reply.effects.iter().flatten().any(|line| line.set.is_some()) {
@@ -218,28 +218,32 @@ impl Process {
 }
 
 impl State for Process {
-    fn start<'a>(&mut self, cx: &'a mut AnyContext<'a>) {
-        self.handle(cx, Input::Start);
+    fn start(&mut self, mut cx: AnyContext<'_>) {
+        self.handle(&mut cx, Input::Start);
     }
 
-    fn receive<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload) {
-        self.handle(cx, Input::Message { event: "receive", from, letter: message.get() });
+    fn receive(&mut self, mut cx: AnyContext<'_>, packet: &mut Packet) {
+        let (from, letter) = (packet.route(), cx.open(packet));
+        self.handle(&mut cx, Input::Message { event: "receive", from, letter: letter.get() });
     }
 
-    fn wake<'a>(&mut self, cx: &'a mut AnyContext<'a>, from: Route, message: &mut Payload) {
-        if self.programs.own.program.hello.handles(Extra::Wake) {
-            return self.handle(cx, Input::Message { event: "wake", from, letter: message.get() });
-        }
-        self.handle(cx, Input::Start);
-        self.receive(cx, from, message);
+    fn wake(&mut self, mut cx: AnyContext<'_>, packet: &mut Packet) {
+        let (from, letter) = (packet.route(), cx.open(packet));
+        let event = if self.programs.own.program.hello.handles(Extra::Wake) {
+            "wake"
+        } else {
+            self.handle(&mut cx, Input::Start);
+            "receive"
+        };
+        self.handle(&mut cx, Input::Message { event, from, letter: letter.get() });
     }
 
-    fn timeout<'a>(&mut self, cx: &'a mut AnyContext<'a>, timer: &TimerName) {
-        self.handle(cx, Input::Timeout(timer.get()));
+    fn timeout(&mut self, mut cx: AnyContext<'_>, timer: &TimerName) {
+        self.handle(&mut cx, Input::Timeout(timer.get()));
     }
 
-    fn request<'a>(&mut self, cx: &'a mut AnyContext<'a>, request: protocol::Request) {
-        self.handle(cx, Input::Request(request));
+    fn request(&mut self, mut cx: AnyContext<'_>, request: protocol::Request) {
+        self.handle(&mut cx, Input::Request(request));
     }
 
     fn record(&mut self, record: Record) {

@@ -14,7 +14,7 @@ pub(super) fn answer(
     cx: &mut AnyContext<'_>,
     failure: &mut Option<String>,
 ) -> Result<Value, String> {
-    let (world, index) = (cx.world, cx.index);
+    let (world, index) = (cx.world, cx.index());
     let declared = |what: &str, has_it: bool, feature: &str| match has_it {
         true => Ok(()),
         false => Err(format!("asked for {what}; add \"{feature}\" to its features")),
@@ -68,7 +68,7 @@ pub(super) fn answer(
             }
             json!(neighbour.map_or(1.0, |neighbour| world.weight(index, neighbour)))
         }
-        Some(Question::IsInitiator) => json!(cx.has_recovered || world.is_initiator(cx.id())),
+        Some(Question::IsInitiator) => json!(cx.has_recovered() || world.is_initiator(cx.id())),
         Some(Question::StartsWithToken) => json!(starts_with_token(cx)),
         Some(Question::Links) | None => {
             return Err("asked for the links, which only invariants and results may see".into());
@@ -86,7 +86,7 @@ pub(super) fn foreseen(description: &Description, cx: &AnyContext<'_>) -> String
     }
     let list = match description.topology {
         LinkKind::Complete => Some(("members", &world.ids[..])),
-        LinkKind::Graph => Some(("neighbours", world.graph().neighbour_ids(cx.index))),
+        LinkKind::Graph => Some(("neighbours", world.graph().neighbour_ids(cx.index()))),
         LinkKind::Ring => None,
     };
     if let Some((question, ids)) = list.filter(|(_, ids)| ids.len() <= MOST_IDS) {

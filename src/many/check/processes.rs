@@ -70,7 +70,7 @@ impl<'a> Processes<'a> {
             // All that counts of a line's round is whether it is round 0.
             script.iter_mut().for_each(|(round, _)| *round = (*round).min(1));
         }
-        let mut key = Key::of(&(order, &script, timers.len(), node.is_paused(), node.essence()));
+        let mut key = Key::of(&(order, &script, timers.len(), node.essence()));
         timers.iter().for_each(|(name, timer)| (name, timer.kind, timer.due).hash(&mut key));
         self.states.hash(self.nodes.len(), &mut key);
 
@@ -127,9 +127,9 @@ impl<'a> Processes<'a> {
             Some(Packet { from: from.into(), to: node.index(), port, ..example })
         };
         let input = self.with_request(input).find(packet).expect("every letter has an example");
-        let mut driver = Driver::new(Vec::new(), false);
+        let mut driver = Driver::new(false);
         driver.give_choices(Some(given));
-        driver.turn(plan, &mut node, self.states.get(self.nodes.len()), round).step(input);
+        driver.step(plan, (&mut node, self.states.get(self.nodes.len())), round, input);
         let reaction = Reaction {
             sends: driver.outbox.into_iter().map(|(_, it)| self.intern_packet(it)).collect(),
             local: self.intern_node(self.locals[local as usize].order, node),

@@ -104,9 +104,9 @@ impl Ranks<'_> {
     }
 
     fn take_in(&self, Share { numbers, bytes }: Share, all: &mut RoundTally) -> Result<(), Error> {
-        let [has_next, next_round, sent, timeouts, steps, in_flight] = numbers;
+        let [has_next, next_round, sent, timeouts, steps, arrived] = numbers;
         let mut batch =
-            Batch { sent, timeouts, steps, in_flight: in_flight as i64, ..Batch::default() };
+            Batch { sent, timeouts, steps, arrived: arrived as i64, ..Batch::default() };
         all.next_round =
             all.next_round.into_iter().chain((has_next > 0).then_some(next_round)).min();
         if !bytes.is_empty() {
@@ -132,9 +132,9 @@ impl OtherRanks for Ranks<'_> {
     fn exchange(&mut self, round: &mut RoundTally) -> Result<(), Error> {
         let leaving: Vec<DuePacket> = self.channels.leaving().collect();
         let next = leaving.iter().map(|&(due, _)| due).chain(round.next_round).min();
-        let Batch { sent, timeouts, steps, in_flight, .. } = round.batch;
-        let (has_next, in_flight) = (next.is_some().into(), in_flight as u64);
-        let numbers = [has_next, next.unwrap_or(0), sent, timeouts, steps, in_flight];
+        let Batch { sent, timeouts, steps, arrived, .. } = round.batch;
+        let (has_next, arrived) = (next.is_some().into(), arrived as u64);
+        let numbers = [has_next, next.unwrap_or(0), sent, timeouts, steps, arrived];
         let shares = self.exchange.swap(numbers, &self.payloads(round, leaving)?)?;
         round.next_round = next;
         let mut others = shares.into_iter().enumerate().filter(|it| it.0 != self.exchange.rank);

@@ -104,6 +104,12 @@ impl Network {
         (self.cuts, self.varies) = (Cuts::default(), false);
     }
 
+    /// When a message is due that is sent now, unless the network `varies`.
+    #[inline]
+    pub(crate) fn usual_due(&self, now: u64) -> u64 {
+        now.saturating_add(*self.delay.start())
+    }
+
     /// Whether any link is down in this round.
     #[inline]
     pub(crate) fn has_cut_in(&self, round: u64) -> bool {

@@ -53,11 +53,12 @@ impl<T: Page> Calendar<T> {
     /// The next round in which anything is due.
     #[inline]
     pub(super) fn next_round(&mut self) -> Option<u64> {
-        let is_booked = |round: &u64| !self.near[self.place(*round)].is_empty();
         let next = self.now + 1;
-        if is_booked(&next) {
-            return Some(next);
-        }
+        if self.near[self.place(next)].is_empty() { self.search_from(next) } else { Some(next) }
+    }
+
+    fn search_from(&mut self, next: u64) -> Option<u64> {
+        let is_booked = |round: &u64| !self.near[self.place(*round)].is_empty();
         let booked = (next..=self.now.saturating_add(self.near.len() as u64)).find(is_booked);
         let alarm = self.alarms.first().map(|(round, _)| round.max(next));
         booked.or_else(|| self.far.keys().next().copied()).into_iter().chain(alarm).min()

@@ -85,7 +85,7 @@ impl Threaded for Lockstep<'_> {
                 let batch = &mut rounds.under_way.get_or_insert_default().batch;
                 batch.absorb(&mut buffers.driver.batch);
                 worker.give_back(buffers);
-                rounds.monitor.lock().enforce_room(batch.in_flight)
+                rounds.monitor.lock().enforce_room(batch.in_flight())
             });
         }
     }

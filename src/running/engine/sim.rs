@@ -10,8 +10,8 @@ use prefetch_index::prefetch_index;
 use super::calendar::{Calendar, Page};
 use super::scheduler::{Replan, Scheduler};
 use crate::base::error::Error;
-use crate::driver::{Batch, Driver, Group, Monitor, Node, Outbox, Totals};
-use crate::protocol::{Index, LinkKind, Mail, Packet, State, States};
+use crate::driver::{Batch, Driver, Group, Monitor, Node, Totals};
+use crate::protocol::{Index, LinkKind, Mail, State, States};
 
 /// The limits are looked at after at most this many steps and messages.
 const MOST_WORK_PER_LOOK: u64 = 1024;
@@ -25,25 +25,33 @@ impl Page for Mail {
     }
 }
 
-impl Outbox for Calendar<Mail> {
+impl Calendar<Mail> {
+    /// Takes what a round has sent. The lists that the handlers have filled become those that their
+    /// receivers read.
     #[inline]
-    fn post(&mut self, due: u64, packet: Packet) {
-        self.page(due)[packet.port as usize].push(packet);
-    }
-
-    /// The list that the handlers have filled becomes the one that their receivers read.
-    #[inline]
-    fn post_all(&mut self, due: u64, mail: &mut Mail) {
-        for (port, packets) in mail.iter_mut().enumerate().filter(|(_, it)| !it.is_empty()) {
-            let booked = &mut self.page(due)[port];
-            if booked.is_empty() { std::mem::swap(booked, packets) } else { booked.append(packets) }
+    fn post(&mut self, driver: &mut Driver, usual_due: u64) {
+        if !Page::is_empty(driver.mail()) {
+            let page = self.page(usual_due);
+            if Page::is_empty(page) {
+                std::mem::swap(page, driver.mail());
+            } else {
+                page.iter_mut()
+                    .zip(driver.mail().iter_mut())
+                    .for_each(|(booked, sent)| booked.append(sent));
+            }
+        }
+        if !driver.outbox.is_empty() {
+            for (due, packet) in driver.outbox.drain(..) {
+                self.page(due)[packet.port as usize].push(packet);
+            }
         }
     }
 }
 
 pub(super) struct Sim<'a> {
     monitor: Arc<Mutex<Monitor<'a>>>,
-    driver: Driver<Calendar<Mail>>,
+    driver: Driver,
+    calendar: Calendar<Mail>,
     nodes: Vec<Node>,
     states: Arc<dyn States + 'a>,
     /// The next round in which anything is due.
@@ -61,7 +69,12 @@ struct Everyone<'e, 'a> {
 
 impl Group for Everyone<'_, '_> {
     #[inline]
-    fn get(&mut self, index: Index) -> (&mut Node, &mut dyn State) {
+    fn node(&mut self, index: Index) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+
+    #[inline]
+    fn process(&mut self, index: Index) -> (&mut Node, &mut dyn State) {
         (&mut self.nodes[index as usize], self.states.get(index as usize))
     }
 
@@ -91,14 +104,15 @@ impl<'a> Sim<'a> {
         keeps_events: bool,
     ) -> Self {
         let plan = Arc::clone(&monitor.lock().plan);
-        let driver = Driver::new(Calendar::new(&plan), keeps_events);
-        Self { monitor, driver, nodes: Node::all(&plan), states, due: Some(0) }
+        let (driver, calendar) = (Driver::new(keeps_events), Calendar::new(&plan));
+        Self { monitor, driver, calendar, nodes: Node::all(&plan), states, due: Some(0) }
     }
 }
 
 impl<'a> Scheduler<'a> for Sim<'a> {
     fn advance(&mut self) {
-        let (driver, monitor) = (&mut self.driver, &mut *self.monitor.lock());
+        let (driver, calendar) = (&mut self.driver, &mut self.calendar);
+        let monitor = &mut *self.monitor.lock();
         let (plan, mut mail, mut woken) = (Arc::clone(&monitor.plan), Mail::default(), Vec::new());
         let mut all = Everyone {
             nodes: &mut self.nodes,
@@ -111,8 +125,8 @@ impl<'a> Scheduler<'a> for Sim<'a> {
             if round == 0 {
                 woken.extend(0..plan.world.size());
             } else {
-                driver.outbox.turn_to(round, &mut mail);
-                driver.outbox.alarms.take_due(round, &mut woken);
+                calendar.turn_to(round, &mut mail);
+                calendar.alarms.take_due(round, &mut woken);
             }
             all.monitor.issue_requests(round, |index, request| {
                 all.nodes[index as usize].hand(request);
@@ -122,12 +136,16 @@ impl<'a> Scheduler<'a> for Sim<'a> {
             if plan.world.links.kind() != LinkKind::Ring {
                 mail[0].sort_by_key(|packet| packet.from);
             }
-            driver.play_round((&plan, round), &mut all, &mut woken, &mut mail);
-            for index in woken.drain(..) {
-                driver.outbox.alarms.set(index, all.nodes[index as usize].alarm());
+            driver.play_round((&plan, round), &mut all, &mut woken, &mut *mail);
+            calendar.post(driver, plan.network.usual_due(round));
+            // The next round's packets go into the memory that has just been read.
+            std::mem::swap(&mut mail, driver.mail());
+            for &index in &woken {
+                calendar.alarms.set(index, all.nodes[index as usize].alarm());
             }
+            woken.clear();
             all.monitor.end_round(round, &mut driver.batch, Some(all.states));
-            self.due = driver.outbox.next_round();
+            self.due = calendar.next_round();
         }
     }
 
@@ -136,7 +154,7 @@ impl<'a> Scheduler<'a> for Sim<'a> {
     }
 
     fn replan(&mut self, round: u64, replan: Replan<'_>) -> Result<u64, Error> {
-        let (new, calendar) = (replan(round)?, &mut self.driver.outbox);
+        let (new, calendar) = (replan(round)?, &mut self.calendar);
         let old = std::mem::replace(&mut self.monitor.lock().plan, Arc::clone(&new));
         for index in BTreeSet::from_iter(new.processes_to_replan()) {
             let node = &mut self.nodes[index as usize];
@@ -150,7 +168,7 @@ impl<'a> Scheduler<'a> for Sim<'a> {
     fn end(self: Box<Self>) -> (Totals, Arc<dyn States + 'a>) {
         let mut counts = self.driver.counts().clone();
         counts.in_flight += self.monitor.lock().in_flight();
-        drop(self.driver);
+        drop((self.driver, self.calendar));
         (
             Totals { counts, traffic: self.nodes.iter().map(|node| node.traffic).collect() },
             self.states,

@@ -89,7 +89,11 @@ pub(super) struct Worker<'w> {
 struct Alone<'a>(&'a mut Node, &'a mut dyn State);
 
 impl Group for Alone<'_> {
-    fn get(&mut self, _: Index) -> (&mut Node, &mut dyn State) {
+    fn node(&mut self, _: Index) -> &mut Node {
+        self.0
+    }
+
+    fn process(&mut self, _: Index) -> (&mut Node, &mut dyn State) {
         (self.0, self.1)
     }
 }
@@ -130,7 +134,7 @@ impl Worker<'_> {
         let buffers = spare.buffers.pop();
         drop(spare);
         let mut buffers = buffers.unwrap_or_else(|| {
-            let mut driver = Driver::new(Vec::new(), self.processes.keeps_events);
+            let mut driver = Driver::new(self.processes.keeps_events);
             driver.spans = self.processes.spans.clone();
             let (inbox, packets, listed, sent) = Default::default();
             Box::new(Buffers { driver, inbox, packets, listed, sent })
@@ -146,6 +150,11 @@ impl Worker<'_> {
         listed.splice(.., [self.node.index()]);
         let mut alone = Alone(&mut self.node, &mut *self.state.lock());
         driver.play_round((&self.plan, now), &mut alone, listed, slice::from_mut(packets));
+        let due = self.plan.network.usual_due(now);
+        for port in 0..2 {
+            packets.append(&mut driver.mail()[port]);
+        }
+        driver.outbox.extend(packets.drain(..).map(|packet| (due, packet)));
     }
 
     /// The first invariant that fails, if all processes are on this machine and none is in a turn.

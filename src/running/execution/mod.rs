@@ -61,7 +61,7 @@ impl<'a> Execution<'a> {
         let plan = Arc::clone(&monitor.plan);
         let (nodes, states) = (Node::all(&plan), code.states(plan.world.ids.len()));
         let (in_flight, now, events) = Default::default();
-        let driver = Driver::new(Vec::new(), true);
+        let driver = Driver::new(true);
         Self { plan, nodes, states, in_flight, monitor, driver, now, events }
     }
 
@@ -81,7 +81,7 @@ impl<'a> Execution<'a> {
         let (node, state) = (&mut self.nodes[index as usize], self.states.get(index as usize));
         let driver = &mut self.driver;
         driver.give_choices(choices);
-        driver.turn(&self.plan, node, state, now).step(input);
+        driver.step(&self.plan, (node, state), now, input);
 
         for (due, packet) in driver.outbox.drain(..) {
             let copies = self.in_flight.entry(packet.id()).or_default();
