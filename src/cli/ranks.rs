@@ -84,20 +84,12 @@ impl Ranks {
         true
     }
 
-    /// For what touches files.
-    pub fn on_first<T>(
-        &self,
-        work: impl FnOnce() -> Result<T, Problem>,
-    ) -> Result<Option<T>, Problem> {
-        self.is_first().then(work).transpose()
-    }
-
     /// The other ranks get a stand-in, since only the first one's scenario counts.
     pub fn scenario(
         &self,
         read: impl FnOnce() -> Result<Scenario, Problem>,
     ) -> Result<Scenario, Problem> {
-        Ok(self.on_first(read)?.unwrap_or_else(|| Scenario::new([])))
+        if self.is_first() { read() } else { Ok(Scenario::new([])) }
     }
 
     pub fn run(

@@ -39,9 +39,10 @@ pub fn program_name() -> String {
     Path::new(&path).file_stem().map_or("ringleader".into(), |name| name.to_string_lossy().into())
 }
 
-/// Words as a shell needs them. A command, or a link such as `1>2`, gets quotation marks.
-pub fn quoted(words: &[String]) -> String {
-    shell_words::join(words)
+/// A line for the shell that calls this program. An `--exec`, or a link such as `1>2`, gets
+/// quotation marks.
+pub fn command(subcommand: &str, words: &[String]) -> String {
+    format!("{} {subcommand} {}", program_name(), shell_words::join(words))
 }
 
 /// Prints a result. A closed pipe only means that the reader has seen enough.
@@ -79,7 +80,7 @@ fn harmless(text: &str) -> String {
 }
 
 /// The first `words` columns hold words, and the others numbers.
-pub fn table(words: usize, header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub fn table(words: usize, header: &[&str], rows: Vec<Vec<String>>) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
     for (index, column) in table.column_iter_mut().enumerate() {
@@ -127,7 +128,7 @@ pub fn progress(things: &'static str, total: Option<u64>) -> ProgressBar {
     bar.with_style(style).with_message(things).with_finish(ProgressFinish::AndClear)
 }
 
-pub fn with_progress(scenario: Scenario, things: &'static str, total: Option<u64>) -> Scenario {
-    let bar = progress(things, total);
+pub fn with_progress(scenario: Scenario, things: &'static str) -> Scenario {
+    let bar = progress(things, None);
     scenario.on_progress(move |done| bar.set_position(done))
 }

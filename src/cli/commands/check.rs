@@ -1,14 +1,11 @@
 //! `check`: every schedule.
 
-use std::cell::Cell;
-
 use serde_json::json;
 
 use super::explore::SystemFlags;
 use crate::base::error::with_flags;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
-use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::given;
 use crate::cli::input::numbers;
 use crate::cli::input::processes::{Processes, each};
@@ -19,7 +16,7 @@ use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
 use crate::front::catalog::Entry;
-use crate::{Check, ExactCost, Findings, Id, Scenario, Verdict};
+use crate::{Check, Findings, Id, Scenario, Verdict};
 
 const TIMED: &str = "Checks with a clock";
 const UNTIMED: &str = "Checks without a clock";
@@ -80,8 +77,6 @@ pub struct Args {
     #[command(flatten)]
     system: SystemFlags,
     #[command(flatten)]
-    faults: Faults,
-    #[command(flatten)]
     time_limit: TimeLimit,
 }
 
@@ -99,13 +94,10 @@ fn regroup(arg: clap::Arg) -> clap::Arg {
 
 pub fn check(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {
     let entry = args.choice.entry(algorithms)?;
-    let add_faults = |scenario| args.faults.apply(given(scenario, args.run_for, Scenario::run_for));
-    let given_faults = Cell::new(0);
     let look = |scenario: Scenario| {
         let spared = args.spared(&scenario)?;
-        given_faults.set(scenario.settings.faults.len());
-        let scenario = args.time_limit.apply(scenario);
-        let check = Check::new(terminal::with_progress(scenario, "states", None));
+        let scenario = args.time_limit.apply(given(scenario, args.run_for, Scenario::run_for));
+        let check = Check::new(terminal::with_progress(scenario, "states"));
         let check = check.max_crashes(args.max_crashes).max_losses(args.max_losses);
         let check = check.max_duplicates(args.max_duplicates);
         let check =
@@ -119,8 +111,8 @@ pub fn check(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {
         let check = if args.cost { check.cost() } else { check };
         Ok(check.run_code(entry.code.clone())?)
     };
-    args.system.explore((entry, algorithms, &Ranks::default()), add_faults, look, |it| {
-        account(args, entry, given_faults.get(), it)
+    args.system.explore(entry, algorithms, &Ranks::default(), &look, &|findings, asked| {
+        account(args, entry, asked.faults.len(), findings)
     })
 }
 
@@ -135,7 +127,6 @@ impl Args {
         // The check adds the crashes in round 0 that its bounds allow.
         let mut scenario = failed.clone();
         scenario.settings.faults.truncate(given_faults);
-        let spared = self.spared(failed).unwrap_or_default().into_iter();
         let some = |count: u32| Some(count).filter(|&count| count > 0);
         let bounds = [
             ("max-crashes", some(self.max_crashes)),
@@ -144,40 +135,28 @@ impl Args {
             ("max-duplicates", some(self.max_duplicates)),
             ("max-timeouts", self.max_timeouts),
         ];
-        let bounds =
-            bounds.iter().filter_map(|(flag, most)| Some(format!(" --{flag} {}", (*most)?)));
-        let flags: String = bounds
-            .chain(spared.map(|id| format!(" --spare {id}")))
-            .chain(self.max_states.map(|most| format!(" --max-states {most}")))
-            .chain(self.early_timeouts.then(|| " --early-timeouts".into()))
-            .chain(self.timed.then(|| " --timed".into()))
-            .chain(self.reduce.then(|| " --reduce".into()))
-            .collect();
-        format!(
-            "{} check {} {scenario}{flags}",
-            terminal::program_name(),
-            terminal::quoted(&entry.flags)
-        )
+        let mut line = format!("{} {scenario}", terminal::command("check", &entry.flags));
+        for (flag, most) in bounds {
+            line.extend(most.map(|most| format!(" --{flag} {most}")));
+        }
+        for id in self.spared(failed).unwrap_or_default() {
+            line += &format!(" --spare {id}");
+        }
+        line.extend(self.max_states.map(|most| format!(" --max-states {most}")));
+        line.extend(self.early_timeouts.then_some(" --early-timeouts"));
+        line.extend(self.timed.then_some(" --timed"));
+        line.extend(self.reduce.then_some(" --reduce"));
+        line
     }
 }
 
 fn account(args: &Args, entry: &Entry, given_faults: usize, findings: &Findings) -> Account {
-    let mut account = Account {
-        command: "check",
-        explored: count(findings.explored(), "state", "states"),
-        verdict: with_flags(&findings.headline()),
-        rows: Vec::new(),
-        fields: vec![
-            ("states", json!(findings.explored())),
-            ("complete", json!(findings.is_complete())),
-        ],
-    };
-    let Account { rows, fields, .. } = &mut account;
-    rows.extend(
-        findings
-            .failure()
-            .map(|failure| ("found in", args.command(entry, given_faults, failure.scenario()))),
-    );
+    let mut rows = Vec::new();
+    let mut fields =
+        vec![("states", json!(findings.explored())), ("complete", json!(findings.is_complete()))];
+    if let Some(failure) = findings.failure() {
+        rows.push(("found in", args.command(entry, given_faults, failure.scenario())));
+    }
     if findings.is_complete() {
         let ends = findings.ends().map(|ends| ends.to_string());
         fields.push(("ends", json!(ends)));
@@ -186,30 +165,25 @@ fn account(args: &Args, entry: &Entry, given_faults: usize, findings: &Findings)
             ends.unwrap_or("not shown, as --max-timeouts cut some runs short".into()),
         ));
     }
-    if args.cost {
-        let figures = |cost: &ExactCost| {
-            json!({
-                "least": cost.least(),
-                "most": cost.most(),
-                "expected_least": cost.expected_least(),
-                "expected_most": cost.expected_most(),
-            })
-        };
-        fields.extend(findings.cost().map(|cost| ("cost", figures(cost))));
-        rows.extend(match findings.cost() {
-            Some(cost) => {
-                vec![("messages", cost.range_text()), ("expected", cost.expectation_text())]
-            }
-            None => vec![(
-                "messages",
-                "not worked out, as not every run was followed to a good end".into(),
-            )],
+    if let Some(cost) = findings.cost() {
+        let figures = json!({
+            "least": cost.least(),
+            "most": cost.most(),
+            "expected_least": cost.expected_least(),
+            "expected_most": cost.expected_most(),
         });
+        fields.push(("cost", figures));
+        rows.push(("messages", cost.range_text()));
+        rows.push(("expected", cost.expectation_text()));
+    } else if args.cost {
+        let why = "not worked out, as not every run was followed to a good end";
+        rows.push(("messages", why.into()));
     }
     if let assumptions @ [_, ..] = findings.assumptions() {
         fields.push(("assumptions", json!(assumptions)));
         let labels = std::iter::once("assumes").chain(std::iter::repeat(""));
         rows.extend(labels.zip(assumptions.iter().cloned()));
     }
-    account
+    let explored = count(findings.explored(), "state", "states");
+    Account { command: "check", explored, verdict: with_flags(&findings.headline()), rows, fields }
 }

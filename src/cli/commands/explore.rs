@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use clap::Args;
 
-use crate::cli::files::Recording;
 use crate::cli::input::algorithms::Algorithms;
+use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Election, Network, Output, Timeouts, Workload};
 use crate::cli::input::time::Round;
 use crate::cli::output::exploration::{Account, Exploration};
@@ -14,7 +14,7 @@ use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
 use crate::front::catalog::Entry;
 use crate::model::plan;
-use crate::model::scenario::lay_out;
+use crate::model::scenario::{Settings, lay_out};
 use crate::{Findings, Scenario, Verdict};
 
 /// What is looked at.
@@ -32,6 +32,8 @@ pub struct SystemFlags {
     round: Round,
     #[command(flatten)]
     output: Output,
+    #[command(flatten)]
+    faults: Faults,
 }
 
 impl SystemFlags {
@@ -39,19 +41,18 @@ impl SystemFlags {
     /// or the costliest run.
     pub fn explore(
         &self,
-        (entry, algorithms, ranks): (&Entry, &Algorithms, &Ranks),
-        add_faults: impl FnOnce(Scenario) -> Result<Scenario, Problem>,
-        look: impl FnOnce(Scenario) -> Result<Findings, Problem>,
-        account: impl FnOnce(&Findings) -> Account,
+        entry: &Entry,
+        algorithms: &Algorithms,
+        ranks: &Ranks,
+        look: &dyn Fn(Scenario) -> Result<Findings, Problem>,
+        account: &dyn Fn(&Findings, &Settings) -> Account,
     ) -> Result<Verdict, Problem> {
         let scenario = ranks.scenario(|| {
-            add_faults(self.election.apply(self.network.scenario(&entry.description)?)?)
+            self.faults.apply(self.election.apply(self.network.scenario(&entry.description)?)?)
         })?;
         let scenario = self.workload.apply(self.round.apply(scenario));
         let scenario = algorithms.apply(self.timeouts.apply(scenario));
-        let Output { trace, html, json } = &self.output;
-        let prepare = || Recording::prepare(trace.as_ref(), html.as_ref(), self.network.file());
-        let recording = ranks.on_first(prepare)?.flatten();
+        let recording = self.output.open(&self.network, ranks)?;
         let (settings, topology) = (scenario.settings.clone(), entry.description.topology);
         let began = Instant::now();
         let findings = entry.unless_broken(look(scenario))?;
@@ -63,21 +64,23 @@ impl SystemFlags {
         let graph =
             settings.is_graph_for(topology).then(|| lay_out(&settings, topology, entry.name()));
         let links = graph.transpose()?.map(|world| world.links.count());
-        let (nodes, account) = (settings.ids.len(), account(&findings));
+        let (nodes, account) = (settings.ids.len(), account(&findings, &settings));
         let goal = plan::goal(&entry.description, settings.wins)?;
         let done = Exploration { entry, goal, nodes, links, findings: &findings, seconds, account };
-        terminal::print(&if *json { done.json() } else { done.summary() })?;
+        terminal::print(&if self.output.json { done.json() } else { done.summary() })?;
         let Some(files) = recording else { return Ok(findings.verdict()) };
         match (findings.failure(), findings.cost()) {
-            (Some(failure), _) => files.write(|out| failure.record(out))?,
+            (Some(failure), _) => files.write(&|out| failure.record(out))?,
             (_, Some(cost)) if cost.most().is_some() => {
-                files.write(|out| cost.record_costliest(out))?
+                files.write(&|out| cost.record_costliest(out))?
             }
-            (_, Some(_)) => {
-                terminal::tell("note: no run is the costliest, so there is no run to save")
+            (_, cost) => {
+                let why = cost.map_or("no failure was found", |_| "no run is the costliest");
+                terminal::tell(&format!("note: {why}, so there is no run to save"));
+                return Ok(findings.verdict());
             }
-            _ => terminal::tell("note: no failure was found, so there is no run to save"),
         }
+        files.keep(false)?;
         Ok(findings.verdict())
     }
 }

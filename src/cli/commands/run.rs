@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use clap::{ArgAction, Args};
 
-use crate::cli::files::Recording;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
 use crate::cli::input::faults::Faults;
@@ -17,6 +16,7 @@ use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
 use crate::front::catalog::Entry;
+use crate::model::event::Stop;
 use crate::record::view::MAX_PROCESSES;
 use crate::{Report, Scenario, Verdict};
 
@@ -141,25 +141,26 @@ fn run(
     let scenario = args.time_limit.apply(scenario);
     let mut scenario = given(scenario.engine(args.engine.into()), args.tick, Scenario::tick);
     if !terminal::start_logging(args.verbose.max(if args.follow.is_some() { 2 } else { 0 })) {
-        scenario = terminal::with_progress(scenario, "messages", None);
+        scenario = terminal::with_progress(scenario, "messages");
     }
-    let Output { trace, html, json } = &args.output;
     // The pictures refuse more processes too, but only once the run has begun.
-    if html.is_some() && scenario.settings.ids.len() > MAX_PROCESSES {
+    if args.output.html.is_some() && scenario.settings.ids.len() > MAX_PROCESSES {
         return Err(Problem::machine(format!(
             "too large to draw: the run has more than {MAX_PROCESSES} processes; use fewer, or \
              leave out --html"
         )));
     }
-    let files =
-        ranks.on_first(|| Recording::prepare(trace.as_ref(), html.as_ref(), network.file()));
-    let report = match files?.flatten() {
-        Some(files) => files.write_run(|out| ranks.run(entry, &scenario, Some(out)))?,
+    let report = match args.output.open(network, ranks)? {
+        Some(files) => {
+            let report = files.write(&|out| ranks.run(entry, &scenario, Some(out)))?;
+            files.keep(report.stop == Stop::Cancelled)?;
+            report
+        }
         None => ranks.run(entry, &scenario, None)?,
     };
     // It holds the progress bar.
     drop(scenario);
-    show(entry, &report, None, *json)
+    show(entry, &report, None, args.output.json)
 }
 
 pub fn show(

@@ -10,7 +10,6 @@ use super::explore::SystemFlags;
 use crate::base::error::with_flags;
 use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::choice::Choice;
-use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Limits, given};
 use crate::cli::input::numbers;
 use crate::cli::input::time::TimeLimit;
@@ -63,8 +62,6 @@ pub struct Args {
     engine: String,
     #[command(flatten)]
     system: SystemFlags,
-    #[command(flatten)]
-    faults: Faults,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -122,34 +119,24 @@ impl Args {
 pub fn search(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Verdict, Problem> {
     let entry = args.choice.entry(algorithms)?;
     let look = |scenario| {
-        let (scenario, bar) = (
-            args.time_limit.apply(args.limits.apply(scenario)),
-            terminal::progress("seeds", args.seeds),
-        );
+        let scenario = args.time_limit.apply(args.limits.apply(scenario));
+        let bar = terminal::progress("seeds", args.seeds);
         let seeds = bar.clone();
-        let search = args.search(scenario.on_progress(move |done| seeds.set_position(done)));
-        Ok(ranks.search(entry, &search.on_failure(announcer(entry, bar, !args.no_shrink)))?)
+        let mut search = args.search(scenario.on_progress(move |done| seeds.set_position(done)));
+        // Without shrinking, the summary follows a failure at once.
+        if !args.no_shrink {
+            search = search.on_failure(announcer(entry, bar));
+        }
+        Ok(ranks.search(entry, &search)?)
     };
-    args.system.explore(
-        (entry, algorithms, ranks),
-        |it| args.faults.apply(it),
-        look,
-        |it| account(args, entry, it),
-    )
+    args.system.explore(entry, algorithms, ranks, &look, &|it, _| account(args, entry, it))
 }
 
 /// Tells of a failure as soon as it is found, and then of how its shrinking goes.
-fn announcer(
-    entry: &Entry,
-    seeds: ProgressBar,
-    shrinks: bool,
-) -> impl Fn(&Scenario, &Report) + use<> {
-    let (beginning, spinner) = (beginning(entry), OnceLock::new());
+fn announcer(entry: &Entry, seeds: ProgressBar) -> impl Fn(&Scenario, &Report) + use<> {
+    let (subcommand, flags) = (entry.spec().command, entry.flags.clone());
+    let spinner = OnceLock::new();
     move |scenario, report| {
-        // Without shrinking, the summary follows at once.
-        if !shrinks {
-            return;
-        }
         let spinner = spinner.get_or_init(|| {
             seeds.finish_and_clear();
             terminal::tell(&format!(
@@ -157,7 +144,7 @@ fn announcer(
                 report.seed(),
                 report.verdict(),
                 explanation(report),
-                command(&words(&beginning, scenario)),
+                terminal::command(subcommand, &words(&flags, scenario)),
             ));
             let spinner = terminal::progress("faults", None);
             spinner.enable_steady_tick(Duration::from_millis(100));
@@ -171,17 +158,11 @@ fn announcer(
     }
 }
 
-/// The command that runs the algorithm, and the flags that choose it.
-fn beginning(entry: &Entry) -> Vec<String> {
-    [&[entry.spec().command.into()], &entry.flags[..]].concat()
-}
-
-fn words(beginning: &[String], scenario: &Scenario) -> Vec<String> {
-    beginning.iter().cloned().chain(scenario.to_string().split(' ').map(String::from)).collect()
-}
-
-fn command(words: &[String]) -> String {
-    format!("{} {}", terminal::program_name(), terminal::quoted(words))
+/// The flags that choose the algorithm, and then those that give this scenario.
+fn words(flags: &[String], scenario: &Scenario) -> Vec<String> {
+    let mut words = flags.to_vec();
+    words.extend(scenario.to_string().split(' ').map(String::from));
+    words
 }
 
 fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
@@ -202,11 +183,15 @@ fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
     let Some(failure) = findings.failure() else {
         return Account { rows: args.scope(entry, findings), ..account };
     };
-    let [found, shrunk] = [failure.unshrunk().unwrap_or(failure.scenario()), failure.scenario()]
-        .map(|it| words(&beginning(entry), it));
-    account.fields.extend([("unshrunk", json!(found)), ("reproduce", json!(shrunk))]);
+    let subcommand = entry.spec().command;
+    let found = words(&entry.flags, failure.unshrunk().unwrap_or(failure.scenario()));
+    let shrunk = words(&entry.flags, failure.scenario());
+    let whole = |words: &[String]| json!([&[subcommand.into()], words].concat());
+    account.fields.extend([("unshrunk", whole(&found)), ("reproduce", whole(&shrunk))]);
     // The verdict and the story are those of the shrunk case, so it comes first.
-    account.rows.extend((!args.no_shrink).then(|| ("shrunk to", command(&shrunk))));
-    account.rows.push(("found in", command(&found)));
+    if !args.no_shrink {
+        account.rows.push(("shrunk to", terminal::command(subcommand, &shrunk)));
+    }
+    account.rows.push(("found in", terminal::command(subcommand, &found)));
     account
 }

@@ -58,7 +58,7 @@ pub fn replay(args: &Replay, algorithms: &Algorithms) -> Result<Verdict, Problem
 }
 
 pub fn view(args: &View) -> Result<Verdict, Problem> {
-    files::require_distinct([&args.trace, &args.output])?;
+    files::require_distinct(&[Some(&args.trace), Some(&args.output)])?;
     let draw: fn(Trace<'static>, &Draft) -> Result<(), TraceError> =
         match &*files::ending(&args.output) {
             "html" | "htm" => |trace, draft| trace.write_html(&draft.file),

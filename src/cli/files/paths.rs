@@ -45,9 +45,9 @@ pub fn resolve(path: &Path) -> io::Result<Place> {
 }
 
 /// Refuses to write over an input, or to write two things to one file.
-pub fn require_distinct<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<(), Problem> {
+pub fn require_distinct(paths: &[Option<&PathBuf>]) -> Result<(), Problem> {
     let mut seen = Vec::new();
-    for path in paths {
+    for &path in paths.iter().flatten() {
         let place = if path == "-" {
             // Standard input may be redirected from a file.
             Path::new("/dev/stdin").canonicalize().ok().filter(|it| it.is_file()).map(Place::Named)

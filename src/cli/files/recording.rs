@@ -9,8 +9,7 @@ use super::draft::Draft;
 use super::paths::{ending, require_distinct};
 use crate::cli::problem::Problem;
 use crate::cli::terminal;
-use crate::model::event::Stop;
-use crate::{Error, Report, Trace, TraceError};
+use crate::{Error, Trace, TraceError};
 
 /// The files that `--trace` and `--html` ask for. They are opened first, so that a bad path is
 /// found before a long run.
@@ -25,7 +24,7 @@ impl Recording {
         html: Option<&PathBuf>,
         input: Option<&PathBuf>,
     ) -> Result<Option<Self>, Problem> {
-        require_distinct([input, trace, html].into_iter().flatten())?;
+        require_distinct(&[input, trace, html])?;
         let is_other_picture = |path: &&PathBuf| matches!(&*ending(path), "svg" | "json");
         if let Some(path) = html.filter(is_other_picture) {
             let advice = "--html writes a page; for this, record with --trace and then use 'view'";
@@ -36,44 +35,23 @@ impl Recording {
         Ok((trace.is_some() || page.is_some()).then_some(Self { trace, page }))
     }
 
-    pub fn write<T>(
-        self,
-        record: impl FnOnce(&mut Tee<'_>) -> Result<T, Error>,
-    ) -> Result<T, Problem> {
-        self.write_unless(record, |_| false)
-    }
-
-    /// Whoever presses Ctrl-C may just have seen that the file is the wrong one. So a run that is
-    /// cancelled replaces none.
-    pub fn write_run(
-        self,
-        record: impl FnOnce(&mut Tee<'_>) -> Result<Report, Error>,
-    ) -> Result<Report, Problem> {
-        self.write_unless(record, |report| report.stop == Stop::Cancelled)
-    }
-
     /// The page is read from a pipe as the run goes, so one that is too large stops the run early.
-    fn write_unless<T>(
-        self,
-        record: impl FnOnce(&mut Tee<'_>) -> Result<T, Error>,
-        spares_old_files: fn(&T) -> bool,
+    pub fn write<T>(
+        &self,
+        record: &dyn Fn(&mut Tee<'_>) -> Result<T, Error>,
     ) -> Result<T, Problem> {
         let (recorded, drawn) = thread::scope(|scope| {
             let mut tee = Tee { file: self.trace.as_ref().map(|draft| &draft.file), pipe: None };
-            let mut painter = None;
-            if let Some(page) = &self.page {
-                let (reader, writer) = io::pipe()?;
-                let draw = || Trace::open(reader)?.write_html(&page.file);
-                (tee.pipe, painter) =
-                    (Some(writer), Some(thread::Builder::new().spawn_scoped(scope, draw)?));
-            }
+            let Some(page) = &self.page else { return Ok((record(&mut tee), Ok(()))) };
+            let (reader, writer) = io::pipe()?;
+            let draw = || Trace::open(reader)?.write_html(&page.file);
+            let painter = thread::Builder::new().spawn_scoped(scope, draw)?;
+            tee.pipe = Some(writer);
             let recorded = record(&mut tee);
             drop(tee);
-            let drawn =
-                painter.map(|it| it.join().unwrap_or_else(|payload| panic::resume_unwind(payload)));
-            io::Result::Ok((recorded, drawn.unwrap_or(Ok(()))))
+            Ok((recorded, painter.join().unwrap_or_else(|payload| panic::resume_unwind(payload))))
         })
-        .map_err(|error| {
+        .map_err(|error: io::Error| {
             Problem::machine(format!(
                 "--html draws the page as the run goes, and the system refused it a thread or a \
                  pipe: {error}; raise the limit on threads (ulimit -u) or open files (ulimit -n), \
@@ -81,25 +59,29 @@ impl Recording {
             ))
         })?;
 
-        match (recorded, drawn, self.trace, self.page) {
+        match (recorded, drawn, &self.trace, &self.page) {
             (_, Err(refusal @ TraceError::TooLarge { .. }), ..) => Err(refusal.into()),
             (_, Err(TraceError::Write { source, .. }), _, Some(draft))
             | (Err(Error::Write { source, .. }), _, Some(draft), _) => Err(draft.problem(source)),
-            (recorded, drawn, trace, page) => {
-                let result = recorded?;
-                drawn?;
-                let drafts = Vec::from_iter(trace.into_iter().chain(page));
-                match drafts.iter().find_map(Draft::old_file).filter(|_| spares_old_files(&result))
-                {
-                    Some(old) => terminal::tell(&format!(
-                        "note: the cancelled run is not saved, since it would replace {}",
-                        old.display()
-                    )),
-                    None => drafts.into_iter().try_for_each(Draft::keep)?,
-                }
-                Ok(result)
-            }
+            (Err(error), ..) => Err(error.into()),
+            (_, Err(error), ..) => Err(error.into()),
+            (Ok(result), Ok(()), ..) => Ok(result),
         }
+    }
+
+    /// Puts what was written in its place. Whoever presses Ctrl-C may just have seen that the file
+    /// is the wrong one. So a run that is cancelled replaces none.
+    pub fn keep(self, is_cancelled: bool) -> Result<(), Problem> {
+        if is_cancelled
+            && let Some(old) = self.trace.iter().chain(&self.page).find_map(Draft::old_file)
+        {
+            terminal::tell(&format!(
+                "note: the cancelled run is not saved, since it would replace {}",
+                old.display()
+            ));
+            return Ok(());
+        }
+        self.trace.into_iter().chain(self.page).try_for_each(Draft::keep)
     }
 }
 

@@ -8,8 +8,9 @@ use clap::{ArgGroup, Args};
 use super::numbers;
 use super::processes::Processes;
 use super::values::{self, Answer, LayoutName, OrderName, ShapeName, WinsName};
-use crate::cli::files::read_network;
+use crate::cli::files::{Recording, read_network};
 use crate::cli::problem::Problem;
+use crate::cli::ranks::Ranks;
 use crate::front::files::Reader;
 use crate::model::judge::reads_weights;
 use crate::protocol::Description;
@@ -143,7 +144,7 @@ pub struct Output {
     pub json: bool,
     /// Record the run, or the failure found, for 'view' and 'replay'
     #[arg(long, value_name = "FILE")]
-    pub trace: Option<PathBuf>,
+    trace: Option<PathBuf>,
     /// Write a page that plays it
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
@@ -255,5 +256,15 @@ impl Limits {
         let scenario = given(scenario, self.run_for, Scenario::run_for);
         let scenario = given(scenario, self.max_in_flight, Scenario::max_in_flight);
         given(scenario, self.max_messages, Scenario::max_messages)
+    }
+}
+
+impl Output {
+    /// Opens the files that are asked for. Only the first rank writes any.
+    pub fn open(&self, network: &Network, ranks: &Ranks) -> Result<Option<Recording>, Problem> {
+        if !ranks.is_first() {
+            return Ok(None);
+        }
+        Recording::prepare(self.trace.as_ref(), self.html.as_ref(), network.file())
     }
 }

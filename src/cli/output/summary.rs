@@ -103,9 +103,11 @@ pub fn run(entry: &Entry, report: &Report) -> String {
     };
     let phases = match report.phases() {
         [] => String::new(),
-        phases => {
-            terminal::table(0, &["phase", "candidates", "messages"], phases.iter().map(phase))
-        }
+        phases => terminal::table(
+            0,
+            &["phase", "candidates", "messages"],
+            phases.iter().map(phase).collect(),
+        ),
     };
     layout(&title, &rows, &phases)
 }

@@ -112,7 +112,7 @@ fn table(rows: &[&Row], words: &[Column], figures: &[Column]) -> String {
     let columns: Vec<&Column> = words.iter().chain(figures).filter(is_used).collect();
     let header: Vec<&str> = columns.iter().map(|column| column.0).collect();
     let cells = |row: &&Row| columns.iter().map(|(_, cell)| cell(row)).collect();
-    terminal::table(words.iter().filter(is_used).count(), &header, rows.iter().map(cells))
+    terminal::table(words.iter().filter(is_used).count(), &header, rows.iter().map(cells).collect())
 }
 
 fn only_if(is_shown: bool, text: String) -> String {
