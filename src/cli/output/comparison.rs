@@ -287,14 +287,14 @@ impl Row {
     }
 
     /// All the flags that a plot can have along its axis, in the order in which it prefers them.
-    pub fn settings(&self) -> impl Iterator<Item = Setting> {
+    pub fn settings(&self) -> Vec<Setting> {
         let nodes = Setting { meaning: "processes".into(), ..Setting::new("nodes", self.nodes) };
-        [nodes].into_iter().chain(self.conditions.iter().chain(&self.options).cloned())
+        [&[nodes], &self.conditions[..], &self.options].concat()
     }
 
     /// Of a flag that is repeated, the first that has a list.
     pub fn setting(&self, flag: &str) -> Option<Setting> {
-        self.settings().filter(|it| it.flag == flag).min_by_key(|it| !it.is_listed)
+        self.settings().into_iter().filter(|it| it.flag == flag).min_by_key(|it| !it.is_listed)
     }
 
     /// Whether it has every arrangement, and nothing in them was random or cut short.

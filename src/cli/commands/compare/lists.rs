@@ -35,18 +35,17 @@ pub type Variant = (Faults, Vec<Setting>);
 
 /// One for each way to take a value from every list.
 pub fn variants(given: &Faults) -> Result<Vec<Variant>, Problem> {
-    let mut all = vec![(given.clone(), Vec::new())];
+    let mut all: Vec<Variant> = vec![(given.clone(), Vec::new())];
     for (nth, (flag, text)) in given.clone().texts().into_iter().enumerate() {
         let settings = settings(flag, text)?;
-        let with = |(mut faults, mut earlier): Variant, setting: &Setting| {
-            faults.texts()[nth].1.clone_from(&setting.text);
-            earlier.push(setting.clone());
-            (faults, earlier)
-        };
-        all = all
-            .iter()
-            .flat_map(|it| settings.iter().map(|value| with(it.clone(), value)))
-            .collect();
+        for variant in std::mem::take(&mut all) {
+            for setting in &settings {
+                let (mut faults, mut chosen) = variant.clone();
+                faults.texts()[nth].1.clone_from(&setting.text);
+                chosen.push(setting.clone());
+                all.push((faults, chosen));
+            }
+        }
     }
     for (faults, settings) in &mut all {
         settings.extend(faults.switches().map(Setting::switch));

@@ -43,8 +43,8 @@ pub fn compare(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Ve
     let mut limit = None;
     for ((row, setup), orders) in rows.iter_mut().zip(&setups).zip(&orders) {
         match orders {
-            Some(orders) => run_all_orders(row, setup, orders, (ranks, &progress))?,
-            None => run_seeds(row, setup, (ranks, &progress))?,
+            Some(orders) => run_all_orders(row, setup, orders, ranks, &progress)?,
+            None => run_seeds(row, setup, ranks, &progress)?,
         }
         if !row.is_whole() {
             // If this rank has not been stopped, the clock of another is ahead.
@@ -78,7 +78,8 @@ pub fn compare(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Ve
 fn run_seeds(
     row: &mut Row,
     setup: &Setup<'_>,
-    (ranks, progress): (&Ranks, &ProgressBar),
+    ranks: &Ranks,
+    progress: &ProgressBar,
 ) -> Result<(), Error> {
     let (earlier, runs) = (progress.position(), row.planned);
     for first in (0..runs).step_by(RUNS_A_BATCH as usize) {
@@ -104,7 +105,8 @@ fn run_all_orders(
     row: &mut Row,
     setup: &Setup<'_>,
     orders: &Orders<'_>,
-    (ranks, progress): (&Ranks, &ProgressBar),
+    ranks: &Ranks,
+    progress: &ProgressBar,
 ) -> Result<(), Error> {
     let earlier = progress.position();
     let parts = ranks.map_on_all_cores(orders.parts(), |part| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::args::{Args, Arrangement};
 use super::lists;
-use crate::cli::input::algorithms::{Algorithms, is_length};
+use crate::cli::input::algorithms::{Algorithms, has_option, is_length};
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::given;
 use crate::cli::input::processes::Processes;
@@ -58,7 +58,7 @@ pub fn all<'a>(
         }
         let mut setups = vec![Setup::new(entry, args, scenario)];
         for (&name, values) in &algorithms.options {
-            if gets(&|it| it.description.features.parameters.iter().any(|it| it.name == name)) {
+            if gets(&|it| has_option(it, name)) {
                 vary(&mut setups, values, |it, &value| it.set_option(name, value, values.len()));
             }
         }
@@ -84,13 +84,15 @@ pub fn all<'a>(
 
 /// Replaces each setup by one for each value, if there are any.
 fn vary<'a, T>(setups: &mut Vec<Setup<'a>>, values: &[T], set: impl Fn(&mut Setup<'a>, &T)) {
-    let with = |setup: &Setup<'a>, value| {
-        let mut setup = setup.clone();
-        set(&mut setup, value);
-        setup
-    };
-    if !values.is_empty() {
-        *setups = setups.iter().flat_map(|it| values.iter().map(|value| with(it, value))).collect();
+    if values.is_empty() {
+        return;
+    }
+    for setup in std::mem::take(setups) {
+        for value in values {
+            let mut variant = setup.clone();
+            set(&mut variant, value);
+            setups.push(variant);
+        }
     }
 }
 

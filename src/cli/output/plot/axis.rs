@@ -60,8 +60,10 @@ impl Axis {
             ..5.0 => &[1.0, 3.0],
             _ => &[1.0],
         };
-        let decade = |power: i32| factors.iter().map(move |it| it * 10f64.powi(power));
-        let all = Vec::from_iter((low..=high).flat_map(decade));
+        let mut all = Vec::new();
+        for power in low..=high {
+            all.extend(factors.iter().map(|it| it * 10f64.powi(power)));
+        }
         let first = all.iter().rposition(|&tick| tick <= least).unwrap_or(0);
         let last = all.iter().position(|&tick| tick >= most).unwrap_or(all.len() - 1);
         Self { is_log: true, ends: all[first]..all[last], ticks: all[first..=last].to_vec() }

@@ -3,7 +3,7 @@
 mod axis;
 mod picture;
 
-use super::comparison::{Figure, Row, Setting};
+use super::comparison::{Figure, Row};
 use crate::cli::problem::Problem;
 use crate::model::report::words::count;
 use picture::{Picture, Point, Series};
@@ -18,11 +18,14 @@ impl Plot {
     /// Needs no run to have been made, so that a wrong `x` is refused at once.
     pub fn new(rows: &[Row], x: Option<&str>, y: Figure) -> Result<Self, Problem> {
         let has_sizes = rows.iter().any(|row| row.nodes != rows[0].nodes);
-        let numbers = || rows.iter().flat_map(Row::settings).filter(|it| it.number().is_some());
+        let mut numbers = Vec::new();
+        for row in rows {
+            numbers.extend(row.settings().into_iter().filter(|it| it.number().is_some()));
+        }
         let x = match x.map(|flag| flag.trim_start_matches('-')) {
-            Some(flag) if numbers().any(|it| it.flag == flag) => flag,
+            Some(flag) if numbers.iter().any(|it| it.flag == flag) => flag,
             Some(flag) => {
-                let mut flags = Vec::from_iter(numbers().map(|it| it.flag));
+                let mut flags = Vec::from_iter(numbers.iter().map(|it| it.flag));
                 flags.sort_unstable();
                 flags.dedup();
                 return Err(Problem::input(format!(
@@ -30,7 +33,9 @@ impl Plot {
                     flags.join(", ")
                 )));
             }
-            None => numbers().find(|it| it.is_listed && !has_sizes).map_or("nodes", |it| it.flag),
+            None => {
+                numbers.iter().find(|it| it.is_listed && !has_sizes).map_or("nodes", |it| it.flag)
+            }
         };
         Ok(Self { x: x.into(), y })
     }
@@ -53,10 +58,12 @@ impl Plot {
         }
         let mut series: Vec<Series> = Vec::new();
         for &(row, point) in &points {
-            let own = self.description(row).into_iter().filter(|part| !shared.contains(part));
-            let label = Vec::from_iter([row.algorithm.into()].into_iter().chain(own)).join(", ");
+            let mut label = row.algorithm.to_owned();
+            for part in self.description(row).iter().filter(|part| !shared.contains(part)) {
+                label += &format!(", {part}");
+            }
             match series.iter_mut().find(|it| it.label == label) {
-                Some(series) => series.points.push(point),
+                Some(series) => series.add(point),
                 None => series.push(Series {
                     label,
                     algorithm: row.algorithm,
@@ -65,7 +72,6 @@ impl Plot {
                 }),
             }
         }
-        series.iter_mut().for_each(|it| it.points.sort_by(|a, b| a.x.total_cmp(&b.x)));
         drop_repeated_bounds(&mut series);
         // A row of all orders has as many runs as arrangements.
         if points.iter().all(|(row, _)| row.all_orders.is_none()) {
@@ -107,20 +113,28 @@ impl Plot {
     /// All that makes a row's case, but for its algorithm and its place along the axis.
     fn description(&self, row: &Row) -> Vec<String> {
         let x = row.setting(&self.x);
-        let part = |setting: Setting| match setting.flag {
-            // What is left of a fault still says whom it strikes, and when.
-            flag if Some(&setting) == x.as_ref() => {
-                (!setting.pattern.is_empty()).then(|| format!("--{flag} {}", setting.pattern))
+        let mut parts = Vec::new();
+        for setting in row.settings() {
+            let flag = setting.flag;
+            if Some(&setting) == x.as_ref() {
+                // What is left of a fault still says whom it strikes, and when.
+                if !setting.pattern.is_empty() {
+                    parts.push(format!("--{flag} {}", setting.pattern));
+                }
+            } else if flag == "nodes" {
+                parts.push(count(row.nodes as u64, "process", "processes"));
+            } else {
+                parts.push(format!("--{flag} {}", setting.text).trim_end().into());
             }
-            "nodes" => Some(count(row.nodes as u64, "process", "processes")),
-            flag => Some(format!("--{flag} {}", setting.text).trim_end().into()),
-        };
-        let order = match row.all_orders {
+        }
+        if !row.shape.is_empty() {
+            parts.push(row.shape.clone());
+        }
+        parts.push(match row.all_orders {
             Some(_) => "all orders of the ids".into(),
             None => format!("{} order", row.order),
-        };
-        let shape = Some(row.shape.clone()).filter(|it| !it.is_empty());
-        row.settings().filter_map(part).chain(shape).chain([order]).collect()
+        });
+        parts
     }
 }
 

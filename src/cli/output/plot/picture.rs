@@ -51,6 +51,11 @@ pub struct Series {
 }
 
 impl Series {
+    pub fn add(&mut self, point: Point) {
+        let place = self.points.partition_point(|it| it.x.total_cmp(&point.x).is_le());
+        self.points.insert(place, point);
+    }
+
     fn has_bound(&self) -> bool {
         self.points.iter().any(|it| it.bound.is_some())
     }
@@ -79,7 +84,7 @@ struct Look {
 }
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Chart<'a, 'b> = ChartContext<'a, SVGBackend<'b>, Cartesian2d<Axis, Axis>>;
+type Chart<'a> = DrawingArea<SVGBackend<'a>, Cartesian2d<Axis, Axis>>;
 type Drawn = Result<(), Box<dyn Error>>;
 
 impl Picture {
@@ -141,12 +146,8 @@ impl Picture {
             if series.has_bound() {
                 let bound = formula.trim_start_matches(['<', '=', ' ']);
                 let look = Look { dashes: DOTS, corners: None, ..look };
-                let has_several = self
-                    .series
-                    .iter()
-                    .filter(|it| it.algorithm == *algorithm && it.has_bound())
-                    .count()
-                    > 1;
+                let is_peer = |it: &&Series| it.algorithm == *algorithm && it.has_bound();
+                let has_several = self.series.iter().filter(is_peer).count() > 1;
                 let owner = if has_several { label } else { *algorithm };
                 legend.push((format!("bound for {owner}: {bound}"), look));
             }
@@ -155,18 +156,18 @@ impl Picture {
     }
 
     fn axes(&self) -> (Axis, Axis) {
-        let points = || self.series.iter().flat_map(|series| &series.points);
-        let mut values = Vec::from_iter(points().map(|point| point.x));
-        values.sort_by(f64::total_cmp);
+        let (mut values, mut least, mut most) = (Vec::new(), f64::MAX, 0.0_f64);
+        for point in self.series.iter().flat_map(|series| &series.points) {
+            let bar_top = point.mean + point.margin.unwrap_or(0.0);
+            let (bottom, top) = point.extremes.unwrap_or((point.mean, bar_top));
+            least = least.min(bottom);
+            most = most.max(top).max(point.bound.unwrap_or(0.0));
+            values.push(point.x);
+        }
+        values.sort_unstable_by(f64::total_cmp);
         values.dedup();
         let x = Axis::along(&values);
-        let bottom = |it: &Point| it.extremes.map_or(it.mean, |(least, _)| least);
-        let top = |it: &Point| {
-            let most = it.extremes.map_or(it.mean + it.margin.unwrap_or(0.0), |(_, most)| most);
-            most.max(it.bound.unwrap_or(0.0))
-        };
-        let least = points().map(bottom).fold(f64::MAX, f64::min);
-        let y = Axis::up_to(least, points().map(top).fold(0.0, f64::max), x.is_log);
+        let y = Axis::up_to(least, most, x.is_log);
         (x, y)
     }
 
@@ -189,12 +190,12 @@ impl Picture {
             .bold_line_style(BLACK.mix(0.12))
             .draw()?;
         let mut all = self.series.iter().enumerate();
-        all.try_for_each(|(place, it)| self.look(place).draw(&mut chart, &it.points, &y))
+        all.try_for_each(|(place, it)| self.look(place).draw(chart.plotting_area(), &it.points, &y))
     }
 }
 
 impl Look {
-    fn draw(self, chart: &mut Chart<'_, '_>, points: &[Point], y: &Axis) -> Drawn {
+    fn draw(self, chart: &Chart<'_>, points: &[Point], y: &Axis) -> Drawn {
         let path = |height: fn(&Point) -> Option<f64>| {
             Vec::from_iter(points.iter().filter_map(|it| Some((it.x, height(it)?))))
         };
@@ -203,39 +204,38 @@ impl Look {
         if let Some(&start) = band.first() {
             // The outline is pale, so that a bound on it shows.
             let outline = [&band[..], &[start]].concat();
-            chart.draw_series([Polygon::new(band, self.colour.mix(0.2))])?;
-            chart.draw_series([PathElement::new(outline, self.colour.mix(0.4))])?;
+            chart.draw(&Polygon::new(band, self.colour.mix(0.2)))?;
+            chart.draw(&PathElement::new(outline, self.colour.mix(0.4)))?;
         }
-        for (line, (dash, gap)) in
-            [(path(|it| it.bound), DOTS), (path(|it| Some(it.mean)), self.dashes)]
-        {
-            chart.draw_series(DashedLineSeries::new(
-                line,
-                dash,
-                gap,
-                self.colour.stroke_width(2),
-            ))?;
-        }
+        let pen = self.colour.stroke_width(2);
+        let draw_line =
+            |line, (dash, gap)| chart.draw(&DashedPathElement::new(line, dash, gap, pen));
+        draw_line(path(|it| it.bound), DOTS)?;
+        draw_line(path(|it| Some(it.mean)), self.dashes)?;
         // One point makes no band and no line, so short strokes stand for them.
         if let &[Point { x, extremes, bound, .. }] = points {
-            let stroke = |height: f64, (dash, gap): (i32, i32)| {
-                let pen = self.colour.stroke_width(2);
-                EmptyElement::at((x, height))
-                    + DashedPathElement::new([(-20, 0), (20, 0)], dash, gap, pen)
+            let draw_stroke = |height: f64, (dash, gap): (i32, i32)| {
+                let stroke = DashedPathElement::new([(-20, 0), (20, 0)], dash, gap, pen);
+                chart.draw(&(EmptyElement::at((x, height)) + stroke))
             };
-            let ends = extremes.into_iter().flat_map(<[f64; 2]>::from);
-            chart.draw_series(ends.map(|it| stroke(it, DASHES[0])))?;
-            chart.draw_series(bound.map(|it| stroke(it, DOTS)))?;
+            if let Some((least, most)) = extremes {
+                draw_stroke(least, DASHES[0])?;
+                draw_stroke(most, DASHES[0])?;
+            }
+            if let Some(bound) = bound {
+                draw_stroke(bound, DOTS)?;
+            }
         }
         for &Point { x, mean, margin, has_failed, .. } in points {
-            let bar =
-                |it: f64| PathElement::new([(x, y.clamp(mean - it)), (x, mean + it)], self.colour);
-            chart.draw_series(margin.map(bar))?;
+            if let Some(margin) = margin {
+                let bar = [(x, y.clamp(mean - margin)), (x, mean + margin)];
+                chart.draw(&PathElement::new(bar, self.colour))?;
+            }
             let marker = |radius, colour| EmptyElement::at((x, mean)) + self.marker(radius, colour);
-            match has_failed {
-                true => chart.draw_series([marker(7.5, self.colour), marker(4.0, WHITE)])?,
-                false => chart.draw_series([marker(5.5, self.colour)])?,
-            };
+            chart.draw(&marker(if has_failed { 7.5 } else { 5.5 }, self.colour))?;
+            if has_failed {
+                chart.draw(&marker(4.0, WHITE))?;
+            }
         }
         Ok(())
     }
