@@ -37,15 +37,18 @@ pub fn fit(command: Command, algorithms: &Algorithms, words: &[OsString]) -> Com
         let shown = first_flags(command.get_name());
         let more = "These are the main flags. --help lists them all, and describes the algorithms.";
         let is_shown = |arg: &Arg| shown.split(' ').any(|id| arg.get_id() == id);
-        return hide_unless(command, is_shown).after_help(format!("{examples}\n\n{more}"));
+        return hide_unless(command, &is_shown).after_help(format!("{examples}\n\n{more}"));
     }
     if !words.iter().any(|word| word == "--help") && words.first().is_none_or(|it| it != "help") {
         return command;
     }
 
     let names = [values_of("--algorithm", words), values_of("--algorithms", words)].concat();
-    let named = names.iter().flat_map(|it| it.split(',')).flat_map(|it| algorithms.named(it));
-    let chosen = Vec::from_iter(named.chain(algorithms.programs()));
+    let mut chosen = Vec::new();
+    for name in names.join(",").split(',') {
+        chosen.extend(algorithms.named(name).ok());
+    }
+    chosen.extend(algorithms.programs());
     let offered = offered(&command, algorithms);
     let command = command.mut_args(|arg| match chooses_algorithm(&arg) {
         true => arg.hide_possible_values(true),
@@ -55,14 +58,14 @@ pub fn fit(command: Command, algorithms: &Algorithms, words: &[OsString]) -> Com
         let more = "Name an algorithm beside --help to see its own options, and only the flags that \
                     apply to it.";
         let is_own = |arg: &Arg| algorithms.own().iter().any(|entry| applies(arg, entry));
-        let command = hide_unless(command, |arg| !is_option(arg) || is_own(arg));
+        let command = hide_unless(command, &|arg| !is_option(arg) || is_own(arg));
         return command.after_help(format!("{}\n{examples}\n\n{more}", list(&offered)));
     }
-    let command = hide_unless(command, |arg| chosen.iter().any(|entry| applies(arg, entry)));
+    let command = hide_unless(command, &|arg| chosen.iter().any(|entry| applies(arg, entry)));
     command.after_help(format!("{}\n{examples}", list(&chosen)))
 }
 
-fn hide_unless(command: Command, is_shown: impl Fn(&Arg) -> bool) -> Command {
+fn hide_unless(command: Command, is_shown: &dyn Fn(&Arg) -> bool) -> Command {
     command.mut_args(|arg| if is_shown(&arg) { arg } else { arg.hide(true) })
 }
 
@@ -71,9 +74,10 @@ fn chooses_algorithm(arg: &Arg) -> bool {
 }
 
 fn offered<'a>(command: &Command, algorithms: &'a Algorithms) -> Vec<&'a Entry> {
-    let flag = command.get_arguments().filter(|arg| chooses_algorithm(arg));
-    let values = flag.flat_map(Arg::get_possible_values).filter(|it| !it.is_hide_set());
-    values.flat_map(|it| algorithms.named(it.get_name())).collect()
+    let flag = command.get_arguments().find(|arg| chooses_algorithm(arg));
+    let values = flag.map(Arg::get_possible_values).unwrap_or_default();
+    let shown = values.iter().filter(|it| !it.is_hide_set());
+    shown.filter_map(|it| algorithms.named(it.get_name()).ok()).collect()
 }
 
 fn list(entries: &[&Entry]) -> String {

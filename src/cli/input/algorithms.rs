@@ -1,6 +1,6 @@
 //! The arguments that depend on which algorithms the program has: their names and their options.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Command};
@@ -27,11 +27,10 @@ pub struct Algorithms {
 impl Algorithms {
     pub fn new(built_in: Vec<Entry>, own: Vec<Entry>) -> Result<Self, Problem> {
         let (first_own, entries) = (built_in.len(), [built_in, own].concat());
-        let mut names = BTreeSet::new();
-        for entry in &entries {
+        for (place, entry) in entries.iter().enumerate() {
             require_usable_names(entry)?;
-            if !names.insert(entry.name()) {
-                let name = entry.name();
+            let name = entry.name();
+            if entries[..place].iter().any(|earlier| earlier.name() == name) {
                 return Err(Problem::input(format!(
                     "two algorithms are called {name}; change the NAME of one"
                 )));
@@ -58,27 +57,25 @@ impl Algorithms {
     }
 
     pub fn named(&self, name: &str) -> Result<&Entry, Problem> {
-        self.entries[..self.first_started].iter().find(|entry| entry.name() == name).ok_or_else(
-            || {
-                let advice =
-                    "give its --exec again, or use the program that has it; 'view' can draw it";
-                Problem::input(format!(
-                    "'{}' is not an algorithm of this program: {advice}",
-                    name.escape_debug()
-                ))
-            },
-        )
+        let found = self.entries[..self.first_started].iter().find(|entry| entry.name() == name);
+        found.ok_or_else(|| {
+            let name = name.escape_debug();
+            let advice =
+                "give its --exec again, or use the program that has it; 'view' can draw it";
+            Problem::input(format!("'{name}' is not an algorithm of this program: {advice}"))
+        })
     }
 
     /// The programs, and then those with these names. A program with another's name is told apart
     /// by its command.
     pub fn several(&self, names: &[String]) -> Result<Vec<Entry>, Problem> {
-        let named = names.iter().map(|name| self.named(name));
-        let all: Vec<&Entry> =
-            self.programs().iter().map(Ok).chain(named).collect::<Result<_, _>>()?;
-        let mut entries: Vec<Entry> = all.iter().copied().cloned().collect();
+        let mut entries = self.programs().to_vec();
+        for name in names {
+            entries.push(self.named(name)?.clone());
+        }
+        let all = Vec::from_iter(entries.iter().map(Entry::name));
         for program in &mut entries[..self.programs().len()] {
-            if all.iter().filter(|other| other.name() == program.name()).count() > 1 {
+            if all.iter().filter(|&&name| name == program.name()).count() > 1 {
                 program.description.name =
                     format!("{} ({})", program.name(), program.flags[1]).leak();
             }
@@ -92,12 +89,12 @@ impl Algorithms {
         mut command: Command,
         takes: fn(&Entry) -> bool,
     ) -> Result<Command, Problem> {
-        let taken = || self.entries[..self.first_started].iter().filter(|entry| takes(entry));
+        let taken = self.entries[..self.first_started].iter().filter(|entry| takes(entry));
         // One that cannot be checked is not offered, but whoever names it is told what it lacks.
         let is_hidden =
             |entry: &Entry| command.get_name() == "check" && entry.code.hashing().is_none();
         let name = |entry: &Entry| PossibleValue::new(entry.name()).hide(is_hidden(entry));
-        let names: Vec<PossibleValue> = taken().map(name).collect();
+        let names: Vec<PossibleValue> = taken.map(name).collect();
         let is_compare = command.get_arguments().any(|arg| arg.get_id() == "algorithms");
         let id = if is_compare { "algorithms" } else { "algorithm" };
         command = command.mut_arg(id, |arg| arg.value_parser(PossibleValuesParser::new(names)));
@@ -105,10 +102,16 @@ impl Algorithms {
         for entry in self.entries[..self.first_own].iter().filter(|entry| takes(entry)) {
             command = add_options(command, entry, is_compare)?;
         }
-        let own = || self.own().iter().filter(|entry| takes(entry)).chain(self.programs());
-        let options = own().flat_map(|entry| entry.description.features.parameters);
-        command = options.fold(command, |command, option| hide(command, option.name));
-        own().try_fold(command, |command, entry| add_options(command, entry, is_compare))
+        let own = self.own().iter().filter(|entry| takes(entry)).chain(self.programs());
+        for entry in own.clone() {
+            for option in entry.description.features.parameters {
+                command = hide(command, option.name);
+            }
+        }
+        for entry in own {
+            command = add_options(command, entry, is_compare)?;
+        }
+        Ok(command)
     }
 
     /// Takes the options' values from a subcommand's arguments.
@@ -116,25 +119,23 @@ impl Algorithms {
         for entry in &self.entries {
             for parameter in entry.description.features.parameters {
                 let id = id(entry, parameter);
-                let given: Vec<Argument> = if parameter.number.is_some() {
-                    let numbers = matches.try_get_many(&id).ok().flatten();
-                    numbers.into_iter().flatten().copied().map(Argument::Number).collect()
-                } else {
-                    let is_on = matches!(matches.try_get_one(&id), Ok(Some(true)));
-                    is_on.then_some(Argument::Switch(true)).into_iter().collect()
-                };
-                self.options.extend((!given.is_empty()).then_some((parameter.name, given)));
+                if let Ok(Some(numbers)) = matches.try_get_many(&id) {
+                    let given = numbers.copied().map(Argument::Number).collect();
+                    self.options.insert(parameter.name, given);
+                } else if let Ok(Some(true)) = matches.try_get_one(&id) {
+                    self.options.insert(parameter.name, vec![Argument::Switch(true)]);
+                }
             }
         }
     }
 
     /// An option of another algorithm is refused when the scenario is run.
     pub fn apply(&self, mut scenario: Scenario) -> Scenario {
-        let given = self
-            .options
-            .iter()
-            .flat_map(|(&name, values)| values.iter().map(move |&it| (name.into(), it)));
-        scenario.settings.options.extend(given);
+        for (&name, values) in &self.options {
+            for &value in values {
+                scenario.settings.options.insert(name.into(), value);
+            }
+        }
         scenario
     }
 }

@@ -59,14 +59,21 @@ pub fn start(arguments: &[OsString]) -> Result<Vec<Entry>, Problem> {
     let commands = values_of(exec, arguments);
     let given_spec = values_of(spec, arguments).pop().filter(|_| !commands.is_empty());
     let judge = given_spec.as_deref().map(|command| start(spec, command)).transpose()?;
-    let entry = |command: String| {
-        let program = start(exec, &command)?;
-        let program = judge.iter().try_fold(program, |it, judge| it.with_spec(judge))?;
-        let given = [(exec, &Some(command)), (spec, &given_spec), (step_limit, &given_limit)];
-        let flags = given.into_iter().filter_map(|(flag, it)| Some([flag.into(), it.clone()?]));
-        Ok(Entry { flags: flags.flatten().collect(), ..program.entry })
-    };
-    commands.into_iter().map(entry).collect()
+    let mut entries = Vec::new();
+    for command in commands {
+        let mut program = start(exec, &command)?;
+        if let Some(judge) = &judge {
+            program = program.with_spec(judge)?;
+        }
+        let mut flags = vec![exec.into(), command];
+        for (flag, given) in [(spec, &given_spec), (step_limit, &given_limit)] {
+            if let Some(value) = given {
+                flags.extend([flag.into(), value.clone()]);
+            }
+        }
+        entries.push(Entry { flags, ..program.entry });
+    }
+    Ok(entries)
 }
 
 /// The words of the command that this flag gives.

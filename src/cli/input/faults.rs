@@ -1,11 +1,13 @@
 //! The flags that give faults.
 
+use std::ops::Bound;
+
 use clap::Args;
 
 use super::flags::given;
 use super::numbers;
 use super::processes::{Processes, each};
-use super::values::{self, during};
+use super::values;
 use crate::Scenario;
 use crate::cli::problem::Problem;
 
@@ -63,10 +65,9 @@ pub struct Faults {
 impl Faults {
     pub fn apply(&self, scenario: Scenario) -> Result<Scenario, Problem> {
         let all = Processes::of(&scenario).or_leader();
-        let scenario = self.strike_clocks(
-            &all,
-            self.strike_links(&all, self.strike_processes(&all, scenario)?)?,
-        )?;
+        let scenario = self.strike_processes(&all, scenario)?;
+        let scenario = self.strike_links(&all, scenario)?;
+        let scenario = self.strike_clocks(&all, scenario)?;
         let loss = each("loss", self.loss.as_slice(), values::probability)?;
         let duplicate = each("duplicate", self.duplicate.as_slice(), values::probability)?;
         let delay = each("delay", self.delay.as_slice(), values::rounds)?;
@@ -93,7 +94,11 @@ impl Faults {
             ("drift", &mut self.drift),
             ("jump", &mut self.jump),
         ];
-        flags.into_iter().flat_map(|(flag, all)| all.iter_mut().map(move |it| (flag, it))).collect()
+        let mut texts = Vec::new();
+        for (flag, values) in flags {
+            texts.extend(values.iter_mut().map(|text| (flag, text)));
+        }
+        texts
     }
 
     /// The flags without a value that were given.
@@ -112,39 +117,30 @@ impl Faults {
         for (id, round) in all.each_at("recover", &self.recover)? {
             scenario = scenario.recover(id, round);
         }
-        for (id, rounds) in each("pause", &self.pause, |it| during(it, |who| all.one(who)))? {
+        for (id, rounds) in spells("pause", &self.pause, &|who| all.one(who))? {
             scenario = scenario.pause(id, rounds);
         }
         Ok(if self.amnesia { scenario.amnesia() } else { scenario })
     }
 
     fn strike_links(&self, all: &Processes, mut scenario: Scenario) -> Result<Scenario, Problem> {
-        let cut = |text: &str| during(text, |link| all.pair(link));
-        for ((a, b), rounds) in each("cut", &self.cut, cut)? {
+        let pair = |text: &str| all.pair(text);
+        for ((a, b), rounds) in spells("cut", &self.cut, &pair)? {
             scenario = scenario.cut(a, b, rounds);
         }
-        for ((a, b), rounds) in each("one-way-cut", &self.one_way_cut, cut)? {
+        for ((a, b), rounds) in spells("one-way-cut", &self.one_way_cut, &pair)? {
             scenario = scenario.one_way_cut(a, b, rounds);
         }
-        let group = |text: &str| {
-            Ok(text
-                .split(',')
-                .map(|it| all.several(it))
-                .collect::<Result<Vec<_>, String>>()?
-                .concat())
-        };
-        let groups = |text: &str| text.split('/').map(group).collect::<Result<Vec<_>, String>>();
-        for (groups, rounds) in each("partition", &self.partition, |it| during(it, groups))? {
+        for (groups, rounds) in spells("partition", &self.partition, &|it| all.groups(it))? {
             scenario = scenario.partition(groups, rounds);
         }
-        let slow = |text: &str| assignment(text, "1-2=5..9", |it| all.link(it), values::rounds);
-        for ((link, delay), rounds) in each("link-delay", &self.link_delay, |it| during(it, slow))?
-        {
+        let link = |text: &str| all.link(text);
+        let slow = |text: &str| assignment(text, "1-2=5..9", link, values::rounds);
+        for ((link, delay), rounds) in spells("link-delay", &self.link_delay, &slow)? {
             scenario = scenario.link_delay(link, delay, rounds);
         }
-        let lossy =
-            |text: &str| assignment(text, "1-2=0.3", |it| all.link(it), values::probability);
-        for ((link, loss), rounds) in each("link-loss", &self.link_loss, |it| during(it, lossy))? {
+        let lossy = |text: &str| assignment(text, "1-2=0.3", link, values::probability);
+        for ((link, loss), rounds) in spells("link-loss", &self.link_loss, &lossy)? {
             scenario = scenario.link_loss(link, loss, rounds);
         }
         Ok(scenario)
@@ -155,22 +151,43 @@ impl Faults {
             text.trim().parse().map_err(|_| format!("'{text}' is not a rate, such as 0.75"))
         };
         let drift = |text: &str| assignment(text, "1=0.75", |it| all.one(it), rate);
-        for ((id, rate), rounds) in each("drift", &self.drift, |it| during(it, drift))? {
+        for ((id, rate), rounds) in spells("drift", &self.drift, &drift)? {
             scenario = scenario.drift(id, rate, rounds);
         }
         let jump = |text: &str| {
             let (what, round) =
                 text.rsplit_once('@').ok_or("say in which round, as in 1=+40@25")?;
-            Ok((
-                assignment(what, "1=+40@25", |it| all.one(it), numbers::shift)?,
-                numbers::length(round)?,
-            ))
+            let step = assignment(what, "1=+40@25", |it| all.one(it), numbers::shift)?;
+            Ok((step, numbers::length(round)?))
         };
         for ((id, by), round) in each("jump", &self.jump, jump)? {
             scenario = scenario.jump(id, by, round);
         }
         Ok(scenario)
     }
+}
+
+/// The rounds for which a fault lasts.
+type Rounds = (Bound<u64>, Bound<u64>);
+
+/// The values of a flag of the form `WHAT[@FROM..TO]`, where either round may be left out.
+fn spells<T>(
+    flag: &str,
+    values: &[String],
+    what: &dyn Fn(&str) -> Result<T, String>,
+) -> Result<Vec<(T, Rounds)>, Problem> {
+    each(flag, values, |text| {
+        let (subject, rounds) = text.rsplit_once('@').unwrap_or((text, ""));
+        let (from, until) = rounds.split_once("..").unwrap_or((rounds, ""));
+        Ok((what(subject)?, (bound(from, Bound::Included)?, bound(until, Bound::Excluded)?)))
+    })
+}
+
+fn bound(text: &str, kind: fn(u64) -> Bound<u64>) -> Result<Bound<u64>, String> {
+    if text.is_empty() {
+        return Ok(Bound::Unbounded);
+    }
+    numbers::length(text).map(kind).map_err(|cause| format!("{cause}; write the rounds as @5..20"))
 }
 
 /// `SUBJECT=VALUE`

@@ -1,7 +1,6 @@
 //! Processes as flags mention them: by id, by a range of ids, or by the name that a file gives.
 
-use super::numbers::length;
-use super::numbers::number;
+use super::numbers::{length, number};
 use crate::cli::problem::Problem;
 use crate::protocol::Names;
 use crate::{Id, LEADER, Link, Scenario};
@@ -19,10 +18,12 @@ pub fn each<T>(
     values: &[String],
     read: impl Fn(&str) -> Result<T, String>,
 ) -> Result<Vec<T>, Problem> {
-    let refuse = |text: &str, cause| {
-        Problem::input(format!("invalid value '{text}' for '--{flag}': {cause}"))
-    };
-    values.iter().map(|text| read(text).map_err(|cause| refuse(text, cause))).collect()
+    let mut all = Vec::new();
+    for text in values {
+        let refuse = |why| Problem::input(format!("invalid value '{text}' for '--{flag}': {why}"));
+        all.push(read(text).map_err(refuse)?);
+    }
+    Ok(all)
 }
 
 impl Processes {
@@ -65,6 +66,19 @@ impl Processes {
             (first, last) if first <= last => Ok((first..=last).take(self.count + 1).collect()),
             (first, last) => Err(format!("the range runs backwards; write {last}..{first}")),
         }
+    }
+
+    /// `1,2/3..6`
+    pub fn groups(&self, text: &str) -> Result<Vec<Vec<Id>>, String> {
+        let mut groups = Vec::new();
+        for members in text.split('/') {
+            let mut group = Vec::new();
+            for member in members.split(',') {
+                group.extend(self.several(member)?);
+            }
+            groups.push(group);
+        }
+        Ok(groups)
     }
 
     /// The values of a flag of the form `IDS[@ROUND]`, as each process with its round.

@@ -1,6 +1,6 @@
 //! The small grammars of flag values.
 
-use std::ops::{Bound, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::Duration;
 
@@ -66,25 +66,6 @@ pub fn probability(text: &str) -> Result<f64, String> {
 /// Whether what was taken for a file's name looks like a size or a list of ids.
 pub fn is_numbers(name: &Path) -> bool {
     name.to_string_lossy().split(',').all(|word| number(word).is_ok())
-}
-
-/// The rounds for which a fault lasts.
-pub type Rounds = (Bound<u64>, Bound<u64>);
-
-/// `WHAT[@FROM..TO]`, where either round may be left out.
-pub fn during<T>(
-    text: &str,
-    what: impl Fn(&str) -> Result<T, String>,
-) -> Result<(T, Rounds), String> {
-    let (subject, rounds) = text.rsplit_once('@').unwrap_or((text, ""));
-    let (from, until) = rounds.split_once("..").unwrap_or((rounds, ""));
-    let bound = |text: &str, bound: fn(u64) -> Bound<u64>| match text {
-        "" => Ok(Bound::Unbounded),
-        _ => {
-            length(text).map(bound).map_err(|cause| format!("{cause}; write the rounds as @5..20"))
-        }
-    };
-    Ok((what(subject)?, (bound(from, Bound::Included)?, bound(until, Bound::Excluded)?)))
 }
 
 /// `A-B[:WEIGHT]`
