@@ -271,11 +271,8 @@ pub struct Row {
 impl Row {
     /// The first that is not ok, if any.
     pub fn verdict(&self) -> Verdict {
-        self.runs.first_failure.unwrap_or(if self.is_whole() {
-            Verdict::Ok
-        } else {
-            Verdict::Limit
-        })
+        let otherwise = if self.is_whole() { Verdict::Ok } else { Verdict::Limit };
+        self.runs.first_failure.unwrap_or(otherwise)
     }
 
     pub fn is_whole(&self) -> bool {

@@ -41,11 +41,9 @@ impl Exploration<'_> {
     }
 
     fn reached(&self) -> Rows {
-        let widest = |width: usize, (name, _): (&str, u64)| width.max(name.chars().count());
-        let (width, unit) = (
-            self.findings.reached().fold(0, widest),
-            if self.account.command == "check" { "state" } else { "run" },
-        );
+        let width =
+            self.findings.reached().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
+        let unit = if self.account.command == "check" { "state" } else { "run" };
         let line = |(name, times)| {
             format!("{name:width$}  in {}", count(times, unit, &format!("{unit}s")))
         };

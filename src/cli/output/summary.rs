@@ -58,35 +58,12 @@ pub fn run_as_json(entry: &Entry, report: &Report, story: Option<&str>) -> Strin
 }
 
 pub fn run(entry: &Entry, report: &Report) -> String {
-    let nodes = report.processes().len();
-    let threads = match report.engine() {
-        Some(Engine::Lockstep | Engine::Free | Engine::Mpi) => nodes as u64,
-        _ => 1,
-    };
-    let title = format!(
-        "{} on {}{} ({}, {}{}, {:.3} s)",
-        report.algorithm(),
-        count(nodes as u64, "process", "processes"),
-        report
-            .links()
-            .map(|links| format!(" and {}", count(links, "link", "links")))
-            .unwrap_or_default(),
-        report.engine_name(),
-        count(threads, "thread", "threads"),
-        report
-            .ranks()
-            .map(|ranks| format!(" on {}", count(ranks as u64, "rank", "ranks")))
-            .unwrap_or_default(),
-        report.elapsed().as_secs_f64(),
-    );
     let mut rows = verdict_rows(entry, report);
-    let struck =
-        report.aimed.iter().filter_map(|it| Some((it.asked.flag().1, it.struck.as_ref()?.flag())));
-    rows.extend(
-        struck.map(|(asked, (flag, value))| {
-            ("fault", format!("--{flag} {asked} was --{flag} {value}"))
-        }),
-    );
+    for Aimed { asked, struck, .. } in &report.aimed {
+        if let Some((flag, value)) = struck.as_ref().map(Fault::flag) {
+            rows.push(("fault", format!("--{flag} {} was --{flag} {value}", asked.flag().1)));
+        }
+    }
     rows.extend((entry.spec().rows)(report));
     rows.extend(outages(report).map(|text| ("outages", text)));
     let result = |(name, value): &(String, String)| ("result", format!("{name}: {value}"));
@@ -109,7 +86,23 @@ pub fn run(entry: &Entry, report: &Report) -> String {
             phases.iter().map(phase).collect(),
         ),
     };
-    layout(&title, &rows, &phases)
+    layout(&title(report), &rows, &phases)
+}
+
+fn title(report: &Report) -> String {
+    let nodes = report.processes().len() as u64;
+    let mut system = count(nodes, "process", "processes");
+    if let Some(links) = report.links() {
+        system += &format!(" and {}", count(links, "link", "links"));
+    }
+    let is_threaded =
+        matches!(report.engine(), Some(Engine::Lockstep | Engine::Free | Engine::Mpi));
+    let mut threads = count(if is_threaded { nodes } else { 1 }, "thread", "threads");
+    if let Some(ranks) = report.ranks() {
+        threads += &format!(" on {}", count(ranks as u64, "rank", "ranks"));
+    }
+    let (engine, seconds) = (report.engine_name(), report.elapsed().as_secs_f64());
+    format!("{} on {system} ({engine}, {threads}, {seconds:.3} s)", report.algorithm())
 }
 
 /// The spells without a leader, if there were any after the first election.
@@ -147,16 +140,16 @@ fn message_rows(report: &Report) -> Rows {
     let mut rows =
         vec![("messages", format!("{}{colon}{}", thousands(report.messages()), kinds.join(", ")))];
 
-    let mishaps = [
+    let mut mishaps = Vec::new();
+    for (count, what) in [
         (report.dropped(), "dropped"),
         (report.duplicated(), "duplicated"),
         (report.in_flight(), "still in flight"),
-    ];
-    let mishaps: Vec<String> = mishaps
-        .iter()
-        .filter(|it| it.0 > 0)
-        .map(|(count, what)| format!("{} {what}", thousands(*count)))
-        .collect();
+    ] {
+        if count > 0 {
+            mishaps.push(format!("{} {what}", thousands(count)));
+        }
+    }
     if !mishaps.is_empty() {
         rows.push(("network", mishaps.join(", ")));
     }
