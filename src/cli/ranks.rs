@@ -23,15 +23,13 @@ pub struct Ranks {
     cluster: Option<Cluster>,
 }
 
-type Command<'a> = Box<dyn FnOnce(&Ranks) -> Result<Verdict, Problem> + 'a>;
-
 /// Carries out a command, and returns the exit status.
-pub fn carry_out(on_mpi: bool, command: Command<'_>) -> u8 {
+pub fn carry_out(on_mpi: bool, command: impl FnOnce(&Ranks) -> Result<Verdict, Problem>) -> u8 {
     if on_mpi { together(command) } else { terminal::conclude(command(&Ranks::default())) }
 }
 
 #[cfg(not(feature = "mpi"))]
-fn together(_: Command<'_>) -> u8 {
+fn together(_: impl FnOnce(&Ranks) -> Result<Verdict, Problem>) -> u8 {
     terminal::conclude(Err(Problem::input(
         "this program was built without MPI. Install an MPI library and libclang, and then build \
          it with 'cargo install --path . --features mpi'",
@@ -39,7 +37,7 @@ fn together(_: Command<'_>) -> u8 {
 }
 
 #[cfg(feature = "mpi")]
-fn together(command: Command<'_>) -> u8 {
+fn together(command: impl FnOnce(&Ranks) -> Result<Verdict, Problem>) -> u8 {
     use std::panic::{self, AssertUnwindSafe};
 
     let ranks = match Cluster::start() {

@@ -67,10 +67,7 @@ enum Command {
 
 /// Reads the program's arguments, carries them out, and returns the exit status.
 pub fn dispatch(built_in: Vec<Entry>, own: Vec<Entry>) -> u8 {
-    ranks::carry_out(
-        wants_mpi(),
-        Box::new(|ranks| carry_out(Algorithms::new(built_in, own)?, ranks)),
-    )
+    ranks::carry_out(wants_mpi(), |ranks| carry_out(Algorithms::new(built_in, own)?, ranks))
 }
 
 /// Known before the arguments are parsed, so that one rank alone complains of a bad one.

@@ -82,16 +82,11 @@ impl Args {
         let search = given(search, self.chaos().as_deref(), Search::chaos);
         let search = given(search, self.chaos_for, Search::chaos_for);
         let search = given(search, self.system.network.id_range.clone(), Search::id_range);
-        let switches = [
-            (self.system.network.is_shuffled(), Search::shuffle_ids as fn(_) -> _),
-            (self.lasting, Search::lasting),
-            (self.safety_only, Search::safety_only),
-            (self.fixed_size, Search::fixed_size),
-            (self.no_shrink, Search::no_shrink),
-        ];
-        switches
-            .into_iter()
-            .fold(search, |search, (is_on, set)| if is_on { set(search) } else { search })
+        let search = if self.system.network.is_shuffled() { search.shuffle_ids() } else { search };
+        let search = if self.lasting { search.lasting() } else { search };
+        let search = if self.safety_only { search.safety_only() } else { search };
+        let search = if self.fixed_size { search.fixed_size() } else { search };
+        if self.no_shrink { search.no_shrink() } else { search }
     }
 
     /// What an `ok` does and does not speak of.

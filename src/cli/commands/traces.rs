@@ -59,19 +59,18 @@ pub fn replay(args: &Replay, algorithms: &Algorithms) -> Result<Verdict, Problem
 
 pub fn view(args: &View) -> Result<Verdict, Problem> {
     files::require_distinct(&[Some(&args.trace), Some(&args.output)])?;
-    let draw: fn(Trace<'static>, &Draft) -> Result<(), TraceError> =
-        match &*files::ending(&args.output) {
-            "html" | "htm" => |trace, draft| trace.write_html(&draft.file),
-            "svg" => |trace, draft| trace.write_svg(&draft.file),
-            "json" => |trace, draft| trace.write_chrome_json(&draft.file),
-            _ => {
-                return Err(Problem::input("the name must end in .html, .svg or .json")
-                    .in_file(&args.output));
-            }
-        };
+    let draw = match &*files::ending(&args.output) {
+        "html" | "htm" => Trace::write_html,
+        "svg" => Trace::write_svg,
+        "json" => Trace::write_chrome_json,
+        _ => {
+            let advice = "the name must end in .html, .svg or .json";
+            return Err(Problem::input(advice).in_file(&args.output));
+        }
+    };
     let trace = open(&args.trace)?;
     let draft = Draft::new(&args.output)?;
-    match draw(trace, &draft) {
+    match draw(trace, &draft.file) {
         Ok(()) => draft.keep().map(|()| Verdict::Ok),
         Err(TraceError::Write { source, .. }) => Err(draft.problem(source)),
         Err(error) => Err(Problem::from(error).in_file(&args.trace)),

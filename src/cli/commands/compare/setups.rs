@@ -56,7 +56,17 @@ pub fn all<'a>(
         if gets(&|it| it.spec().is_store) {
             scenario = args.workload.apply_to_store(scenario);
         }
-        let mut setups = vec![Setup::new(entry, args, scenario)];
+        let mut setups = vec![Setup {
+            entry,
+            scenario,
+            shape: None,
+            order: Arrangement::Random,
+            nodes: 0,
+            id_range: args.id_range.clone(),
+            options: Vec::new(),
+            faults: args.faults.clone(),
+            conditions: Vec::new(),
+        }];
         for (&name, values) in &algorithms.options {
             if gets(&|it| has_option(it, name)) {
                 vary(&mut setups, values, |it, &value| it.set_option(name, value, values.len()));
@@ -97,20 +107,6 @@ fn vary<'a, T>(setups: &mut Vec<Setup<'a>>, values: &[T], set: impl Fn(&mut Setu
 }
 
 impl<'a> Setup<'a> {
-    fn new(entry: &'a Entry, args: &Args, scenario: Scenario) -> Self {
-        Self {
-            entry,
-            scenario,
-            shape: None,
-            order: Arrangement::Random,
-            nodes: 0,
-            id_range: args.id_range.clone(),
-            options: Vec::new(),
-            faults: args.faults.clone(),
-            conditions: Vec::new(),
-        }
-    }
-
     fn set_option(&mut self, name: &'static str, value: Argument, values: usize) {
         self.scenario.settings.options.insert(name.into(), value);
         let setting = match value {
