@@ -54,9 +54,9 @@ pub fn read(
         return Err(format!("{cause}; if {first} is an id, add `count_line` no"));
     }
     // A comma at the end of each line but the last shows that one list runs on.
-    let runs_on = lines().all(|(line, number)| number == last_line || line.ends_with(','))
-        && lines().all(|(line, _)| !line.ends_with(",,"))
-        && lines().last().is_some_and(|(line, _)| !line.ends_with(','));
+    let runs_on = lines().all(|(line, number)| {
+        line.ends_with(',') == (number != last_line) && !line.ends_with(",,")
+    });
     let is_one_list = is_bracketed
         || runs_on
         || rows().count() == 1

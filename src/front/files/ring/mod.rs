@@ -46,17 +46,12 @@ fn parse(text: &str, count_line: Option<bool>, notes: &mut Vec<String>) -> Resul
     }
     let mut lines = HashMap::new();
     for &(id, line) in &entries {
-        match lines.insert(id, line) {
-            Some(first) if first == line => {
-                return Err(format!("id {id} occurs twice on line {line}; ids must be unique"));
-            }
-            Some(first) => {
-                return Err(format!(
-                    "id {id} occurs on lines {first} and {line}; ids must be unique"
-                ));
-            }
-            None => {}
-        }
+        let place = match lines.insert(id, line) {
+            Some(first) if first == line => format!("twice on line {line}"),
+            Some(first) => format!("on lines {first} and {line}"),
+            None => continue,
+        };
+        return Err(format!("id {id} occurs {place}; ids must be unique"));
     }
     Ok(entries.into_iter().map(|(id, _)| id).collect())
 }
