@@ -186,16 +186,19 @@ fn repeat(child: &mut Child, step: &Step) -> Result<Reply, String> {
 /// A reply without its notes and opaque copies. Its effects are sorted, because two copies of a right
 /// program may go through a hash table in different orders.
 fn essence(reply: &str) -> Map<String, Value> {
-    let mut fields: Map<String, Value> = serde_json::from_str(reply).unwrap_or_default();
-    let mut effects: Vec<Map<String, Value>> =
-        fields.remove("effects").and_then(|it| serde_json::from_value(it).ok()).unwrap_or_default();
-    for effect in &mut effects {
-        effect.retain(|name, value| {
-            name != "note" && name != "copy" && (name == "record" || !value.is_null())
-        });
+    let mut fields: Map<String, Value> = reply.parse().unwrap_or_default();
+    let mut effects = Vec::new();
+    if let Some(Value::Array(all)) = fields.remove("effects") {
+        for effect in all {
+            let Value::Object(mut effect) = effect else { continue };
+            effect.retain(|name, value| {
+                name != "note" && name != "copy" && (name == "record" || !value.is_null())
+            });
+            if !effect.is_empty() {
+                effects.push(Value::Object(effect));
+            }
+        }
     }
-    let effects = effects.into_iter().filter(|effect| !effect.is_empty());
-    let mut effects = Vec::from_iter(effects.map(Value::Object));
     effects.iter_mut().chain(fields.values_mut()).for_each(Value::sort_all_objects);
     effects.sort_by_cached_key(Value::to_string);
     fields.insert("effects".into(), effects.into());

@@ -133,11 +133,11 @@ pub(super) fn parse<T: DeserializeOwned>(line: &str) -> Result<T, String> {
     const ENCODE: &str = "encode each object as JSON on one line, as JSON.stringify and json.dumps \
                           do, and print anything else to standard error";
     let cause = if line.trim_start().starts_with('{') {
-        let misfit = match serde_json::from_str(line) {
+        let misfit = match serde_json::from_slice(line.as_bytes()) {
             Ok(parsed) => return Ok(parsed),
             Err(error) => error,
         };
-        match serde_json::from_str::<IgnoredAny>(line) {
+        match serde_json::from_slice::<IgnoredAny>(line.as_bytes()) {
             Ok(_) => format!("does not fit the wire: {:.600}", in_plain_words(&misfit)),
             Err(error) => format!("is not one JSON object ({error}); {ENCODE}"),
         }

@@ -45,7 +45,7 @@ impl Display for Json {
 
 impl Debug for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let value: Value = serde_json::from_str(&self.text).unwrap_or_default();
+        let value: Value = self.text.parse().unwrap_or_default();
         f.write_str(value.as_str().or(own_text(&value)).unwrap_or(&self.text))
     }
 }
@@ -122,8 +122,7 @@ impl Message for Letter {
 /// As `probe { hops: 1, origin: 7 }`. Traces store this text, and replay compares it.
 impl Debug for Letter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fields: Map<String, Value> =
-            serde_json::from_str(self.json().text()).unwrap_or_default();
+        let fields: Map<String, Value> = self.json().text().parse().unwrap_or_default();
         let mut shown = f.debug_struct(self.0.kind);
         // A name that begins with $ is a helper's own bookkeeping.
         for (name, value) in fields.iter().filter(|it| it.0 != "kind" && !it.0.starts_with('$')) {
@@ -152,7 +151,7 @@ impl TryFrom<Portable> for Letter {
     type Error = String;
 
     fn try_from((text, copy): Portable) -> Result<Self, String> {
-        Self::new(serde_json::from_str(&text).map_err(|error| error.to_string())?, copy)
+        Self::new(text.parse::<Value>().map_err(|error| error.to_string())?, copy)
     }
 }
 

@@ -36,8 +36,8 @@ pub(crate) enum Line {
 }
 
 impl<'a> Lines<'a> {
-    pub(super) fn open(reader: impl Read + 'a) -> Result<(Header, Self), TraceError> {
-        let reader = BufReader::with_capacity(1 << 16, Box::new(reader) as Box<dyn Read>);
+    pub(super) fn open(reader: Box<dyn Read + 'a>) -> Result<(Header, Self), TraceError> {
+        let reader = BufReader::with_capacity(1 << 16, reader);
         let mut lines = Self { reader, text: Vec::new(), number: 0, events: 0 };
         if !lines.advance()? {
             return Err(lines.damaged("the file is empty"));
@@ -139,10 +139,11 @@ impl<'a> Lines<'a> {
                 None => Some(name),
             })
         }
-        if serde_json::to_vec(event).is_ok_and(|again| again == self.text.trim_ascii_end()) {
+        let again = event.line();
+        if again.as_bytes() == self.text.trim_ascii_end() {
             return Ok(());
         }
-        match surplus(&self.parse()?, &serde_json::json!(event)) {
+        match surplus(&self.parse()?, &again.parse().unwrap_or_default()) {
             Some(name) => Err(self.damaged(format!("unknown field `{}`", name.escape_debug()))),
             None => Ok(()),
         }

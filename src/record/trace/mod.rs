@@ -44,7 +44,7 @@ impl<'a> Trace<'a> {
     ///
     /// If it is no trace, or one from a later release.
     pub fn open(reader: impl Read + 'a) -> Result<Self, TraceError> {
-        Lines::open(reader).map(|(header, lines)| Self { header, lines })
+        Lines::open(Box::new(reader)).map(|(header, lines)| Self { header, lines })
     }
 
     /// The [`NAME`](crate::Protocol::NAME) of the protocol that was recorded.

@@ -34,7 +34,9 @@ pub(crate) fn write(
     let settings = &plan.scenario.settings;
     if settings.next_leader_fault().is_none() {
         let run_for = plan.limits.ends_there.then_some(plan.limits.rounds);
-        return write_all(plan, (settings, run_for), writer, Box::new(run));
+        let mut trace = Writer::begin(plan, settings, run_for, writer)?;
+        let report = run(&mut |event| trace.event(event))?;
+        return trace.end(report);
     }
     // The header says whom each fault strikes, and here only the run can tell.
     let mut events = Vec::new();
@@ -54,60 +56,72 @@ pub(crate) fn write_held(
     writer: &mut (dyn Write + Send),
 ) -> Result<Report, Error> {
     let run_for = if let Stop::RunFor(last) = report.stop { Some(last) } else { settings.run_for };
-    let tell = |recorder: Recorder<'_>| {
-        events
-            .iter()
-            .try_for_each(recorder)
-            .map(|()| report)
-            .map_err(|source| Error::Write { source })
-    };
-    write_all(plan, (settings, run_for), writer, Box::new(tell))
+    let mut trace = Writer::begin(plan, settings, run_for, writer)?;
+    for event in events {
+        trace.event(event).map_err(failed)?;
+    }
+    trace.end(report)
 }
 
-type Recorded<'a> = Box<dyn FnOnce(Recorder<'_>) -> Result<Report, Error> + 'a>;
-
-fn write_all(
-    plan: &Plan,
-    (settings, run_for): (&Settings, Option<u64>),
-    writer: &mut (dyn Write + Send),
-    run: Recorded<'_>,
-) -> Result<Report, Error> {
-    let failed = |source| Error::Write { source };
-    let mut writer = BufWriter::with_capacity(1 << 16, writer);
-    let header = Header {
-        format: FORMAT.into(),
-        version: VERSION,
-        algorithm: plan.algorithm.into(),
-        topology: plan.world.links.kind(),
-        goal: plan.goal,
-        engine: plan.engine,
-        timeout_rounds: plan.world.timeout_rounds,
-        run_for,
-        servers: plan.features.servers,
-        scenario: settings.stored(),
-    };
-    write_line(&mut writer, &header).map_err(failed)?;
-
-    let mut events = 0;
-    let report = run(&mut |event| {
-        events += 1;
-        write_line(&mut writer, event)
-    })?;
-
-    let footer = Footer {
-        event: End::End,
-        events,
-        stop: report.stop.clone(),
-        verdict: report.verdict().to_string(),
-        explanation: report.explanation().into(),
-        elapsed_nanos: report.elapsed().as_nanos() as u64,
-        ranks: report.ranks(),
-    };
-    write_line(&mut writer, &footer).and_then(|()| writer.flush()).map_err(failed)?;
-    Ok(report)
+struct Writer<'a> {
+    out: BufWriter<&'a mut (dyn Write + Send)>,
+    /// The line of the latest event. Its room is used again for the next.
+    line: Vec<u8>,
+    events: u64,
 }
 
-fn write_line(writer: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *writer, value)?;
-    writer.write_all(b"\n")
+impl<'a> Writer<'a> {
+    fn begin(
+        plan: &Plan,
+        settings: &Settings,
+        run_for: Option<u64>,
+        out: &'a mut (dyn Write + Send),
+    ) -> Result<Self, Error> {
+        let header = Header {
+            format: FORMAT.into(),
+            version: VERSION,
+            algorithm: plan.algorithm.into(),
+            topology: plan.world.links.kind(),
+            goal: plan.goal,
+            engine: plan.engine,
+            timeout_rounds: plan.world.timeout_rounds,
+            run_for,
+            servers: plan.features.servers,
+            scenario: settings.stored(),
+        };
+        let mut out = BufWriter::with_capacity(1 << 16, out);
+        write_line(&mut out, &header).map_err(failed)?;
+        Ok(Self { out, line: Vec::new(), events: 0 })
+    }
+
+    fn event(&mut self, event: &Event) -> io::Result<()> {
+        self.events += 1;
+        self.line.clear();
+        serde_json::to_writer(&mut self.line, event)?;
+        self.line.push(b'\n');
+        self.out.write_all(&self.line)
+    }
+
+    fn end(mut self, report: Report) -> Result<Report, Error> {
+        let footer = Footer {
+            event: End::End,
+            events: self.events,
+            stop: report.stop.clone(),
+            verdict: report.verdict().to_string(),
+            explanation: report.explanation().into(),
+            elapsed_nanos: report.elapsed().as_nanos() as u64,
+            ranks: report.ranks(),
+        };
+        write_line(&mut self.out, &footer).and_then(|()| self.out.flush()).map_err(failed)?;
+        Ok(report)
+    }
+}
+
+fn write_line(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
+}
+
+fn failed(source: io::Error) -> Error {
+    Error::Write { source }
 }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::corrections;
 use super::lines::Line;
 use super::respelling::Respelling;
@@ -319,7 +321,8 @@ fn compare(
     let mut pair = [sentence(recorded, "the run ends"), sentence(replayed, "that does not happen")];
     if pair[0] == pair[1] {
         // They differ in something that the sentence leaves out.
-        pair = [recorded, replayed].map(|event| serde_json::json!(event).to_string());
+        let json = |event: &Event| event.line().parse::<Value>().ok();
+        pair = [recorded, replayed].map(|it| it.and_then(json).unwrap_or_default().to_string());
     }
     let [recorded, replayed] = pair;
     Err(TraceError::Diverged { line, recorded, replayed })

@@ -76,7 +76,7 @@ fn is_same_value(old: &str, new: &str) -> bool {
         return true;
     }
     // JSON with spaces in it is the `Debug` text of a protocol in Rust.
-    let value = serde_json::from_str::<Value>(old).ok();
+    let value = old.parse::<Value>().ok();
     match value.filter(|value| value.to_string().len() == old.len()) {
         Some(Value::Object(fields)) if fields.is_empty() => !new.starts_with('{'),
         // A program that writes its own JSON still does.

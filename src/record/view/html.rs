@@ -1,6 +1,5 @@
 //! The viewer: the files in `page/` and a timeline, joined into one page.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use serde_json::json;
@@ -27,8 +26,10 @@ const PLAY_MODULES: &[(&str, &str)] = modules!("game" "move-list" "move-menu" "m
 
 pub(super) fn write(timeline: &Timeline, is_playable: bool, out: &mut dyn Write) -> io::Result<()> {
     // An import map of data addresses lets the browser itself join the modules, with no bundler.
-    let modules = MODULES.iter().chain(if is_playable { PLAY_MODULES } else { &[] });
-    let imports: BTreeMap<_, _> = modules.map(|&(name, code)| (name, address(code))).collect();
+    let mut import_map = json!({"imports": {}});
+    for &(name, code) in MODULES.iter().chain(if is_playable { PLAY_MODULES } else { &[] }) {
+        import_map["imports"][name] = address(code).into();
+    }
     // Only the page of `play` may make requests, and only to the program that served it.
     let (sources, play) =
         if is_playable { ("; connect-src 'self'", r#" import "page/play.js";"#) } else { ("", "") };
@@ -37,9 +38,9 @@ pub(super) fn write(timeline: &Timeline, is_playable: bool, out: &mut dyn Write)
         .replace("<!--SOURCES-->", sources);
     let (top, bottom) = page.split_once("<!--SCRIPTS-->").unwrap_or((&page, ""));
     write!(out, r#"{top}<script id="data" type="application/json">"#)?;
-    serde_json::to_writer(Embedded(out), timeline)?;
+    timeline.write_json(&mut Embedded(out))?;
     write!(out, "</script>\n<script type=\"importmap\">")?;
-    serde_json::to_writer(Embedded(out), &json!({"imports": imports}))?;
+    write!(Embedded(out), "{import_map}")?;
     write!(
         out,
         "</script>\n<script type=\"module\">import \"page/main.js\";{play}</script>{bottom}"

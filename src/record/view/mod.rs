@@ -87,8 +87,10 @@ impl Trace<'_> {
         self,
         kinds: &mut KnownKinds,
     ) -> Result<Box<serde_json::value::RawValue>, TraceError> {
-        let json = serde_json::value::to_raw_value(&Timeline::read(self, kinds)?);
-        json.map_err(|error| TraceError::Write { source: error.into() })
+        let mut json = Vec::new();
+        let written = Timeline::read(self, kinds)?.write_json(&mut json);
+        let raw = written.and_then(|()| Ok(serde_json::from_slice(&json)?));
+        raw.map_err(|source| TraceError::Write { source })
     }
 
     fn draw(

@@ -4,6 +4,7 @@
 //! process's place in `ids`. The page reads all this as JSON, as `page/timeline.d.ts` declares it.
 
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::ops::Not;
 
 use serde::Serialize;
@@ -384,6 +385,11 @@ pub(super) struct StoryLine {
 }
 
 impl Timeline {
+    /// The writer is `dyn`, since serde compiles all of this file anew for each type of writer.
+    pub(super) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
+        Ok(serde_json::to_writer(out, self)?)
+    }
+
     /// Where every picture ends: a little past the run, so that its last moment has a width.
     pub(super) fn horizon(&self) -> f64 {
         self.end as f64 + 0.5
