@@ -1,7 +1,9 @@
 //! A run told in a few lines.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+
+use serde::Serialize;
 
 use crate::base::error::Error;
 use crate::driver::Recorder;
@@ -22,14 +24,13 @@ const MOST_STATES: usize = 12;
 const MOST_RECORDS: usize = 8;
 
 /// One step of one process.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Line {
-    /// Its place among all the lines, from 1.
-    pub(crate) number: usize,
-    pub(crate) time: u64,
-    pub(crate) process: Id,
-    /// Follows the process's id to make a sentence.
-    pub(crate) text: String,
+    /// Its place among all the lines, from 1. A gap is where some were left out.
+    number: usize,
+    time: u64,
+    /// A sentence without its full stop.
+    text: String,
 }
 
 /// What a process last said of itself. Those that are likeliest to decide a verdict come first.
@@ -62,9 +63,9 @@ pub(crate) struct Story {
     /// The earliest messages that never arrived.
     drops: Vec<Line>,
     /// By process, with the step that made it so.
-    standings: BTreeMap<Id, (Standing, Line)>,
+    standings: HashMap<Id, (Standing, Line)>,
     /// The duplicated messages that are on their way, by sender and number: whether one has come.
-    duplicated: BTreeMap<(Id, u64), bool>,
+    duplicated: HashMap<(Id, u64), bool>,
     /// The kind of each message that is on its way, by link and number.
     in_flight: BTreeMap<(Link, u64), Cow<'static, str>>,
 }
@@ -93,7 +94,6 @@ impl Story {
         }
     }
 
-    /// A gap in the lines' numbers is where some were left out.
     pub(crate) fn finish(mut self) -> Vec<Line> {
         self.end_step();
         let mut deciding: Vec<_> = self.standings.into_values().collect();
@@ -102,17 +102,21 @@ impl Story {
         deciding.dedup_by(|(one, _), (other, _)| {
             one == other && matches!(one, Standing::Follows(_) | Standing::Decided(_))
         });
-        let deciding = deciding.into_iter().map(|(_, line)| line).take(MOST_DECIDING_LINES);
-        let lines =
-            deciding.chain(self.first).chain(self.last).chain(self.faults).chain(self.drops);
-        BTreeMap::from_iter(lines.map(|line| (line.number, line))).into_values().collect()
+        let mut lines = self.first;
+        lines.extend(deciding.into_iter().take(MOST_DECIDING_LINES).map(|(_, line)| line));
+        lines.extend(self.last);
+        lines.extend(self.faults);
+        lines.extend(self.drops);
+        lines.sort_by_key(|line| line.number);
+        lines.dedup_by_key(|line| line.number);
+        lines
     }
 
     fn end_step(&mut self) {
         let step = std::mem::take(&mut self.step);
         let Some(text) = self.describe(&step) else { return };
         self.told += 1;
-        let line = Line { number: self.told, time: step[0].round, process: step[0].process, text };
+        let line = Line { number: self.told, time: step[0].round, text };
         for event in &step {
             self.track(event);
             self.follow(event, &line);
@@ -150,7 +154,7 @@ impl Story {
         if kinds.len() > phrases.len() {
             phrases.push(format!("and {} more", kinds.len() - phrases.len()));
         }
-        Some(phrases.join("; "))
+        Some(format!("{} {}", self.names.of(step[0].process), phrases.join("; ")))
     }
 
     /// If this event delivers a message, the kind of the oldest one that it has passed on its link.
@@ -201,24 +205,26 @@ impl Story {
             }
             Drop { .. } if self.drops.len() < MOST_DROP_LINES => self.drops.push(line.clone()),
             Duplicate { number } => _ = self.duplicated.insert((process, number), false),
-            EventKind::Output { output } => match output {
-                Output::Leader(id) if id != process => self.stand(Standing::Follows(id), line),
-                Output::Leader(_) | Output::Enter => self.stand(Standing::Holds, line),
-                Output::Request => self.stand(Standing::Waits, line),
-                Output::Decide(value) => self.stand(Standing::Decided(value), line),
-                Output::Exit | Output::Term(_) | Output::Resign => {
-                    _ = self.standings.remove(&process)
-                }
-                _ => {}
-            },
+            EventKind::Output { output } => self.stand(process, output, line),
             _ => {}
         }
     }
 
-    /// To say the same again decides nothing, so the earlier step is kept.
-    fn stand(&mut self, standing: Standing, line: &Line) {
-        if self.standings.get(&line.process).is_none_or(|(earlier, _)| *earlier != standing) {
-            self.standings.insert(line.process, (standing, line.clone()));
+    fn stand(&mut self, process: Id, output: Output, line: &Line) {
+        let standing = match output {
+            Output::Leader(id) if id != process => Standing::Follows(id),
+            Output::Leader(_) | Output::Enter => Standing::Holds,
+            Output::Request => Standing::Waits,
+            Output::Decide(value) => Standing::Decided(value),
+            Output::Exit | Output::Term(_) | Output::Resign => {
+                self.standings.remove(&process);
+                return;
+            }
+            _ => return,
+        };
+        // To say the same again decides nothing, so the earlier step is kept.
+        if self.standings.get(&process).is_none_or(|(earlier, _)| *earlier != standing) {
+            self.standings.insert(process, (standing, line.clone()));
         }
     }
 }
@@ -255,14 +261,14 @@ fn keep_latest<T>(lines: &mut VecDeque<T>, line: T, most: usize) {
 pub(crate) struct Narrator {
     story: Story,
     /// What each live process last showed of itself.
-    states: BTreeMap<Id, EventKind>,
+    states: HashMap<Id, EventKind>,
     /// How many records each process has, and the latest of them.
-    records: BTreeMap<Id, (usize, VecDeque<String>)>,
+    records: HashMap<Id, (usize, VecDeque<String>)>,
 }
 
 impl Narrator {
     pub(crate) fn new(goal: Goal, names: &Names) -> Self {
-        Self { story: Story::new(goal, names), states: BTreeMap::new(), records: BTreeMap::new() }
+        Self { story: Story::new(goal, names), states: HashMap::new(), records: HashMap::new() }
     }
 
     pub(crate) fn hear(&mut self, event: &Event) {
@@ -282,9 +288,8 @@ impl Narrator {
     /// Each line names its round or its tick. In a check there are neither, and a line's number is
     /// the step, as in the verdict and the pictures: the starts are all step 0.
     pub(crate) fn finish(self, clock: Clock, report: &Report) -> String {
-        let verdict = report.verdict();
         let (names, mut lines, mut before) = (self.story.names.clone(), Vec::new(), (0, None));
-        for Line { number, time, process, text } in self.story.finish() {
+        for Line { number, time, text } in self.story.finish() {
             if number > before.0 + 1 {
                 let left_out = count((number - before.0 - 1) as u64, "line", "lines");
                 lines.push(format!("     ({left_out} left out)"));
@@ -297,16 +302,16 @@ impl Narrator {
                 Clock::Steps if before.1 == Some(time) => "    ".into(),
                 Clock::Steps => format!("{time:3}."),
             };
-            lines.push(format!("{label} {} {text}.", names.of(process)));
+            lines.push(format!("{label} {text}."));
             before = (number, Some(time));
         }
         // An invariant is about states, which the steps do not show.
-        if verdict == Verdict::Violated && self.states.len() <= MOST_STATES {
-            let line = |(&process, state)| format!("     {} {state}.", names.of(process));
-            lines.extend(self.states.iter().map(line));
-        }
-        if verdict == Verdict::Violated && self.records.len() <= MOST_STATES {
-            for (process, (count, latest)) in self.records {
+        if report.verdict() == Verdict::Violated {
+            for process in ids_if_few(&self.states) {
+                lines.push(format!("     {} {}.", names.of(process), self.states[&process]));
+            }
+            for process in ids_if_few(&self.records) {
+                let (count, latest) = self.records[&process].clone();
                 let earlier = match count - latest.len() {
                     0 => String::new(),
                     left_out => format!(", after {left_out} more"),
@@ -320,6 +325,16 @@ impl Narrator {
         }
         lines.join("\n")
     }
+}
+
+/// In order. There are none if they are too many for a line each.
+fn ids_if_few<T>(by_process: &HashMap<Id, T>) -> Vec<Id> {
+    if by_process.len() > MOST_STATES {
+        return Vec::new();
+    }
+    let mut ids = Vec::from_iter(by_process.keys().copied());
+    ids.sort_unstable();
+    ids
 }
 
 /// Runs a failure and tells it, up to the round `until` if one is given. Without `names_rounds` it

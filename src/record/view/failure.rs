@@ -1,7 +1,7 @@
 //! When a run failed and what led to it, as the judge and the story tell.
 
 use super::looks::{BarKind, Status};
-use super::timeline::{Failure, Remark, StoryLine, Timeline};
+use super::timeline::{Failure, Remark, Timeline};
 use crate::model::event::{Event, EventKind};
 use crate::model::judge::{Judge, Limit, Ruling, Verdict};
 use crate::protocol::{Goal, Names, World};
@@ -54,11 +54,6 @@ impl Witness {
         let returned = blamed.iter().filter(|bar| bar.kind != BarKind::Unknown);
         let time = returned.map(|bar| bar.until).fold(time, u64::max);
         let indices = ruling.involved.iter().filter_map(|&id| Some(world.index(id)? as usize));
-        let story = story.finish().into_iter().map(|line| StoryLine {
-            number: line.number,
-            time: line.time,
-            text: format!("{} {}", world.names.of(line.process), line.text),
-        });
         remarks.retain(|remark| remark.time <= time);
         remarks.drain(..remarks.len().saturating_sub(MOST_REMARKS));
         remarks.extend(blamed.iter().map(|bar| bar.remark(timeline.unit)));
@@ -70,7 +65,7 @@ impl Witness {
                 .unwrap_or(time),
             loops_to: None,
             indices: indices.collect(),
-            story: story.collect(),
+            story: story.finish(),
             // An invariant is about states, which the steps do not show.
             states: if ruling.verdict == Verdict::Violated {
                 last_states(timeline)

@@ -12,6 +12,7 @@ use serde::Serialize;
 use super::looks::{BarKind, DotKind, FlightMark, Harm, Looks, Status};
 use super::lulls::Lull;
 use crate::protocol::LinkKind;
+use crate::record::story;
 
 /// What a process shows of its state, as names and texts.
 pub(super) type Values = Vec<(Cow<'static, str>, String)>;
@@ -330,7 +331,7 @@ pub(super) struct Failure {
     /// If it never terminates, the time whose state it has come back to.
     pub(super) loops_to: Option<u64>,
     pub(super) indices: Vec<usize>,
-    pub(super) story: Vec<StoryLine>,
+    pub(super) story: Vec<story::Line>,
     /// Where an invariant has failed: what each process shows.
     pub(super) states: Vec<String>,
     pub(super) remarks: Vec<Remark>,
@@ -372,14 +373,6 @@ impl Bar {
 /// A sentence about one moment, such as one that explains a failure beyond its story.
 #[derive(Serialize)]
 pub(super) struct Remark {
-    pub(super) time: u64,
-    pub(super) text: String,
-}
-
-#[derive(Serialize)]
-pub(super) struct StoryLine {
-    /// From 1. A gap is where lines were left out.
-    pub(super) number: usize,
     pub(super) time: u64,
     pub(super) text: String,
 }
