@@ -105,10 +105,6 @@ impl Reader<'_> {
         self.judge.conclude(&self.world, &self.ending)
     }
 
-    fn clock(&self) -> Clock {
-        self.header.clock()
-    }
-
     fn index(&self, id: Id) -> Result<Index, String> {
         self.world.index(id).ok_or_else(|| format!("there is no process with id {id}"))
     }
@@ -156,7 +152,7 @@ impl Reader<'_> {
     }
 
     fn begin_step(&mut self, round: u64, index: Index, kind: &EventKind) -> Result<(), String> {
-        let (clock, is_down) = (self.clock(), self.judge.roster.down.contains(&index));
+        let (clock, is_down) = (self.header.clock(), self.judge.roster.down.contains(&index));
         let before = self.step.replace((round, index)).unwrap_or_default();
         let process = &mut self.processes[index as usize];
         // On `free` each thread reads the clock for itself.
@@ -214,7 +210,7 @@ impl Reader<'_> {
     }
 
     fn arrive(&mut self, message: (Index, u64), index: Index, round: u64) -> Result<(), String> {
-        let takes_a_round = self.clock() == Clock::Rounds;
+        let takes_a_round = self.header.clock() == Clock::Rounds;
         let flight = self.in_flight.get_mut(&message).filter(|flight| flight.to == index);
         let flight = flight.ok_or("a message arrives that is not in flight")?;
         let is_in_time = round > flight.sent_in || (round == flight.sent_in && !takes_a_round);
@@ -249,7 +245,7 @@ impl Reader<'_> {
     }
 
     fn has_stopped_as_told(&self, ruling: &Ruling) -> bool {
-        let (clock, last_round) = (self.clock(), self.ending.last_round);
+        let (clock, last_round) = (self.header.clock(), self.ending.last_round);
         let is_held = |flight: &Flight| self.processes[flight.to as usize].is_paused;
         let has_followed_script = |last: u64| {
             clock != Clock::Rounds || self.script.values().flatten().all(|&(due, _)| due > last)

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::time::Time;
-use super::timeline::{Deed, Remark, Step, Values};
+use super::timeline::{Deed, Remark, Step, Values, text_in};
 use crate::model::event::{Event, EventKind};
 use crate::protocol::{Id, Names};
 
@@ -35,10 +35,6 @@ struct Loss {
     changes: Vec<(String, String, Option<String>)>,
 }
 
-fn value_in<'a>(values: &'a Values, name: &str) -> Option<&'a String> {
-    values.iter().find(|it| it.0 == name).map(|it| &it.1)
-}
-
 impl Amnesia {
     /// What a process shows after any step later than its start says nothing about its restart.
     pub(super) fn hear(&mut self, event: &Event, when: &Time, step: usize) {
@@ -48,8 +44,9 @@ impl Amnesia {
                 let before = self.shown.insert(process, values.clone()).unwrap_or_default();
                 let mut lose = |then| {
                     let changes = before.iter().filter_map(|(name, old)| {
-                        let new = value_in(values, name);
-                        (new != Some(old)).then(|| (name.to_string(), old.clone(), new.cloned()))
+                        let new = text_in(values, name);
+                        (new != Some(old))
+                            .then(|| (name.to_string(), old.clone(), new.map(String::from)))
                     });
                     let (time, when, changes) = (when.now, when.to_string(), changes.collect());
                     self.losses.push(Loss { process, step, time, when, then, changes });
@@ -66,7 +63,7 @@ impl Amnesia {
                     // What its start works out again, such as that it is the store, was not lost.
                     Some(Restart::Started(Some(place))) => {
                         let changes = &mut self.losses[place].changes;
-                        changes.retain(|(name, old, _)| value_in(values, name) != Some(old));
+                        changes.retain(|(name, old, _)| text_in(values, name) != Some(old));
                         None
                     }
                     other => other,

@@ -1,7 +1,7 @@
 //! When a run failed and what led to it, as the judge and the story tell.
 
 use super::looks::{BarKind, Status};
-use super::timeline::{Failure, Remark, Timeline};
+use super::timeline::{Failure, Remark, Timeline, index_of};
 use crate::model::event::{Event, EventKind};
 use crate::model::judge::{Judge, Limit, Ruling, Verdict};
 use crate::protocol::{Goal, Names, World};
@@ -53,7 +53,7 @@ impl Witness {
         // The few operations that tell a failure need not be the first that went wrong.
         let returned = blamed.iter().filter(|bar| bar.kind != BarKind::Unknown);
         let time = returned.map(|bar| bar.until).fold(time, u64::max);
-        let indices = ruling.involved.iter().filter_map(|&id| Some(world.index(id)? as usize));
+        let indices = ruling.involved.iter().filter_map(|&id| index_of(world, id));
         remarks.retain(|remark| remark.time <= time);
         remarks.drain(..remarks.len().saturating_sub(MOST_REMARKS));
         remarks.extend(blamed.iter().map(|bar| bar.remark(timeline.unit)));

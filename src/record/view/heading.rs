@@ -1,9 +1,10 @@
 //! What a picture says about its run at the top.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::looks::DotKind;
 use super::timeline::{Dot, Remark};
+use super::words::shortened;
 use crate::record::trace::Header;
 
 /// The value of an option is cut short after this many characters, and so is the whole list.
@@ -31,12 +32,12 @@ pub(super) fn options(header: &Header) -> String {
 
 /// "write refused in round 67", for each kind of message that was. The rarest come first.
 pub(super) fn refusals(dots: &[Dot], unit: &str) -> Vec<Remark> {
-    let mut kinds = BTreeMap::new();
+    let mut kinds = HashMap::new();
     for dot in dots.iter().filter(|dot| dot.kind == DotKind::Refusal) {
         kinds.entry(&dot.label).or_insert((0, dot.time)).0 += 1;
     }
     let mut kinds = Vec::from_iter(kinds);
-    kinds.sort_by_key(|&(_, (count, _))| count);
+    kinds.sort_by_key(|&(label, (count, _))| (count, label));
     let remark = |(label, (count, time))| {
         let times = match count {
             1 => String::new(),
@@ -46,11 +47,4 @@ pub(super) fn refusals(dots: &[Dot], unit: &str) -> Vec<Remark> {
         Remark { time, text: format!("{label}{times} in {unit} {time}") }
     };
     kinds.into_iter().take(MOST_HEADLINES).map(remark).collect()
-}
-
-fn shortened(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
 }

@@ -6,7 +6,7 @@
 
 use std::collections::HashMap;
 
-use super::timeline::Values;
+use super::timeline::{Values, text_in};
 use crate::model::event::{Event, EventKind};
 use crate::protocol::{Id, Mark};
 
@@ -45,12 +45,12 @@ impl Legacy {
             ("central", EventKind::Start) if event.process == self.highest => {
                 vec![event.kind, marked(Mark::Role("coordinator".into()))]
             }
-            _ => self.read_strings(event).collect(),
+            _ => self.read_strings(event),
         }
     }
 
     /// The marks that an event stands for, and then the event, unless it said nothing more.
-    fn read_strings(&mut self, event: Event) -> impl Iterator<Item = EventKind> + use<> {
+    fn read_strings(&mut self, event: Event) -> Vec<EventKind> {
         let Event { process, kind, .. } = event;
         self.step_has_mark &= !kind.begins_step();
         let mut marks = Vec::new();
@@ -65,8 +65,7 @@ impl Legacy {
         if self.step_has_mark {
             marks.clear();
         }
-        let marks = marks.into_iter().map(|mark| EventKind::Mark { mark });
-        marks.chain((!is_replaced).then_some(kind))
+        events(marks, (!is_replaced).then_some(kind))
     }
 
     fn mark_of_note(&self, process: Id, note: &str) -> Option<Mark> {
@@ -145,12 +144,14 @@ impl Ghs {
             }
             _ => {}
         }
-        marks.into_iter().map(|mark| EventKind::Mark { mark }).chain([kind]).collect()
+        events(marks, Some(kind))
     }
 }
 
-fn text_in<'a>(values: &'a Values, name: &str) -> Option<&'a str> {
-    values.iter().find(|value| value.0 == name).map(|(_, text)| text.as_str())
+fn events(marks: Vec<Mark>, last: Option<EventKind>) -> Vec<EventKind> {
+    let mut events = Vec::from_iter(marks.into_iter().map(|mark| EventKind::Mark { mark }));
+    events.extend(last);
+    events
 }
 
 fn id_in(values: &Values, name: &str) -> Option<Id> {

@@ -2,7 +2,7 @@
 
 use super::looks::Harm;
 use super::time::Time;
-use super::timeline::{LinkFault, Partition, Period, ProcessFault};
+use super::timeline::{LinkFault, Partition, Period, ProcessFault, index_of};
 use crate::model::scenario::{Fault, Link, Span};
 use crate::protocol::{Id, World};
 
@@ -21,6 +21,7 @@ impl Outages {
         outages
     }
 
+    /// `None` if the fault is not drawn.
     fn add(&mut self, fault: &Fault, world: &World, time: &Time) -> Option<()> {
         let period = |rounds: Span| time.period(rounds.from, rounds.until);
         match *fault {
@@ -32,45 +33,32 @@ impl Outages {
                     text: format!("partition {}", it.groups_text()),
                     groups: it.groups.iter().map(indices).collect(),
                 });
-                Some(())
             }
             Fault::Cut { from, to, one_way, rounds } => {
                 let link = if one_way { Link::OneWay(from, to) } else { Link::Between(from, to) };
-                self.add_on_links(world, period(rounds)?, link, Harm::Cut, "cut")
+                self.add_on_links(world, period(rounds)?, link, Harm::Cut, "cut")?;
             }
             Fault::LinkDelay { link, ref delay, rounds } => {
                 let what = match (delay.start(), delay.end()) {
                     (least, most) if least == most => format!("delay {least} on"),
                     (least, most) => format!("delay {least}..{most} on"),
                 };
-                self.add_on_links(world, period(rounds)?, link, Harm::Delay, &what)
+                self.add_on_links(world, period(rounds)?, link, Harm::Delay, &what)?;
             }
-            Fault::LinkLoss { link, probability, rounds } => self.add_on_links(
-                world,
-                period(rounds)?,
-                link,
-                Harm::Loss,
-                &format!("loss {probability} on"),
-            ),
-            Fault::Drift { id, rate, rounds } => self.add_on_process(
-                world,
-                period(rounds)?,
-                id,
-                Harm::Clock,
-                format!("clock ×{rate}"),
-            ),
+            Fault::LinkLoss { link, probability, rounds } => {
+                let what = format!("loss {probability} on");
+                self.add_on_links(world, period(rounds)?, link, Harm::Loss, &what)?;
+            }
+            Fault::Drift { id, rate, rounds } => {
+                self.add_on_clock(period(rounds)?, index_of(world, id)?, format!("clock ×{rate}"));
+            }
             Fault::Jump { id, by, round } => {
-                let rounds = Span { from: round, until: round.checked_add(1) };
-                self.add_on_process(
-                    world,
-                    period(rounds)?,
-                    id,
-                    Harm::Clock,
-                    format!("clock jumps {by:+}"),
-                )
+                let period = time.period(round, round.checked_add(1))?;
+                self.add_on_clock(period, index_of(world, id)?, format!("clock jumps {by:+}"));
             }
-            Fault::Crash(_) | Fault::Recover(_) | Fault::Pause { .. } => None,
+            Fault::Crash(_) | Fault::Recover(_) | Fault::Pause { .. } => return None,
         }
+        Some(())
     }
 
     /// `what` goes before the links, to make a label.
@@ -94,28 +82,19 @@ impl Outages {
             Link::AllFrom(id) => (id, "what it sends"),
             Link::AllTo(id) => (id, "what it gets"),
         };
-        self.add_on_process(world, period, id, harm, format!("{what} {links}"))
-    }
-
-    fn add_on_process(
-        &mut self,
-        world: &World,
-        period: Period,
-        id: Id,
-        harm: Harm,
-        text: String,
-    ) -> Option<()> {
+        let text = format!("{what} {links}");
         self.processes.push(ProcessFault { period, index: index_of(world, id)?, text, harm });
         Some(())
     }
 
-    pub(super) fn periods(&self) -> impl Iterator<Item = Period> {
-        (self.partitions.iter().map(|it| it.period))
-            .chain(self.links.iter().map(|it| it.period))
-            .chain(self.processes.iter().map(|it| it.period))
+    fn add_on_clock(&mut self, period: Period, index: usize, text: String) {
+        self.processes.push(ProcessFault { period, index, text, harm: Harm::Clock });
     }
-}
 
-fn index_of(world: &World, id: Id) -> Option<usize> {
-    world.index(id).map(|index| index as usize)
+    pub(super) fn periods(&self) -> Vec<Period> {
+        let mut periods = Vec::from_iter(self.partitions.iter().map(|it| it.period));
+        periods.extend(self.links.iter().map(|it| it.period));
+        periods.extend(self.processes.iter().map(|it| it.period));
+        periods
+    }
 }

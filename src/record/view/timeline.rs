@@ -11,11 +11,19 @@ use serde::Serialize;
 
 use super::looks::{BarKind, DotKind, FlightMark, Harm, Looks, Status};
 use super::lulls::Lull;
-use crate::protocol::LinkKind;
+use crate::protocol::{Id, LinkKind, World};
 use crate::record::story;
 
 /// What a process shows of its state, as names and texts.
 pub(super) type Values = Vec<(Cow<'static, str>, String)>;
+
+pub(super) fn text_in<'a>(values: &'a Values, name: &str) -> Option<&'a str> {
+    values.iter().find(|value| value.0 == name).map(|(_, text)| text.as_str())
+}
+
+pub(super) fn index_of(world: &World, id: Id) -> Option<usize> {
+    world.index(id).map(|index| index as usize)
+}
 
 #[derive(Serialize)]
 pub(super) struct Timeline {

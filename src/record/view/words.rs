@@ -37,9 +37,13 @@ pub(super) fn label(record: &Value) -> String {
         }
         _ => word(record),
     };
-    match words.char_indices().nth(MOST_CHARS) {
-        Some((cut, _)) => format!("{}…", &words[..cut]),
-        None => words,
+    shortened(&words, MOST_CHARS)
+}
+
+pub(super) fn shortened(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
     }
 }
 

@@ -16,7 +16,7 @@ use super::operations::Operations;
 use super::outages::Outages;
 use super::time::Time;
 use super::timeline::{
-    Deed, Defeat, Elected, Pause, Period, Remark, State, Step, Timeline, Values,
+    Deed, Defeat, Elected, Pause, Period, Remark, State, Step, Timeline, Values, index_of,
 };
 use super::timers::Timers;
 use super::traffic::Traffic;
@@ -28,18 +28,10 @@ use crate::model::event::{Event, EventKind, Stop};
 use crate::model::judge::{Limit, Spec, Verdict};
 use crate::model::report::words::count;
 use crate::model::scenario::{total, weigh};
-use crate::protocol::{Goal, Id, LinkKind, Names, World};
+use crate::protocol::{Goal, Id, LinkKind, World};
 use crate::record::story::loop_sentence;
 use crate::record::trace::{Footer, Header, Reader};
 use fates::InHand;
-
-fn index_of(world: &World, id: Id) -> Option<usize> {
-    world.index(id).map(|index| index as usize)
-}
-
-fn name_of(names: &Names, id: Id) -> String {
-    names.0.get(&id).cloned().unwrap_or_default()
-}
 
 /// For each link of a graph, if weights were given or a spanning tree is being built.
 fn weights(header: &Header, world: &World, builds_tree: bool) -> Vec<String> {
@@ -291,6 +283,7 @@ impl Builder {
                 .chain(outages.processes.iter().map(|it| it.harm)),
             operations.iter().flat_map(|bar| [bar.kind, bar.drawn_as()]),
         );
+        let name = |id| world.names.0.get(id).cloned().unwrap_or_default();
         let mut timeline = Timeline {
             title: heading::title(header),
             options: heading::options(header),
@@ -309,7 +302,7 @@ impl Builder {
             unit: self.time.unit(),
             topology: world.links.kind(),
             ids: world.ids.iter().map(Id::to_string).collect(),
-            names: world.ids.iter().map(|id| name_of(&world.names, *id)).collect(),
+            names: world.ids.iter().map(name).collect(),
             links: links.into_iter().flatten().map(|(a, b)| (a as usize, b as usize)).collect(),
             weights,
             end: self.time.now,

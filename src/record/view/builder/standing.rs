@@ -1,9 +1,10 @@
 //! What outputs and marks say of a process's standing.
 
-use super::{Builder, index_of};
+use super::Builder;
 use crate::model::event::EventKind;
 use crate::protocol::{Mark, Output, World};
 use crate::record::view::looks::{DotKind, Status};
+use crate::record::view::timeline::index_of;
 
 impl Builder {
     /// ", on getting ok from 3", if one message alone can be named as the cause of this step's
