@@ -1,6 +1,6 @@
 //! Chrome's trace events, for Perfetto.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
@@ -42,11 +42,12 @@ pub(super) fn write(timeline: &Timeline, out: &mut dyn Write) -> io::Result<()> 
 
 fn places(Timeline { moments, end, .. }: &Timeline) -> Vec<u64> {
     let longest = if *end > LONGEST_TRUE_TO_SCALE { SHORTENED_WAIT } else { u64::MAX };
-    let later = moments.windows(2).scan(0, |place, pair| {
-        *place += (pair[1] - pair[0]).min(longest);
-        Some(*place)
-    });
-    [0].into_iter().chain(later).collect()
+    let (mut places, mut place) = (vec![0], 0);
+    for pair in moments.windows(2) {
+        place += (pair[1] - pair[0]).min(longest);
+        places.push(place);
+    }
+    places
 }
 
 impl Export<'_> {
@@ -100,12 +101,8 @@ impl Export<'_> {
             let events = phrases(timeline, step);
             let start = self.place(step.time) + offset;
             let times = (start, start + 0.8 * length);
-            let event = slice(
-                &events[0],
-                times,
-                json!({"events": events, timeline.unit: step.time.to_string()}),
-            );
-            self.emit(Group::Messages, step.index, event)?;
+            let args = json!({"events": events, timeline.unit: step.time.to_string()});
+            self.emit(Group::Messages, step.index, slice(&events[0], times, args))?;
             departures.extend(sent(step).map(|flight| (flight, start + 0.6 * length)));
             let Some(nth) = step.got else { continue };
             let flight = &timeline.flights[nth];
@@ -134,7 +131,10 @@ impl Export<'_> {
                 }
             }
             for state in states {
-                let args: BTreeMap<_, _> = state.values.iter().cloned().collect();
+                let mut args = json!({});
+                for (name, text) in &state.values {
+                    args[&**name] = text.as_str().into();
+                }
                 let ts = self.place(state.from) * MICROS_PER_UNIT;
                 let event = json!({"ph": "i", "s": "t", "name": "state", "ts": ts, "args": args});
                 self.emit(Group::States, index, event)?;
@@ -146,20 +146,23 @@ impl Export<'_> {
     /// A track each, since they may overlap in any way.
     fn faults(&mut self) -> io::Result<()> {
         let timeline = self.timeline;
-        let pause = |index: usize| format!("pause {}", timeline.ids[index]);
-        let mut faults: Vec<_> =
-            (timeline.partitions.iter().map(|it| (it.text.clone(), it.period)))
-                .chain(timeline.link_faults.iter().map(|it| (it.text.clone(), it.period)))
-                .chain(
-                    timeline
-                        .process_faults
-                        .iter()
-                        .map(|it| (format!("{}: {}", timeline.ids[it.index], it.text), it.period)),
-                )
-                .chain(timeline.overlaps.iter().map(|it| (it.text.into(), it.period)))
-                .chain(timeline.pauses.iter().map(|it| (pause(it.index), it.period)))
-                .map(|(name, period)| (name, self.stretch(period), json!({})))
-                .collect();
+        let mut faults = Vec::new();
+        let mut add = |name, period| faults.push((name, self.stretch(period), json!({})));
+        for partition in &timeline.partitions {
+            add(partition.text.clone(), partition.period);
+        }
+        for fault in &timeline.link_faults {
+            add(fault.text.clone(), fault.period);
+        }
+        for fault in &timeline.process_faults {
+            add(format!("{}: {}", timeline.ids[fault.index], fault.text), fault.period);
+        }
+        for overlap in &timeline.overlaps {
+            add(overlap.text.into(), overlap.period);
+        }
+        for pause in &timeline.pauses {
+            add(format!("pause {}", timeline.ids[pause.index]), pause.period);
+        }
         if let Some(failure) = &timeline.failure {
             let (time, args) =
                 (self.place(failure.time), json!({"explanation": timeline.explanation}));

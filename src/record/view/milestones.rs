@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::looks::Status;
 use super::timeline::{Milestone, Phase, Span};
 
-/// For each row, where it enters a term or a phase, proposes or decides.
-/// A term that the process leads is labelled where
-/// it begins to lead, and those come first, since a picture writes only as many as have room.
+/// For each row, where it enters a term or a phase, proposes or decides. A term that the process
+/// leads is labelled where it begins to lead, and those come first, since a picture writes only as
+/// many as have room.
 pub(super) fn on_rows(lives: &[Vec<Span>]) -> Vec<Milestone> {
-    let mut milestones = Vec::new();
+    let (mut bold, mut plain) = (Vec::new(), Vec::new());
     for (index, life) in lives.iter().enumerate() {
         for spans in life.chunk_by(|a, b| stage(a) == stage(b)) {
             let reign = spans.iter().find(|span| span.status == Status::Leader);
@@ -18,11 +18,12 @@ pub(super) fn on_rows(lives: &[Vec<Span>]) -> Vec<Milestone> {
             let is_first_phase = span.from == 0 && span.phase.is_some() && reign.is_none();
             let Some(text) = stage(span).filter(|_| !is_first_phase) else { continue };
             let is_bold = reign.is_some() || span.status == Status::Decided;
-            milestones.push(Milestone { time: span.from, index, text, is_bold });
+            let list = if is_bold { &mut bold } else { &mut plain };
+            list.push(Milestone { time: span.from, index, text, is_bold });
         }
     }
-    milestones.sort_by_key(|milestone| !milestone.is_bold);
-    milestones
+    bold.append(&mut plain);
+    bold
 }
 
 fn stage(span: &Span) -> Option<String> {

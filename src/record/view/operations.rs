@@ -28,11 +28,11 @@ impl Operations {
                 self.times.push((event.round, None));
             }
             EventKind::Output { output: Output::Respond(id, _) | Output::Refuse(id) } => {
-                let answered =
-                    self.places.get(&id).filter(|&&it| store.history[it].returned.is_some());
-                answered
-                    .into_iter()
-                    .for_each(|&it| _ = self.times[it].1.get_or_insert(event.round));
+                if let Some(&place) = self.places.get(&id)
+                    && store.history[place].returned.is_some()
+                {
+                    self.times[place].1.get_or_insert(event.round);
+                }
             }
             _ => {}
         }

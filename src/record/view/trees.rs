@@ -37,7 +37,9 @@ impl Trees {
         place.insert(self.links.len());
         let half = self.branches.get(&(neighbour, index)).and_then(|&it| self.links.get_mut(it));
         let reach = if half.is_some() { Reach::Whole } else { Reach::Half };
-        half.into_iter().for_each(|half| half.period.until = Some(time));
+        if let Some(half) = half {
+            half.period.until = Some(time);
+        }
         let period = Period { from: time, until: None };
         self.links.push(TreeLink { period, link: (index, neighbour), reach, root: None });
     }

@@ -64,7 +64,9 @@ impl Builder {
                 });
                 let name = &self.lives[index].name;
                 let how = format!("is beaten{by} in {when}, when {name} swallows its {kind}");
-                flight.origin.into_iter().for_each(|it| self.lives[it].beat(when.now, &how));
+                if let Some(origin) = flight.origin {
+                    self.lives[origin].beat(when.now, &how);
+                }
                 Some(FlightMark::Swallowed)
             }
             // Its dot stands for it, in the diagram and in the legend.

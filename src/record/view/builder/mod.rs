@@ -3,7 +3,7 @@
 mod fates;
 mod standing;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::amnesia::Amnesia;
 use super::dots::Dots;
@@ -131,12 +131,13 @@ impl Builder {
             Some(legacy) => legacy.translate(event),
             None => vec![event.kind],
         };
-        kinds.into_iter().try_for_each(|kind| {
+        for kind in kinds {
             let event = Event { round, process, kind };
             self.witness.hear(&event, judge);
             self.operations.hear(&event, judge);
-            self.take(world, index, event.kind)
-        })
+            self.take(world, index, event.kind)?;
+        }
+        Some(())
     }
 
     fn take(&mut self, world: &World, index: usize, kind: EventKind) -> Option<()> {
@@ -251,7 +252,10 @@ impl Builder {
         if let Stop::MaxRounds(last) | Stop::RunFor(last) = footer.stop {
             self.time.run_on_to(last);
         }
-        let links = (world.links.kind() == LinkKind::Graph).then(|| world.links.pairs());
+        let links = match world.links.kind() {
+            LinkKind::Graph => world.links.pairs().map(|(a, b)| (a as usize, b as usize)).collect(),
+            _ => Vec::new(),
+        };
         let weights = weights(header, world, self.trees.has_branches());
         let outages = Outages::of(&header.scenario.faults, world, &self.time);
         for pause in &self.pauses {
@@ -261,15 +265,17 @@ impl Builder {
                 self.dots.add(timer.due, pause.index, DotKind::Overdue, label, text);
             }
         }
-        let moments = self.moments(outages.periods());
+        let moments = self.moments(&outages);
         let outcome = judge.outcome(world, 0);
         let elected = outcome.leader.and_then(|id| self.elected(index_of(world, id)?));
         let (kinds, flights) = self.traffic.finish(kinds);
-        let defeats = self.lives.iter_mut().enumerate().flat_map(|(index, life)| {
-            life.defeats.drain(..).map(move |(time, text)| Defeat { time, index, text })
-        });
-        let defeats = defeats.collect();
-        let mut lives: Vec<_> = self.lives.into_iter().map(|life| life.spans).collect();
+        let (mut lives, mut defeats) = (Vec::new(), Vec::new());
+        for (index, life) in self.lives.into_iter().enumerate() {
+            lives.push(life.spans);
+            for (time, text) in life.defeats {
+                defeats.push(Defeat { time, index, text });
+            }
+        }
         let (standings, dots) = (standings::list(&mut lives), self.dots.finish());
         let ruling = reader.ruling();
         let operations =
@@ -303,7 +309,7 @@ impl Builder {
             topology: world.links.kind(),
             ids: world.ids.iter().map(Id::to_string).collect(),
             names: world.ids.iter().map(name).collect(),
-            links: links.into_iter().flatten().map(|(a, b)| (a as usize, b as usize)).collect(),
+            links,
             weights,
             end: self.time.now,
             lulls: lulls::find(&moments),
@@ -344,11 +350,16 @@ impl Builder {
         Some(Elected { time: reign.from, index })
     }
 
-    fn moments(&self, outages: impl Iterator<Item = Period>) -> Vec<u64> {
-        let changes = outages.flat_map(|period| [period.from, period.until.unwrap_or(0)]);
-        let times =
-            self.steps.iter().map(|step| step.time).chain(changes).chain([0, self.time.now]);
-        let moments: BTreeSet<u64> = times.filter(|&time| time <= self.time.now).collect();
-        moments.into_iter().collect()
+    fn moments(&self, outages: &Outages) -> Vec<u64> {
+        let mut moments = vec![0, self.time.now];
+        moments.extend(self.steps.iter().map(|step| step.time));
+        for period in outages.periods() {
+            moments.push(period.from);
+            moments.extend(period.until);
+        }
+        moments.retain(|&time| time <= self.time.now);
+        moments.sort_unstable();
+        moments.dedup();
+        moments
     }
 }

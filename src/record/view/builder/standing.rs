@@ -35,9 +35,9 @@ impl Builder {
                 self.dots.add(when.now, index, DotKind::Write, number.to_string(), text);
             }
             Output::Branch(id) => {
-                index_of(world, id)
-                    .into_iter()
-                    .for_each(|it| self.trees.branch(when.now, index, it));
+                if let Some(neighbour) = index_of(world, id) {
+                    self.trees.branch(when.now, index, neighbour);
+                }
             }
             // The operations have rows of their own.
             Output::Respond(..) | Output::Refuse(_) => {}
@@ -70,7 +70,9 @@ impl Builder {
                     "is beaten by {by} in {when}, when process {} compares them",
                     life.name
                 );
-                index_of(world, id).into_iter().for_each(|it| self.lives[it].beat(when.now, &how));
+                if let Some(beaten) = index_of(world, id) {
+                    self.lives[beaten].beat(when.now, &how);
+                }
             }
             Mark::Parent(id) => {
                 let root = self.in_hand.and_then(|it| self.traffic.flights[it.flight].origin);

@@ -69,11 +69,8 @@ impl Diagram<'_> {
             let (colour, below) = (fault.harm.look().colour, y + (self.row / 4.0).min(9.0));
             let stroke = stroke(Stroke { width: 2.5, ..fault.harm.look() });
             self.pen.line((left, below), (right.max(left + 4.0), below), &stroke)?;
-            self.label(
-                (left, below + 13.0),
-                &format!(r#"font-size="11" fill="{colour}" {HALO}"#),
-                &fault.text,
-            )?;
+            let look = format!(r#"font-size="11" fill="{colour}" {HALO}"#);
+            self.label((left, below + 13.0), &look, &fault.text)?;
         }
         let reach = (self.row * 0.4).clamp(2.0, 12.0);
         timeline.pauses.iter().try_for_each(|pause| {

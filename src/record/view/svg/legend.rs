@@ -79,11 +79,8 @@ impl<'a> Legend<'a> {
                 Sample::Kind(index) => {
                     let colour = self.timeline.kinds[index].colour;
                     let head = format!(r#"marker-end="url(#k{index})""#);
-                    pen.line(
-                        left,
-                        right,
-                        &format!(r#"stroke="{colour}" stroke-width="1.6" {head}"#),
-                    )
+                    let look = format!(r#"stroke="{colour}" stroke-width="1.6" {head}"#);
+                    pen.line(left, right, &look)
                 }
                 Sample::Copy => pen.line(left, right, &format!("{plain}{}", dashes(PALETTE.copy))),
                 Sample::Dropped => pen.cross(middle, 4.0),

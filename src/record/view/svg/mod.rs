@@ -135,11 +135,8 @@ impl Diagram<'_> {
         self.pen.text((16.0, 47.0), &muted, &timeline.options)?;
         let mut verdict = format!("{}: {}", timeline.verdict, timeline.explanation);
         timeline.headlines.iter().for_each(|it| verdict += &format!("; {}", it.text));
-        self.pen.text(
-            (16.0, 68.0),
-            &format!(r#"font-size="{:.1}""#, size(&verdict, 14.0)),
-            &verdict,
-        )
+        let look = format!(r#"font-size="{:.1}""#, size(&verdict, 14.0));
+        self.pen.text((16.0, 68.0), &look, &verdict)
     }
 
     fn time_axis(&mut self) -> io::Result<()> {
@@ -175,22 +172,30 @@ impl Diagram<'_> {
     /// Where not all fit, the leaders, the crashed and those at fault come first.
     fn name_rows(&mut self) -> io::Result<()> {
         let timeline = self.timeline;
-        let indices = 0..timeline.ids.len();
-        let has_been = |status| {
-            move |&index: &usize| timeline.lives[index].iter().any(|it| it.status == status)
-        };
-        let notable = (timeline.elected.iter().map(|elected| elected.index))
-            .chain(indices.clone().filter(has_been(Status::Leader)))
-            .chain(indices.clone().filter(has_been(Status::Crashed)))
-            .chain(timeline.failure.iter().flat_map(|failure| failure.indices.iter().copied()));
-        let others = indices.clone().step_by((ROOMY_ROW / self.row).ceil() as usize);
-        let bold = notable.map(|index| (index, r#"font-weight="bold""#));
-        for (index, weight) in bold.chain(others.map(|index| (index, ""))) {
-            let id = &timeline.label(index);
-            let width = width_of(id) * if weight.is_empty() { 1.0 } else { BOLD };
-            self.label((self.left - 12.0 - width, self.y(index as f64) + 4.0), weight, id)?;
+        let mut notable = Vec::from_iter(timeline.elected.map(|elected| elected.index));
+        for status in [Status::Leader, Status::Crashed] {
+            for (index, life) in timeline.lives.iter().enumerate() {
+                if life.iter().any(|span| span.status == status) {
+                    notable.push(index);
+                }
+            }
+        }
+        if let Some(failure) = &timeline.failure {
+            notable.extend(&failure.indices);
+        }
+        for index in notable {
+            self.name_row(self.y(index as f64), r#"font-weight="bold""#, &timeline.label(index))?;
+        }
+        for index in (0..timeline.ids.len()).step_by((ROOMY_ROW / self.row).ceil() as usize) {
+            self.name_row(self.y(index as f64), "", &timeline.label(index))?;
         }
         Ok(())
+    }
+
+    /// Writes to the left of a row or a lane. A name with any attributes is taken to be bold.
+    fn name_row(&mut self, y: f64, attributes: &str, name: &str) -> io::Result<()> {
+        let width = width_of(name) * if attributes.is_empty() { 1.0 } else { BOLD };
+        self.label((self.left - 12.0 - width, y + 4.0), attributes, name).map(drop)
     }
 
     fn lives(&mut self) -> io::Result<()> {
@@ -230,12 +235,8 @@ impl Diagram<'_> {
             let look = if milestone.is_bold { r#"font-weight="bold""# } else { &muted };
             let look = format!(r#"font-size="11" {look} {HALO}"#);
             self.pen.line((x, y - 8.0), (x, y), &format!(r#"stroke="{MUTED}""#))?;
-            self.label_at_any(
-                x,
-                &[y - 9.0, y + 17.0][..self.lines_of_words()],
-                &look,
-                &milestone.text,
-            )?;
+            let lines = &[y - 9.0, y + 17.0][..self.lines_of_words()];
+            self.label_at_any(x, lines, &look, &milestone.text)?;
         }
         Ok(())
     }
@@ -243,10 +244,10 @@ impl Diagram<'_> {
     fn dots(&mut self) -> io::Result<()> {
         let unit = self.unit_width();
         let has_room = |dot: &&Dot| dot.room.is_none_or(|room| room as f64 * unit >= DOT_ROOM);
-        let mut dots = Vec::from_iter(self.timeline.dots.iter().filter(has_room));
+        let dots = self.timeline.dots.iter().filter(has_room);
+        let (routine, rare): (Vec<_>, Vec<_>) = dots.partition(|dot| dot.kind.look().is_routine);
         // The rare ones get the room for their labels first.
-        dots.sort_by_key(|dot| dot.kind.look().is_routine);
-        for dot in dots {
+        for dot in rare.iter().chain(&routine) {
             let (x, y) = (self.x(dot.time as f64), self.y(dot.index as f64));
             let shape = dot.kind.look().shape;
             self.pen.symbol((x, y), shape)?;

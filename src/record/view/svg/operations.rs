@@ -1,13 +1,11 @@
 //! A lane for each client of a store, above the processes.
 
-use std::collections::BTreeSet;
 use std::io;
 
 use super::pen::width_of;
 use super::{BOLD, Diagram, HALO, TOP, WIDTH};
 use crate::record::view::looks::RED;
-use crate::record::view::timeline::Bar;
-use crate::record::view::timeline::Timeline;
+use crate::record::view::timeline::{Bar, Timeline};
 
 const LANE: f64 = 26.0;
 const MOST_HEIGHT: f64 = 320.0;
@@ -20,6 +18,7 @@ const SMALL: f64 = 0.85;
 struct Lane {
     middle: f64,
     height: f64,
+    is_blamed: bool,
 }
 
 fn count(timeline: &Timeline) -> usize {
@@ -41,16 +40,21 @@ fn name(lane: usize) -> String {
 }
 
 /// In a crowd of clients, those that show the failure keep their height, up to half of all.
-fn lanes(timeline: &Timeline, blamed: &BTreeSet<usize>) -> Vec<Lane> {
-    let (all, few, room) = (count(timeline), blamed.len() as f64, height(timeline));
+fn lanes(timeline: &Timeline) -> Vec<Lane> {
+    let (all, room) = (count(timeline), height(timeline));
+    let mut blamed = vec![false; all];
+    for bar in &timeline.operations {
+        blamed[bar.lane] |= bar.is_blamed;
+    }
+    let few = blamed.iter().filter(|&&is_blamed| is_blamed).count() as f64;
     let wide = (0.5 * room / few).min(LANE).max(room / all as f64);
     let (narrow, mut bottom) = ((room - few * wide) / (all as f64 - few), TOP);
-    let lane = |nth| {
-        let height = if blamed.contains(&nth) { wide } else { narrow };
+    let lane = |is_blamed| {
+        let height = if is_blamed { wide } else { narrow };
         bottom += height;
-        Lane { middle: bottom - height / 2.0, height }
+        Lane { middle: bottom - height / 2.0, height, is_blamed }
     };
-    (0..all).map(lane).collect()
+    blamed.into_iter().map(lane).collect()
 }
 
 /// On a bar if the words fit, and else beside it. There a pointer keeps them from being taken for the
@@ -72,16 +76,15 @@ impl Diagram<'_> {
     pub(super) fn operations(&mut self) -> io::Result<()> {
         let timeline = self.timeline;
         let (blamed, others) = timeline.operations.iter().partition::<Vec<_>, _>(|it| it.is_blamed);
-        let blamed_lanes = BTreeSet::from_iter(blamed.iter().map(|bar| bar.lane));
-        let (lanes, red) =
-            (lanes(timeline, &blamed_lanes), format!(r#"font-weight="bold" fill="{RED}""#));
-        let names = blamed_lanes.iter().map(|&lane| (lane, &*red, BOLD));
-        for (lane, look, scale) in names.chain((0..lanes.len()).map(|lane| (lane, "", 1.0))) {
-            let x = self.left - 12.0 - scale * width_of(&name(lane));
-            self.label((x, lanes[lane].middle + 4.0), look, &name(lane))?;
+        let (lanes, red) = (lanes(timeline), format!(r#"font-weight="bold" fill="{RED}""#));
+        for (nth, lane) in lanes.iter().enumerate().filter(|(_, lane)| lane.is_blamed) {
+            self.name_row(lane.middle, &red, &name(nth))?;
+        }
+        for (nth, lane) in lanes.iter().enumerate() {
+            self.name_row(lane.middle, "", &name(nth))?;
         }
         for bar in others.iter().chain(&blamed) {
-            let ((left, right), Lane { middle, height }) = (self.ends(bar), lanes[bar.lane]);
+            let ((left, right), Lane { middle, height, .. }) = (self.ends(bar), lanes[bar.lane]);
             let reach = 0.35 * height;
             self.pen.bar((left, middle - reach), (right, middle + reach), bar.drawn_as())?;
         }
