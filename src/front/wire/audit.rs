@@ -62,8 +62,9 @@ impl Audited {
         {
             return Err(self.accuse(request.occasion, &difference));
         }
-        let output = line.effects.iter().flatten().find_map(|effect| effect.output.as_ref());
-        let has_record = line.effects.iter().flatten().any(|effect| effect.record.is_some());
+        let effects = line.effects.as_deref().unwrap_or_default();
+        let output = effects.iter().find_map(|effect| effect.output.as_ref());
+        let has_record = effects.iter().any(|effect| effect.record.is_some());
         let kind = (kind, output.map(discriminant), has_record, line.holds, line.error.is_some());
         let kind = BuildHasherDefault::<DefaultHasher>::default().hash_one(kind);
         self.sample.lock().offer(kind, || Step {

@@ -97,13 +97,12 @@ pub(super) struct Named(Vec<(String, Value)>);
 
 impl Named {
     pub(super) fn into_texts(self) -> Result<Vec<(&'static str, String)>, String> {
-        let text = |value| if let Value::String(text) = value { text } else { value.to_string() };
-        let pair = |(name, value): (String, Value)| Ok((kept(&name)?, text(value)));
-        self.0
-            .into_iter()
-            .map(pair)
-            .collect::<Result<_, String>>()
-            .map_err(|why| format!("it {why}"))
+        let mut texts = Vec::new();
+        for (name, value) in self.0 {
+            let text = if let Value::String(text) = value { text } else { value.to_string() };
+            texts.push((kept(&name).map_err(|why| format!("it {why}"))?, text));
+        }
+        Ok(texts)
     }
 }
 

@@ -1,7 +1,6 @@
 //! A few copies of a program, each lent to one thread at a time.
 
 use std::ffi::OsString;
-use std::io;
 use std::mem;
 use std::num::NonZero;
 use std::process::Stdio;
@@ -79,8 +78,7 @@ impl Pool {
     /// program ...".
     pub(super) fn fresh(&self) -> Result<Child, String> {
         let kept = self.children.lock().fresh.take();
-        let child = kept.map_or_else(|| self.spawn(Stdio::null()), Ok);
-        let mut child = child.map_err(|error| format!("could not be started: {error}"))?;
+        let mut child = kept.map_or_else(|| self.spawn(Stdio::null()), Ok)?;
         child.read(Instant::now()).map(|_hello| child)
     }
 
@@ -100,8 +98,7 @@ impl Pool {
     /// error completes "the program ...".
     #[cfg(feature = "cli")]
     pub(super) fn revive(&self) -> Result<(), String> {
-        let child = self.spawn(Stdio::inherit());
-        let mut child = child.map_err(|error| format!("could not be started: {error}"))?;
+        let mut child = self.spawn(Stdio::inherit())?;
         if child.read(Instant::now())? != self.hello {
             return Err("no longer said what it had said of itself; start 'play' again".into());
         }
@@ -135,8 +132,9 @@ impl Pool {
         child.read(Instant::now()).is_ok_and(|line| line == self.hello).then_some(child)
     }
 
-    fn spawn(&self, errors: Stdio) -> io::Result<Child> {
-        Child::spawn(&self.command, self.limit, errors)
+    fn spawn(&self, errors: Stdio) -> Result<Child, String> {
+        let child = Child::spawn(&self.command, self.limit, errors);
+        child.map_err(|error| format!("could not be started: {error}"))
     }
 }
 

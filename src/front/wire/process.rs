@@ -195,12 +195,12 @@ impl Process {
         self.memory.state = reply.state.filter(|state| !state.is_null()).map(Json::new);
         let shown = reply.show.filter(|_| cx.is_watched());
         self.shown = shown.map_or(Ok(Vec::new()), Named::into_texts)?;
+        let lines = reply.effects.unwrap_or_default();
         let may_set_timers = self.programs.judge().program.hello.may_set_timers();
-        if !may_set_timers && reply.effects.iter().flatten().any(|line| line.set.is_some()) {
+        if !may_set_timers && lines.iter().any(|line| line.set.is_some()) {
             return Err("it sets a timer, which the feature \"no-timers\" forbids".into());
         }
-        let mut lines = reply.effects.into_iter().flatten();
-        lines.try_for_each(|line| effects::push(line, &mut self.memory.client, cx))
+        lines.into_iter().try_for_each(|line| effects::push(line, &mut self.memory.client, cx))
     }
 
     /// What survives a crash of the running process.

@@ -1,10 +1,10 @@
 //! A program's states, messages and timers. Each is kept as JSON text with its keys in order, so
 //! that equal values are equal text.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fmt::{self, Debug, Display};
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -160,7 +160,7 @@ impl TryFrom<Portable> for Letter {
 pub(super) fn kept(name: &str) -> Result<&'static str, String> {
     const MOST_NAMES: usize = 10_000;
     const MOST_BYTES: usize = 1000;
-    static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+    static NAMES: LazyLock<Mutex<HashSet<&'static str>>> = LazyLock::new(Mutex::default);
 
     let mut names = NAMES.lock();
     if let Some(known) = names.get(name) {
