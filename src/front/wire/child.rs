@@ -22,6 +22,7 @@ pub(super) struct Child {
     output: BufReader<ChildStdout>,
     limit: Duration,
     has_written_a_line: bool,
+    has_ended_well: bool,
 }
 
 impl Child {
@@ -30,7 +31,7 @@ impl Child {
         let (guard, input, output) = Guard::spawn(command, errors)?;
         os::set_nonblocking(input.as_fd())?;
         let (input, output) = (Some(input), BufReader::new(output));
-        Ok(Self { guard, input, output, limit, has_written_a_line: false })
+        Ok(Self { guard, input, output, limit, has_written_a_line: false, has_ended_well: false })
     }
 
     /// What it has written and we have not read. That is empty if it has closed its output, and
@@ -44,6 +45,11 @@ impl Child {
     /// Whether a read would not have to wait.
     pub(super) fn has_spoken(&mut self) -> bool {
         self.peek(Duration::ZERO).is_some()
+    }
+
+    /// Whether a read has found that it has exited with the status 0.
+    pub(super) fn has_ended_well(&self) -> bool {
+        self.has_ended_well
     }
 
     /// Writes a line, which has its newline. If the program is gone, the next read says why.
@@ -139,7 +145,9 @@ impl Child {
     }
 
     fn why_gone(&mut self, partial: &[u8]) -> String {
-        let how = match self.guard.wait(GRACE) {
+        let status = self.guard.wait(GRACE);
+        self.has_ended_well = status.is_some_and(|status| status.success());
+        let how = match status {
             Some(status) => format!("ended ({status})"),
             None => "closed its standard output".into(),
         };

@@ -16,6 +16,10 @@ impl Child {
         match *self {}
     }
 
+    pub(super) fn has_ended_well(&self) -> bool {
+        match *self {}
+    }
+
     pub(super) fn write(&mut self, _: &str) -> Result<(), String> {
         match *self {}
     }

@@ -74,7 +74,7 @@ impl Program {
             Ok((hello, line))
         });
         let (hello, line) = greeting.map_err(|cause| {
-            let advice = match cause.contains("exit status: 0") {
+            let advice = match child.has_ended_well() {
                 true => "; a protocol in Python or Java must call serve",
                 false => "",
             };
