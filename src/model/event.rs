@@ -129,66 +129,57 @@ impl EventKind {
 
     /// What follows the process's name to make a sentence.
     pub(crate) fn phrase(&self, names: &Names) -> String {
-        fmt::from_fn(|f| self.write_phrase(names, f)).to_string()
-    }
-
-    fn write_phrase(&self, names: &Names, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Start => write!(f, "starts"),
+            Self::Start => "starts".into(),
             Self::Deliver { from, message, .. } => {
-                write!(f, "gets {} from {}", message.text, names.of(*from))
+                format!("gets {} from {}", message.text, names.of(*from))
             }
             Self::Drop { from, message, cause, .. } => {
-                write!(
-                    f,
-                    "never gets {} from {}: it {}",
-                    message.text,
-                    names.of(*from),
-                    cause.phrase()
-                )
+                let (sender, fate) = (names.of(*from), cause.phrase());
+                format!("never gets {} from {sender}: it {fate}", message.text)
             }
-            Self::Timeout { timer } => write!(f, "has its timer {timer} run out"),
+            Self::Timeout { timer } => format!("has its timer {timer} run out"),
             Self::Request { request: Request { id, client, operation } } => {
-                write!(f, "is asked by client {client} to {operation}, as #{id}")
+                format!("is asked by client {client} to {operation}, as #{id}")
             }
-            Self::Crash => write!(f, "crashes"),
-            Self::Recover => write!(f, "recovers"),
-            Self::Pause => write!(f, "is paused"),
-            Self::Resume => write!(f, "resumes"),
-            Self::Draw { least, most, value } => write!(f, "draws {value} from {least}..{most}"),
+            Self::Crash => "crashes".into(),
+            Self::Recover => "recovers".into(),
+            Self::Pause => "is paused".into(),
+            Self::Resume => "resumes".into(),
+            Self::Draw { least, most, value } => format!("draws {value} from {least}..{most}"),
             Self::State { values } => {
                 let values: Vec<_> =
                     values.iter().map(|(name, text)| format!("{name}: {text}")).collect();
-                write!(f, "now has {}", values.join(", "))
+                format!("now has {}", values.join(", "))
             }
             Self::Send { to, message, .. } => {
-                write!(f, "sends {} to {}", message.text, names.of(*to))
+                format!("sends {} to {}", message.text, names.of(*to))
             }
-            Self::Duplicate { .. } => write!(f, "has that message duplicated"),
-            Self::Copy { message, .. } => write!(f, "has its message {} duplicated", message.text),
-            Self::SetTimer { timer, rounds } => write!(f, "sets its timer {timer} to {rounds}"),
-            Self::CancelTimer { timer } => write!(f, "cancels its timer {timer}"),
+            Self::Duplicate { .. } => "has that message duplicated".into(),
+            Self::Copy { message, .. } => format!("has its message {} duplicated", message.text),
+            Self::SetTimer { timer, rounds } => format!("sets its timer {timer} to {rounds}"),
+            Self::CancelTimer { timer } => format!("cancels its timer {timer}"),
             Self::Output { output } => match output {
-                Output::Leader(id) => write!(f, "names {} leader", names.of(*id)),
-                Output::Phase(phase) => write!(f, "begins phase {phase}"),
-                Output::Request => write!(f, "asks to enter"),
-                Output::Enter => write!(f, "enters"),
-                Output::Exit => write!(f, "leaves"),
-                Output::Term(term) => write!(f, "is in term {term}"),
-                Output::Resign => write!(f, "resigns"),
-                Output::Accept(number) => write!(f, "accepts a write with the number {number}"),
-                Output::Propose(value) => write!(f, "proposes {value}"),
-                Output::Decide(value) => write!(f, "decides {value}"),
-                Output::Respond(id, answer) => write!(f, "answers #{id} with {answer}"),
-                Output::Refuse(id) => write!(f, "refuses #{id}"),
+                Output::Leader(id) => format!("names {} leader", names.of(*id)),
+                Output::Phase(phase) => format!("begins phase {phase}"),
+                Output::Request => "asks to enter".into(),
+                Output::Enter => "enters".into(),
+                Output::Exit => "leaves".into(),
+                Output::Term(term) => format!("is in term {term}"),
+                Output::Resign => "resigns".into(),
+                Output::Accept(number) => format!("accepts a write with the number {number}"),
+                Output::Propose(value) => format!("proposes {value}"),
+                Output::Decide(value) => format!("decides {value}"),
+                Output::Respond(id, answer) => format!("answers #{id} with {answer}"),
+                Output::Refuse(id) => format!("refuses #{id}"),
                 Output::Branch(id) => {
-                    write!(f, "takes its link to {} into the tree", names.of(*id))
+                    format!("takes its link to {} into the tree", names.of(*id))
                 }
             },
-            Self::Record { value } => write!(f, "records {value}"),
-            Self::Note { text } => write!(f, "notes \"{text}\""),
-            Self::Mark { mark } => write!(f, "is marked {mark:?}"),
-            Self::Panic { text } => write!(f, "panics: {text}"),
+            Self::Record { value } => format!("records {value}"),
+            Self::Note { text } => format!("notes \"{text}\""),
+            Self::Mark { mark } => format!("is marked {mark:?}"),
+            Self::Panic { text } => format!("panics: {text}"),
         }
     }
 }
@@ -196,7 +187,7 @@ impl EventKind {
 /// The [phrase](EventKind::phrase), with ids alone.
 impl fmt::Display for EventKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.write_phrase(&Names::default(), f)
+        f.write_str(&self.phrase(&Names::default()))
     }
 }
 
