@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::program::{Program, Request, no_questions};
+use super::program::{Program, Request};
 use super::values::kept;
 use crate::protocol::{Case, Cost, Order};
 
@@ -28,10 +28,7 @@ pub(super) fn ask(program: &Program, case: &Case<'_>) -> Option<Cost> {
         occasion: &"it was asked for its cost",
         wanted: ("formula", |reply| reply.formula.is_some()),
     };
-    let reply = program.ask(&request, &mut no_questions).ok()?.line;
-    let formula = match reply.error {
-        Some(error) => Err(program.has_failed(&request, &error)),
-        None => kept(&reply.formula?).map_err(|cause| program.break_down(request.occasion, &cause)),
-    };
+    let reply = program.demand(&request).ok()?;
+    let formula = kept(&reply.formula?).map_err(|why| program.break_down(request.occasion, &why));
     Some(Cost::new(formula.ok()?, reply.messages.unwrap_or(f64::NAN)))
 }

@@ -93,6 +93,13 @@ impl Program {
         })
     }
 
+    /// For a request that no verdict can blame, so that an `error` in reply is a breakdown too.
+    pub(super) fn demand(&self, request: &Request<'_>) -> Result<Line, String> {
+        self.ask(request, &mut no_questions)?.line.unless_failed().map_err(|error| {
+            self.break_down(request.occasion, &format!("failed: {}", error.replace('`', "'")))
+        })
+    }
+
     /// What tells a state from others: the program's key for it, or else its own text.
     pub(super) fn key(&self, state: &str) -> Result<String, String> {
         if state == "null" || !self.hello.handles(Extra::Key) {
@@ -105,10 +112,7 @@ impl Program {
             occasion: &"it was asked for the key of a state",
             wanted: ("key", |reply| reply.key.is_some()),
         };
-        let key = match self.ask(&request, &mut no_questions)?.line {
-            Line { error: Some(error), .. } => return Err(self.has_failed(&request, &error)),
-            Line { key, .. } => key.unwrap_or_default(),
-        };
+        let key = self.demand(&request)?.key.unwrap_or_default();
         let (keys, bytes) = &mut *self.keys.lock();
         if *bytes > MOST_BYTES_OF_KEYS {
             (*keys, *bytes) = Default::default();
@@ -121,11 +125,6 @@ impl Program {
     /// Ends the program's use, and returns why. The cause completes "the program ...".
     pub(super) fn break_down(&self, occasion: &dyn Display, cause: &str) -> String {
         self.pool.break_down(self.blame(occasion, cause))
-    }
-
-    /// As `break_down`, for an `error` in reply to a request that no verdict can blame.
-    pub(super) fn has_failed(&self, request: &Request<'_>, error: &str) -> String {
-        self.break_down(request.occasion, &format!("failed: {}", error.replace('`', "'")))
     }
 
     fn blame(&self, occasion: &dyn Display, cause: &str) -> String {
