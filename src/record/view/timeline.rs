@@ -404,11 +404,6 @@ impl Timeline {
         }
     }
 
-    pub(super) fn times(&self, Period { from, until }: Period) -> (f64, f64) {
-        let until = until.map_or(f64::MAX, |until| until as f64);
-        (from as f64, until.min(self.horizon()))
-    }
-
     /// A process's spans, each with the time for which it lasts.
     pub(super) fn spans(&self, index: usize) -> impl Iterator<Item = (&Span, Period)> {
         let life = &self.lives[index];

@@ -92,9 +92,9 @@ impl Diagram<'_> {
         self.top + (index + 0.5) * self.row
     }
 
-    fn stretch(&self, period: Period) -> (f64, f64) {
-        let (from, until) = self.timeline.times(period);
-        (self.x(from), self.x(until))
+    fn stretch(&self, Period { from, until }: Period) -> (f64, f64) {
+        let until = until.map_or(f64::MAX, |until| until as f64);
+        (self.x(from as f64), self.x(until.min(self.timeline.horizon())))
     }
 
     /// Writes unless that would print over an earlier label, and says whether it did.
@@ -202,15 +202,14 @@ impl Diagram<'_> {
         let (timeline, scale) = (self.timeline, (self.row / 24.0).min(1.0));
         for index in 0..timeline.ids.len() {
             for (span, period) in timeline.spans(index) {
-                let (from, until) = timeline.times(period);
+                let ((left, right), y) = (self.stretch(period), self.y(index as f64));
                 // A ring soon has few candidates. Elsewhere they would be a black block.
                 let stands_out = match span.status {
                     Status::Candidate => timeline.topology == LinkKind::Ring,
                     status => status.look().rank > 0,
                 };
                 let scale = if stands_out { scale.max(0.3) } else { scale };
-                let start = (self.x(from), self.y(index as f64));
-                self.pen.span(start, self.x(until), (span.status, span.colour), scale)?;
+                self.pen.span((left, y), right, (span.status, span.colour), scale)?;
             }
         }
         Ok(())

@@ -119,13 +119,9 @@ impl Pen<'_> {
         scale: f64,
     ) -> io::Result<()> {
         let row = status.look().row;
-        let attributes = stroke(Stroke {
-            colour: colour.unwrap_or(row.colour),
-            width: row.width * scale,
-            ..row
-        });
+        let row = Stroke { colour: colour.unwrap_or(row.colour), width: row.width * scale, ..row };
         let shortest = if status == Status::Inside { 6.0 } else { 2.0 };
-        self.line((x, y), (until.max(x + shortest), y), &attributes)
+        self.line((x, y), (until.max(x + shortest), y), &stroke(row))
     }
 
     pub(super) fn cross(&mut self, (x, y): Point, reach: f64) -> io::Result<()> {
