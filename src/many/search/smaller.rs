@@ -95,17 +95,20 @@ pub(super) fn fewer_faults(settings: &Settings) -> Candidates<'_> {
 /// With less time before a fault begins or ends, so that it and all that follows come earlier. A story is
 /// mostly the steps in between. The longest waits go first.
 pub(super) fn earlier_faults(settings: &Settings) -> Candidates<'_> {
-    let mut faults = settings.faults.clone();
-    let moments = faults.iter_mut().flat_map(Fault::moments).map(|round| *round);
-    let moments = Vec::from_iter(BTreeSet::from_iter(moments.chain([0])));
-    let cuts = |pair: &[u64]| [2, 8].map(|divisor| ((pair[1] - pair[0]) / divisor, pair[1]));
-    let mut cuts = Vec::from_iter(moments.windows(2).flat_map(cuts).filter(|&(by, _)| by > 0));
+    let mut moments = vec![0];
+    for fault in &settings.faults {
+        moments.extend(fault.moments());
+    }
+    moments.sort_unstable();
+    let mut cuts = Vec::new();
+    for &[earlier, later] in moments.array_windows() {
+        cuts.extend([2, 8].map(|divisor| ((later - earlier) / divisor, later)));
+    }
+    cuts.retain(|&(by, _)| by > 0);
     cuts.sort_unstable();
     let hastened = |(by, from): (u64, u64)| {
-        edited(settings, |it| {
-            let moments = it.faults.iter_mut().flat_map(Fault::moments);
-            moments.filter(|round| **round >= from).for_each(|round| *round -= by);
-        })
+        let new_round = |round| if round >= from { round - by } else { round };
+        edited(settings, |it| it.faults.iter_mut().for_each(|fault| fault.reschedule(&new_round)))
     };
     Box::new(cuts.into_iter().rev().map(hastened))
 }
@@ -113,11 +116,9 @@ pub(super) fn earlier_faults(settings: &Settings) -> Candidates<'_> {
 /// Each fault that heals, with half its length.
 pub(super) fn shorter_faults(settings: &Settings) -> Candidates<'_> {
     let halved = |episode: Vec<usize>| {
-        let from = settings.faults[episode[0]].begins();
-        edited(settings, |it| {
-            let ends = episode.last().and_then(|&last| it.faults[last].moments().last());
-            ends.into_iter().for_each(|until| *until = from + (*until - from).div_ceil(2));
-        })
+        let (from, last) = (settings.faults[episode[0]].begins(), episode[episode.len() - 1]);
+        let new_round = |round: u64| from + (round - from).div_ceil(2);
+        edited(settings, |it| it.faults[last].reschedule(&new_round))
     };
     Box::new(episodes(&settings.faults).into_iter().map(halved))
 }

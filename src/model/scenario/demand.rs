@@ -59,8 +59,10 @@ impl Settings {
         // No fault that is yet to come has a say in this, so one may be added to a run under way.
         let known = self.as_far_as_known();
         let mut moments = vec![0];
-        for mut fault in known.faults.iter().cloned() {
-            moments.extend(fault.moments().map(|round| *round));
+        for fault in &known.faults {
+            let [first, last] = fault.moments();
+            moments.push(first);
+            moments.extend((last != first).then_some(last));
         }
         moments.sort_unstable();
         let length = match counted.or(self.run_for) {

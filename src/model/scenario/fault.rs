@@ -167,9 +167,40 @@ impl Fault {
         Some(fault)
     }
 
+    /// Whether [`LEADER`] stands for one of its processes.
+    pub(crate) fn is_on_leader(&self) -> bool {
+        match self {
+            Self::Crash(at) | Self::Recover(at) => at.id == LEADER,
+            Self::Pause { id, .. } | Self::Drift { id, .. } | Self::Jump { id, .. } => {
+                *id == LEADER
+            }
+            Self::Cut { from, to, .. } => *from == LEADER || *to == LEADER,
+            Self::LinkDelay { link, .. } | Self::LinkLoss { link, .. } => match *link {
+                Link::Between(a, b) | Link::OneWay(a, b) => a == LEADER || b == LEADER,
+                Link::AllOf(id) | Link::AllFrom(id) | Link::AllTo(id) => id == LEADER,
+            },
+            Self::Partition(it) => it.groups.iter().any(|group| group.contains(&LEADER)),
+        }
+    }
+
     /// The round in which it begins.
     pub(crate) fn begins(&self) -> u64 {
-        self.clone().moments().next().map_or(0, |round| *round)
+        self.moments()[0]
+    }
+
+    /// The first and the last round that it names. They differ only if it heals.
+    pub(crate) fn moments(&self) -> [u64; 2] {
+        let Span { from, until } = match *self {
+            Self::Crash(at) | Self::Recover(at) => Span::new(at.round..),
+            Self::Jump { round, .. } => Span::new(round..),
+            Self::Partition(ref partition) => partition.rounds(),
+            Self::Cut { rounds, .. }
+            | Self::Drift { rounds, .. }
+            | Self::LinkDelay { rounds, .. }
+            | Self::LinkLoss { rounds, .. }
+            | Self::Pause { rounds, .. } => rounds,
+        };
+        [from, until.unwrap_or(from)]
     }
 
     /// The round in which it has healed, if it is of a kind that lasts.
@@ -177,10 +208,13 @@ impl Fault {
         self.first_and_last().1
     }
 
-    /// The rounds in which it begins and ends.
-    pub(crate) fn moments(&mut self) -> impl Iterator<Item = &mut u64> {
+    /// Moves each round that it names.
+    pub(crate) fn reschedule(&mut self, new_round: &dyn Fn(u64) -> u64) {
         let (first, last) = self.first_and_last();
-        [first].into_iter().chain(last.into_iter().flatten())
+        *first = new_round(*first);
+        if let Some(Some(last)) = last {
+            *last = new_round(*last);
+        }
     }
 
     fn first_and_last(&mut self) -> (&mut u64, Option<&mut Option<u64>>) {

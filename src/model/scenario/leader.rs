@@ -12,15 +12,6 @@ use crate::protocol::{Id, World};
 const MOST_TRIED: usize = 64;
 
 impl Fault {
-    pub(crate) fn is_on_leader(&self) -> bool {
-        let is_found = std::cell::Cell::new(false);
-        self.renamed(|id| {
-            is_found.set(is_found.get() || id == LEADER);
-            Some(id)
-        });
-        is_found.get()
-    }
-
     /// The fault on this process, some rounds later.
     fn aimed_at(&self, leader: Id, delay: u64) -> Self {
         let mut fault = self.clone();
@@ -30,7 +21,7 @@ impl Fault {
         }
         let name = |id| Some(if id == LEADER { leader } else { id });
         let mut fault = fault.renamed(name).unwrap_or(fault);
-        fault.moments().for_each(|round| *round = round.saturating_add(delay));
+        fault.reschedule(&|round| round.saturating_add(delay));
         fault
     }
 }
@@ -104,9 +95,7 @@ impl Settings {
         world: &World,
         has_engine: bool,
     ) -> Result<(), Error> {
-        let mut rest =
-            Self { faults: self.faults_on_leader().cloned().collect(), ..Self::default() };
-        if rest.faults.is_empty() {
+        if self.next_leader_fault().is_none() {
             return Ok(());
         }
         require(
@@ -114,6 +103,8 @@ impl Settings {
             "only a run has one leader at a time to strike; name a process by its id",
         )?;
         require(world.index(LEADER).is_none(), &format!("the id {LEADER} stands for the leader"))?;
+        let mut rest =
+            Self { faults: self.faults_on_leader().cloned().collect(), ..Self::default() };
         while let Some(begins) = rest.next_leader_fault() {
             let attempt = |&leader: &Id| {
                 let mut aimed = rest.clone();
@@ -123,8 +114,12 @@ impl Settings {
                 script::write(&known, world, Starters::Everyone)?;
                 script::clocks(&known, world).map(drop)
             };
-            let attempts = world.ids.iter().take(MOST_TRIED).map(attempt);
-            attempts.reduce(|best, next| best.or_else(|error| next.or(Err(error)))).transpose()?;
+            let mut attempts = world.ids.iter().take(MOST_TRIED).map(attempt);
+            if let Some(Err(first)) = attempts.next()
+                && attempts.all(|it| it.is_err())
+            {
+                return Err(first);
+            }
             rest.aim(None);
         }
         Ok(())

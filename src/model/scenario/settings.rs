@@ -165,7 +165,7 @@ impl Settings {
 
     /// The round after which nothing more is scheduled.
     pub(crate) fn last_scheduled(&self) -> u64 {
-        let ends = self.faults.iter().filter_map(|fault| fault.clone().moments().last().copied());
+        let ends = self.faults.iter().map(|fault| fault.moments()[1]);
         ends.chain(self.initiators.iter().map(|at| at.round)).max().unwrap_or(0)
     }
 }
