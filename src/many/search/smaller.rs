@@ -36,12 +36,12 @@ pub(super) fn fewer_processes(settings: &Settings) -> Candidates<'_> {
     let sizes = std::iter::successors(halving(&settings.ids.len()), halving);
     let without = move |gone: &[Id]| {
         let gone: BTreeSet<Id> = gone.iter().copied().collect();
-        settings.renumbered(|id| (!gone.contains(&id)).then_some(id))
+        settings.renumbered(&|id| (!gone.contains(&id)).then_some(id))
     };
     let renumbered = move || {
         let mut sorted = settings.ids.to_vec();
         sorted.sort_unstable();
-        settings.renumbered(|id| Some(sorted.partition_point(|&other| other <= id) as Id))
+        settings.renumbered(&|id| Some(sorted.partition_point(|&other| other <= id) as Id))
     };
     let fewer = sizes.take_while(|&size| size > 0).flat_map(|size| settings.ids.chunks(size));
     Box::new(fewer.map(without).chain(std::iter::once_with(renumbered)))

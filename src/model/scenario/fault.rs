@@ -144,7 +144,7 @@ impl Fault {
     }
 
     /// The same fault under other names. `None` if a process that it needs has none.
-    pub(crate) fn renamed(&self, name: impl Fn(Id) -> Option<Id>) -> Option<Self> {
+    pub(crate) fn renamed(&self, name: &dyn Fn(Id) -> Option<Id>) -> Option<Self> {
         let mut fault = self.clone();
         match &mut fault {
             Self::Crash(At { id, .. })
@@ -160,7 +160,7 @@ impl Fault {
                 Link::AllOf(id) | Link::AllFrom(id) | Link::AllTo(id) => *id = name(*id)?,
             },
             Self::Partition(Partition { groups, .. }) => {
-                groups.iter_mut().for_each(|ids| *ids = ids.drain(..).filter_map(&name).collect());
+                groups.iter_mut().for_each(|ids| *ids = ids.drain(..).filter_map(name).collect());
                 groups.retain(|group| !group.is_empty());
             }
         }

@@ -20,7 +20,7 @@ impl Fault {
             partition.groups.iter_mut().for_each(|group| group.retain(|&id| id != leader));
         }
         let name = |id| Some(if id == LEADER { leader } else { id });
-        let mut fault = fault.renamed(name).unwrap_or(fault);
+        let mut fault = fault.renamed(&name).unwrap_or(fault);
         fault.reschedule(&|round| round.saturating_add(delay));
         fault
     }

@@ -23,7 +23,7 @@ use std::time::Duration;
 
 use crate::base::error::Error;
 use crate::base::memory;
-use crate::protocol::{Argument, Effect, Id, Index, Names, Output, Parameter};
+use crate::protocol::{Argument, Effect, Id, Index, Output, Parameter};
 pub(crate) use clock::Clock;
 pub use clock::Engine;
 pub(crate) use fault::{Aimed, At, Fault, Partition, Span};
@@ -53,6 +53,15 @@ fn check_size(processes: usize) -> Result<(), Error> {
             reason: "the most that the sim engine takes; use a smaller ring".into(),
         }),
     }
+}
+
+/// The ends of these links, in the order of their first mention.
+fn mentioned(links: &[(Id, Id)]) -> Arc<[Id]> {
+    let (mut ids, mut seen) = (Vec::new(), HashSet::new());
+    for &(a, b) in links {
+        ids.extend([a, b].into_iter().filter(|&id| seen.insert(id)));
+    }
+    ids.into()
 }
 
 /// Everything about a run but the protocol: the ids, the engine, the faults and the limits.
@@ -101,10 +110,7 @@ impl Scenario {
     /// A graph with these [`links`](Self::links), and the ids in the order of their first mention.
     pub fn from_links(links: impl IntoIterator<Item = (Id, Id)>) -> Self {
         let mut scenario = Self::new([]).links(links);
-        let ends = scenario.settings.links.iter().flat_map(|links| links.iter());
-        let mut seen = HashSet::new();
-        scenario.settings.ids =
-            ends.flat_map(|&(a, b)| [a, b]).filter(|&id| seen.insert(id)).collect();
+        scenario.settings.ids = mentioned(scenario.settings.links.as_deref().unwrap_or_default());
         scenario
     }
 
@@ -132,7 +138,7 @@ impl Scenario {
     /// not see them.
     pub fn names(mut self, names: impl IntoIterator<Item = (Id, impl Into<String>)>) -> Self {
         let names = names.into_iter().map(|(id, name)| (id, name.into()));
-        self.settings.names = Names(Arc::new(names.collect()));
+        self.settings.names = settings::names_from(names.collect());
         self
     }
 
@@ -168,16 +174,15 @@ impl Scenario {
     }
 
     pub(crate) fn with(settings: Settings) -> Self {
-        let (engine, stack_bytes, on_output, on_progress, stopper, followed) = Default::default();
         Self {
             settings,
-            engine,
-            stack_bytes,
-            on_output,
-            on_progress,
+            engine: Engine::default(),
+            stack_bytes: None,
+            on_output: None,
+            on_progress: None,
             on_step: None,
-            stopper,
-            followed,
+            stopper: Stopper::default(),
+            followed: None,
             is_live: false,
         }
     }

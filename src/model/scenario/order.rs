@@ -40,7 +40,7 @@ impl Scenario {
         let new = pick_ids(old.len(), range, self.settings.seed)?;
         // An id that no process has stays as it is, to be refused.
         let new_id = |id| Some(old.binary_search(&id).map_or(id, |place| new[place]));
-        self.settings = self.settings.renumbered(new_id);
+        self.settings = self.settings.renumbered(&new_id);
         Ok(self)
     }
 }

@@ -107,12 +107,11 @@ impl Settings {
 
     /// Undoes [`stored`](Self::stored), which leaves the faults in the order of their kinds.
     pub(crate) fn loaded(mut self) -> Self {
-        self.faults = (self.crashes.drain(..).map(Fault::Crash))
-            .chain(self.recoveries.drain(..).map(Fault::Recover))
-            .chain(self.partitions.drain(..).map(Fault::Partition))
-            .chain(self.faults)
-            .collect();
-        self
+        let mut faults = Vec::from_iter(self.crashes.drain(..).map(Fault::Crash));
+        faults.extend(self.recoveries.drain(..).map(Fault::Recover));
+        faults.extend(self.partitions.drain(..).map(Fault::Partition));
+        faults.append(&mut self.faults);
+        Self { faults, ..self }
     }
 
     /// Whether a protocol of this topology is on a graph, and not just on its ring or among its members.
@@ -127,7 +126,7 @@ impl Settings {
 
     /// The same scenario with other ids. A process that gets none is left out, with all that
     /// mentions it.
-    pub(crate) fn renumbered(&self, new_id: impl Fn(Id) -> Option<Id>) -> Self {
+    pub(crate) fn renumbered(&self, new_id: &dyn Fn(Id) -> Option<Id>) -> Self {
         let link = |&(a, b): &(Id, Id)| Some((new_id(a)?, new_id(b)?));
         let links = self.links.as_deref().unwrap_or_default();
         let weights = |all: &Arc<[f64]>| {
@@ -135,19 +134,14 @@ impl Settings {
         };
         let initiator = |at: &At| Some(At { id: new_id(at.id)?, ..*at });
         let names = self.names.0.iter().filter_map(|(&id, name)| Some((new_id(id)?, name.clone())));
+        let in_fault = |id| if id == LEADER { Some(id) } else { new_id(id) };
         Self {
             ids: self.ids.iter().filter_map(|&id| new_id(id)).collect(),
             links: self.links.as_ref().map(|links| links.iter().filter_map(link).collect()),
             weights: self.weights.as_ref().map(weights),
-            names: Names(Arc::new(names.collect())),
+            names: names_from(names.collect()),
             initiators: self.initiators.iter().filter_map(initiator).collect(),
-            faults: self
-                .faults
-                .iter()
-                .filter_map(|fault| {
-                    fault.renamed(|id| if id == LEADER { Some(id) } else { new_id(id) })
-                })
-                .collect(),
+            faults: self.faults.iter().filter_map(|fault| fault.renamed(&in_fault)).collect(),
             ..self.clone()
         }
     }
@@ -168,6 +162,11 @@ impl Settings {
         let ends = self.faults.iter().map(|fault| fault.moments()[1]);
         ends.chain(self.initiators.iter().map(|at| at.round)).max().unwrap_or(0)
     }
+}
+
+/// A map sorts what it collects, and that sort is compiled anew for each type of iterator.
+pub(super) fn names_from(names: Vec<(Id, String)>) -> Names {
+    Names(Arc::new(BTreeMap::from_iter(names)))
 }
 
 /// As flags for the command line.
