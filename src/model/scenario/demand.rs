@@ -77,9 +77,14 @@ impl Settings {
         let calm_until = self.run_for.map_or(u64::MAX, |last| last.saturating_sub(patience));
 
         let (cuts, for_good) = (Cuts::new(&known.faults, world)?, u64::MAX - 1);
-        let everyone = 0..if cuts.any_in(for_good) { world.size() } else { 0 };
-        let pairs = everyone.clone().flat_map(|one| everyone.clone().map(move |it| (one, it)));
         let is_cut = |from, to| cuts.cause(from, to, for_good).is_some();
+        let mut parted = Vec::new();
+        if cuts.any_in(for_good) {
+            for one in 0..world.size() {
+                let others = (0..world.size()).filter(|&it| is_cut(one, it) || is_cut(it, one));
+                parted.extend(others.map(|other| (one, other)));
+            }
+        }
         Ok(Demand {
             clients,
             operations: counted.unwrap_or(MOST_OPERATIONS / u64::from(clients.max(1))),
@@ -89,7 +94,7 @@ impl Settings {
             busy,
             patience,
             calm: calm_from..calm_until,
-            parted: pairs.filter(|&(a, b)| is_cut(a, b) || is_cut(b, a)).collect(),
+            parted,
         })
     }
 }

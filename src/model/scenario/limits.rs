@@ -37,7 +37,7 @@ impl Limits {
             settings.run_for.or_else(|| Some(usual_length(settings, features, world, waits?)));
         let max_rounds =
             settings.max_rounds.or(usual_rounds.filter(|_| settings.run_for.is_none()));
-        let rounds = max_rounds.into_iter().chain(run_for).fold(LAST_ROUND, u64::min);
+        let rounds = last_round(max_rounds, run_for);
         let is_sure_to_end = is_sure_to_end(settings, features, world);
         let usual_messages = if is_sure_to_end { u64::MAX } else { usual_messages(world) };
         let messages = settings.max_messages.unwrap_or(usual_messages);
@@ -61,8 +61,7 @@ impl Limits {
     /// The limits of a live ring that never terminates. Each wait for it has an end, so it needs only
     /// those that were asked for.
     pub(crate) fn open_ended(self, settings: &Settings) -> Self {
-        let rounds =
-            settings.max_rounds.into_iter().chain(settings.run_for).fold(LAST_ROUND, u64::min);
+        let rounds = last_round(settings.max_rounds, settings.run_for);
         let messages = settings.max_messages.unwrap_or(u64::MAX);
         let (ends_there, timeouts) = (settings.run_for == Some(rounds), u64::MAX);
         Self { rounds, ends_there, messages, timeouts, ..self }
@@ -78,9 +77,9 @@ impl Limits {
     /// Refuses a fault that would begin only after the planned end, and so would be put to no test.
     pub(crate) fn require_time_for(settings: &Settings) -> Result<(), Error> {
         let Some(last) = settings.run_for else { return Ok(()) };
-        let faults = settings.faults.iter().filter(|it| it.begins() > last).map(Fault::flag);
-        let starts = settings.initiators.iter().filter(|at| at.round > last);
-        match faults.chain(starts.map(|at| ("initiators", at.to_string()))).next() {
+        let fault = settings.faults.iter().find(|it| it.begins() > last);
+        let start = settings.initiators.iter().find(|at| at.round > last);
+        match fault.map(Fault::flag).or(start.map(|at| ("initiators", at.to_string()))) {
             None => Ok(()),
             Some((flag, value)) => Err(Error::invalid(format!(
                 "`{flag}` {value} comes after the run's last round, {last}, so it would have no \
@@ -88,6 +87,10 @@ impl Limits {
             ))),
         }
     }
+}
+
+fn last_round(max_rounds: Option<u64>, run_for: Option<u64>) -> u64 {
+    max_rounds.unwrap_or(u64::MAX).min(run_for.unwrap_or(u64::MAX)).min(LAST_ROUND)
 }
 
 /// How long a protocol that never terminates must run for its last fault to show: so many of its

@@ -58,7 +58,9 @@ pub(crate) fn write(
             Fault::Pause { id, rounds } => {
                 require(!rounds.range().is_empty(), "a pause must end after it begins")?;
                 add(id, rounds.from, Scripted::Pause)?;
-                rounds.until.map(|round| add(id, round, Scripted::Resume)).transpose()?;
+                if let Some(round) = rounds.until {
+                    add(id, round, Scripted::Resume)?;
+                }
                 if rounds.from == 0 && starters.is_some_and(|it| it != Starters::LowestStanding) {
                     add(id, 0, Scripted::Start)?;
                 }
@@ -69,9 +71,9 @@ pub(crate) fn write(
     settings.initiators.iter().try_for_each(|at| add(at.id, at.round, Scripted::Start))?;
     if starters == Some(Starters::LowestStanding) {
         let live = world.ids.iter().copied().filter(|id| !down_at_first.contains(id));
-        live.min_by_key(|&id| world.standing(id))
-            .map(|id| add(id, 0, Scripted::Start))
-            .transpose()?;
+        if let Some(id) = live.min_by_key(|&id| world.standing(id)) {
+            add(id, 0, Scripted::Start)?;
+        }
     }
     for (&index, lines) in &mut script {
         lines.sort_unstable();
@@ -91,8 +93,10 @@ pub(crate) fn clocks(settings: &Settings, world: &World) -> Result<Clocks, Error
             Fault::Drift { id, rate, rounds } => {
                 require((0.001..=1000.0).contains(&rate), "a clock's rate is from 0.001 to 1000")?;
                 require(!rounds.range().is_empty(), "a drift must end after it begins")?;
-                let is_alone = clocks.drift(index(id)?, rate, rounds.range());
-                require(is_alone, &format!("the clock of {id} is given two rates for one round"))?;
+                if !clocks.drift(index(id)?, rate, rounds.range()) {
+                    let why = format!("the clock of {id} is given two rates for one round");
+                    return Err(Error::invalid(why));
+                }
             }
             Fault::Jump { id, by, round } => clocks.jump(index(id)?, by, round),
             _ => {}

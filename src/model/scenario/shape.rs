@@ -46,10 +46,10 @@ impl fmt::Display for Shape {
 
 impl Shape {
     fn links(self, n: Index, seed: u64) -> Result<Vec<(Index, Index)>, Error> {
-        require(
-            self != Self::Hypercube || n.is_power_of_two(),
-            &format!("a hypercube needs a power of two processes, not {n}"),
-        )?;
+        if self == Self::Hypercube && !n.is_power_of_two() {
+            let why = format!("a hypercube needs a power of two processes, not {n}");
+            return Err(Error::invalid(why));
+        }
         if self.most_links(n.into()) > MAX_LINKS as u64 {
             let limit =
                 (1..n).take_while(|&n| self.most_links(n.into()) <= MAX_LINKS as u64).count();
@@ -71,10 +71,14 @@ impl Shape {
                     (1..n).filter(|index| index % width != 0).map(|index| (index - 1, index));
                 across.chain((width..n).map(|index| (index - width, index))).collect()
             }
-            Self::Hypercube => (0..n)
-                .flat_map(|index| (0..n.ilog2()).map(move |bit| (index, index ^ 1 << bit)))
-                .filter(|(a, b)| a < b)
-                .collect(),
+            Self::Hypercube => {
+                let mut links = Vec::new();
+                for index in 0..n {
+                    let unset_bits = (0..n.ilog2()).filter(|bit| index & 1 << bit == 0);
+                    links.extend(unset_bits.map(|bit| (index, index | 1 << bit)));
+                }
+                links
+            }
             Self::Random => {
                 // A random tree keeps it connected. A link that is drawn twice counts once.
                 let mut random = Random::new(seed, Purpose::Shape, [0; 3]);
@@ -113,8 +117,8 @@ pub(crate) fn lay_out(
     algorithm: &str,
 ) -> Result<World, Error> {
     check_size(settings.ids.len())?;
-    let mut weights = settings.weights.iter().flat_map(|all| all.iter());
-    require(weights.all(|it| it.is_finite()), "a link's weight must be a finite number")?;
+    let weights = settings.weights.as_deref().unwrap_or_default();
+    require(weights.iter().all(|it| it.is_finite()), "a link's weight must be a finite number")?;
     let mut sorted = settings.ids.to_vec();
     sorted.sort_unstable();
     if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
