@@ -4,6 +4,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{panic, thread};
 
+use parking_lot::Mutex;
 use tracing::{Span, dispatcher};
 
 use crate::base::error::Error;
@@ -14,38 +15,34 @@ pub(crate) fn on_all_cores<T: Send>(
     work: impl Fn(u64) -> Result<T, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
     let next = AtomicU64::new(0);
-    let take_turns = || {
-        let mut done = Vec::new();
-        loop {
-            let number = next.fetch_add(1, Relaxed);
-            if number >= count {
-                return done;
-            }
+    let results = Mutex::new(Vec::from_iter((0..count).map(|_| None)));
+    on_each_core(&|| {
+        while let number = next.fetch_add(1, Relaxed)
+            && number < count
+        {
             let result = work(number);
             if result.is_err() {
                 next.store(count, Relaxed);
             }
-            done.push((number, result));
+            results.lock()[number as usize] = Some(result);
         }
-    };
-    let mut done = Vec::from_iter(on_each_core(take_turns).into_iter().flatten());
-    done.sort_by_key(|&(number, _)| number);
-    done.into_iter().map(|(_, result)| result).collect()
+    });
+    // A result can be missing only after an error.
+    results.into_inner().into_iter().map_while(|result| result).collect()
 }
 
 /// Calls `work` on a thread for each core. This thread is one of them, so a helper that cannot be
 /// spawned only costs time. The helpers log to this thread's subscriber, within its span.
-pub(super) fn on_each_core<T: Send>(work: impl Fn() -> T + Sync) -> Vec<T> {
+pub(super) fn on_each_core(work: &(dyn Fn() + Sync)) {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let (subscriber, span) = (dispatcher::get_default(Clone::clone), Span::current());
-    let help = || dispatcher::with_default(&subscriber, || span.in_scope(&work));
+    let help = || dispatcher::with_default(&subscriber, || span.in_scope(work));
     thread::scope(|scope| {
         let spawn = |_| thread::Builder::new().spawn_scoped(scope, help).ok();
         let helpers: Vec<_> = (1..cores).filter_map(spawn).collect();
-        let own = work();
-        let join = |helper: thread::ScopedJoinHandle<'_, T>| {
-            helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
-        };
-        helpers.into_iter().map(join).chain([own]).collect()
+        work();
+        for helper in helpers {
+            helper.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+        }
     })
 }

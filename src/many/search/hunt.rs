@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
+
 use super::chaos::{Chaos, Menu, Window, promises_majority};
 use super::cores::on_each_core;
 use super::tally::{Attempts, Tally};
@@ -170,16 +172,19 @@ impl Hunt<'_> {
                 self.search.scenario.on_progress.iter().for_each(|hook| hook(number + 1));
             }
         };
-        let mut shares = on_each_core(work);
-        let first = Some(end.into_inner());
-        let error = shares
-            .iter_mut()
-            .find(|(it, _)| it.first_failure == first)
-            .and_then(|(_, error)| error.take());
-        error.map_or_else(
-            || Ok(shares.into_iter().map(|(it, _)| it).fold(Tally::default(), Tally::plus)),
-            Err,
-        )
+        let shares = Mutex::new(Vec::new());
+        on_each_core(&|| {
+            let share = work();
+            shares.lock().push(share);
+        });
+        let (first, mut sum) = (Some(end.into_inner()), Tally::default());
+        for (tally, error) in shares.into_inner() {
+            match error {
+                Some(error) if tally.first_failure == first => return Err(error),
+                _ => sum = sum.plus(tally),
+            }
+        }
+        Ok(sum)
     }
 
     /// Once no seed has failed.
