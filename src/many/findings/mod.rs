@@ -142,9 +142,7 @@ impl Findings {
     pub fn failure(&self) -> Option<&Failure> {
         if let Outcome::Failed(failure) = &self.outcome { Some(failure) } else { None }
     }
-}
 
-impl Findings {
     /// The verdict, and why.
     pub(crate) fn headline(&self) -> String {
         let Self { explored, unit, outcome, reached } = self;

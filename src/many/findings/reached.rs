@@ -15,9 +15,13 @@ impl Reached {
 
     /// Lists the protocol's `sometimes` claims, each of which must have been met.
     pub(crate) fn require(&mut self, claims: Vec<String>, counts: &[u64]) {
-        let unmet = claims.iter().zip(counts).filter(|&(_, &count)| count == 0);
-        let unmet = Vec::from_iter(unmet.map(|(claim, _)| format!("\"{claim}\"")));
+        let mut unmet = Vec::new();
+        for (claim, &count) in claims.into_iter().zip(counts) {
+            if count == 0 {
+                unmet.push(format!("\"{claim}\""));
+            }
+            self.counts.push((claim, count));
+        }
         self.missing = (!unmet.is_empty()).then(|| format!("reached {}", unmet.join(" or ")));
-        self.list(claims.into_iter().zip(counts));
     }
 }

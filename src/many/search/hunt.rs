@@ -155,9 +155,7 @@ impl Hunt<'_> {
                 }
                 match self.attempt(number, stopper) {
                     Ok(Trial { result: Grade::Interrupted, .. }) => {
-                        tally.is_cancelled =
-                            stopper.interruption() == Some(Interruption::Cancelled);
-                        tally.is_out_of_time = true;
+                        tally.interruption = stopper.interruption().or(Some(Interruption::Time));
                         tally.has_stalled =
                             began.elapsed() > stopper.time_limit.unwrap_or(USUAL_TIME) / 2;
                         return (tally, None);
@@ -191,33 +189,35 @@ impl Hunt<'_> {
     fn account_for(&self, tally: &Tally, plan: &Plan) -> Result<Findings, Error> {
         let is_planned_end =
             self.search.options.seeds.is_none() && tally.runs > 0 && !tally.has_stalled;
-        let outcome = match tally.interruption().filter(|&it| it != Limit::Time || !is_planned_end)
-        {
-            Some(limit) => Outcome::CutShort { limit, could_reduce: false },
-            None => {
+        let mut reached = Reached::default();
+        let outcome = match tally.interruption.map(Limit::from) {
+            Some(limit) if limit != Limit::Time || !is_planned_end => {
+                Outcome::CutShort { limit, could_reduce: false }
+            }
+            _ => {
                 self.repeat_some(tally.runs)?;
+                reached = self.reached(tally, plan);
                 Outcome::Passed { chaos_for: self.trials.chaos.map(|it| it.window.healed_by) }
             }
         };
+        Ok(Findings { explored: tally.runs, unit: "seeds", outcome, reached })
+    }
+
+    fn reached(&self, tally: &Tally, plan: &Plan) -> Reached {
         let mut reached = Reached::default();
-        if matches!(outcome, Outcome::Passed { .. }) {
-            let interests = plan.judge().reached(Extent::Run);
-            reached.list(interests.iter().map(|(name, _)| name).zip(&tally.reached));
-            let is_drawn = |kind: &Chaos| {
-                kind.can_affect(&plan.features)
-                    && self.trials.chaos.is_some_and(|it| it.kinds.contains(kind))
-            };
-            let struck = Chaos::ALL
-                .iter()
-                .zip(&tally.struck)
-                .filter(|&(kind, &runs)| runs > 0 || is_drawn(kind));
-            reached.list(struck.map(|(kind, runs)| (format!("{kind} struck"), runs)));
-            reached.require(self.trials.code.sometimes(), &tally.claims);
-            if !tally.has_pass {
-                reached.missing = Some(Spec::of(plan.goal).aim.into());
+        let interests = plan.judge().reached(Extent::Run);
+        reached.list(interests.iter().map(|(name, _)| name).zip(&tally.reached));
+        let drawn = self.trials.chaos.map_or(&[][..], |menu| menu.kinds);
+        for (kind, &runs) in Chaos::ALL.iter().zip(&tally.struck) {
+            if runs > 0 || (drawn.contains(kind) && kind.can_affect(&plan.features)) {
+                reached.counts.push((format!("{kind} struck"), runs));
             }
         }
-        Ok(Findings { explored: tally.runs, unit: "seeds", outcome, reached })
+        reached.require(self.trials.code.sometimes(), &tally.claims);
+        if !tally.has_pass {
+            reached.missing = Some(Spec::of(plan.goal).aim.into());
+        }
+        reached
     }
 
     fn repeat_some(&self, runs: u64) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::base::error::Error;
 use crate::driver::{Recorder, quietly};
-use crate::model::event::{Event, EventKind, Stop};
+use crate::model::event::{Event, EventKind};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::protocol::Code;
@@ -30,7 +30,7 @@ pub(super) fn twice(
     };
     let (_, first) = run(&mut |_| Ok(()))?;
     let (report, second) = run(recorder)?;
-    match first == second || matches!(report.stop, Stop::TimeLimit | Stop::Cancelled) {
+    match first == second || report.is_interrupted() {
         true => Ok(report),
         false => Err(Error::not_deterministic(plan.algorithm)),
     }

@@ -1,7 +1,7 @@
 //! What came of many runs of a search, added up over cores and ranks.
 
 use super::trial::{Grade, Trial};
-use crate::model::judge::Limit;
+use crate::model::scenario::Interruption;
 
 /// The attempts `from`, `from + stride` and so on, below `until`.
 #[derive(Clone, Copy)]
@@ -19,8 +19,7 @@ pub(crate) struct Tally {
     /// Those that came to their end.
     pub(super) runs: u64,
     pub(super) has_pass: bool,
-    pub(super) is_out_of_time: bool,
-    pub(super) is_cancelled: bool,
+    pub(super) interruption: Option<Interruption>,
     /// Whether the time ran out in a run that had taken most of it, and that might never have ended.
     pub(super) has_stalled: bool,
     /// In how many runs each of the [`Trial`]'s lists of these names said yes.
@@ -42,8 +41,7 @@ impl Tally {
         self.first_failure = self.first_failure.into_iter().chain(other.first_failure).min();
         self.runs += other.runs;
         self.has_pass |= other.has_pass;
-        self.is_out_of_time |= other.is_out_of_time;
-        self.is_cancelled |= other.is_cancelled;
+        self.interruption = self.interruption.max(other.interruption);
         self.has_stalled |= other.has_stalled;
         add(&mut self.reached, &other.reached);
         add(&mut self.struck, &other.struck);
@@ -51,14 +49,10 @@ impl Tally {
         self
     }
 
-    pub(super) fn interruption(&self) -> Option<Limit> {
-        self.is_cancelled.then_some(Limit::Cancelled).or(self.is_out_of_time.then_some(Limit::Time))
-    }
-
     /// Whether no further attempt is to be made.
     #[cfg(feature = "mpi")]
     pub(crate) fn is_final(&self) -> bool {
-        self.first_failure.is_some() || self.interruption().is_some()
+        self.first_failure.is_some() || self.interruption.is_some()
     }
 }
 

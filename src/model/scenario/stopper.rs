@@ -35,8 +35,9 @@ impl Canceller {
     }
 }
 
-/// Why a run, a search or a check is stopped from outside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Why a run, a search or a check is stopped from outside. Of two, the greater counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "mpi", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Interruption {
     Time,
     Cancelled,
