@@ -1,5 +1,6 @@
 //! One run of a search: making it, and deciding whether it counts as a failure.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::thread;
 
@@ -11,7 +12,7 @@ use crate::model::judge::{Extent, Verdict};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Engine, Fault, Scenario};
-use crate::protocol::{Code, Counts, DropCause};
+use crate::protocol::{Code, Counts, DropCause, World};
 use crate::running::engine::Run;
 
 /// What all runs of one search have in common.
@@ -54,7 +55,12 @@ impl Trials<'_> {
     pub(super) fn with_chaos(&self, mut scenario: Scenario) -> Result<Trial, Error> {
         let claims = self.code.sometimes().len();
         let Some(menu) = self.chaos else {
-            return self.grade(self.perform(plan(self.code, &scenario)?, None, claims)?);
+            return self.grade(self.perform(
+                plan(self.code, &scenario)?,
+                scenario,
+                None,
+                claims,
+            )?);
         };
         // Amnesia is refused without a recovery, and this seed may draw none.
         let unrefused =
@@ -66,57 +72,37 @@ impl Trials<'_> {
         let mut plan = unrefused(&scenario)?;
         // A link that may be disturbed later must count its messages from the start.
         plan.network.varies |= aim.is_some();
-        self.grade(self.perform(Arc::new(plan), aim, claims)?)
+        self.grade(self.perform(Arc::new(plan), scenario, aim, claims)?)
     }
 
     /// Runs the scenario as it is.
     pub(super) fn plain(&self, scenario: &Scenario) -> Result<Trial, Error> {
-        self.grade(self.perform(plan(self.code, scenario)?, None, 0)?)
+        self.grade(self.perform(plan(self.code, scenario)?, scenario.clone(), None, 0)?)
     }
 
-    /// The result is that of an ordinary run, or of its safety alone.
+    /// Runs the plan that was made of `scenario`. The result is that of an ordinary run, or of its
+    /// safety alone.
     fn perform(
         &self,
         plan: Arc<Plan>,
-        mut aim: Option<Aim<'_>>,
+        mut scenario: Scenario,
+        aim: Option<Aim<'_>>,
         claims: usize,
     ) -> Result<Trial, Error> {
         let _span =
             tracing::info_span!(target: "ringleader", "seed", seed = plan.world.seed).entered();
-        let (code, mut claims) = (self.code, vec![false; claims]);
-        let mut scenario = Scenario { on_step: None, ..plan.scenario.clone() };
+        let mut claims = vec![false; claims];
         quietly(|| {
             thread::scope(|scope| {
-                let mut run = Run::start(Arc::clone(&plan), code, None, &scope)?;
-                let next_step = Until { awaited: Awaited::Step, ..Until::END };
-                while (aim.is_some() || claims.contains(&false))
-                    && run.advance(code, next_step)
-                    && run.monitor().goes_on()
-                {
-                    for (nth, is_met) in
-                        claims.iter_mut().enumerate().filter(|(_, is_met)| !**is_met)
-                    {
-                        *is_met = run
-                            .states()
-                            .meets(nth, &plan.world, &|it| it as usize)
-                            .map_err(Error::invalid)?;
-                    }
-                    let faults = aim.as_mut().map_or(Vec::new(), |aim| aim.after(run.now()));
-                    // They are refused if they clash with a fault that has struck the leader.
-                    if !faults.is_empty()
-                        && run.change(code, &|it, _| it.faults.extend(faults.clone())).is_ok()
-                    {
-                        scenario.settings.faults.extend(faults);
-                    }
-                    aim.take_if(|aim| aim.is_over());
-                }
-                run.advance(code, Until::END);
+                let mut run = Run::start(Arc::clone(&plan), self.code, None, &scope)?;
+                let aimed = self.watch(&mut run, &plan.world, aim, &mut claims)?;
+                run.advance(self.code, Until::END);
+                scenario.on_step = None;
+                scenario.settings.faults.extend(aimed);
                 scenario.settings.amnesia &= scenario.settings.has_recovery();
 
-                let (monitor, last_plan) = {
-                    let plan = run.plan();
-                    (run.monitor(), plan)
-                };
+                let last_plan = run.plan();
+                let monitor = run.monitor();
                 let reached =
                     monitor.judge.reached(Extent::Run).into_iter().map(|(_, it)| it).collect();
                 // A claim about the end that fails would hide this from the report.
@@ -124,23 +110,52 @@ impl Trials<'_> {
                     self.is_safety_only && monitor.judge.rule(&plan.world).moment.is_some();
                 let last_round = monitor.last_round;
                 drop(monitor);
-                let struck = std::cell::OnceCell::new();
+                let struck = Cell::default();
                 let (report, _) = run.finish(&|totals| {
-                    struck
-                        .get_or_init(|| kinds_that_struck(&last_plan, last_round, &totals.counts));
+                    struck.set(kinds_that_struck(&last_plan, last_round, &totals.counts));
                     Ok(totals)
                 })?;
-                let result = match (report.verdict(), &report.stop) {
+                let result = match report.verdict() {
                     _ if is_unsafe || is_beyond_mending(&report) => Grade::Failed,
-                    (_, Stop::TimeLimit | Stop::Cancelled) => Grade::Interrupted,
-                    (Verdict::Ok, _) => Grade::Passed,
-                    (verdict, _) if verdict.is_failure() && !self.is_safety_only => Grade::Failed,
+                    _ if report.is_interrupted() => Grade::Interrupted,
+                    Verdict::Ok => Grade::Passed,
+                    verdict if verdict.is_failure() && !self.is_safety_only => Grade::Failed,
                     _ => Grade::Empty,
                 };
-                let struck = struck.into_inner().unwrap_or_default();
-                Ok(Trial { scenario, report, result, reached, struck, claims })
+                Ok(Trial { scenario, report, result, reached, struck: struck.take(), claims })
             })
         })
+    }
+
+    /// Goes step by step while there are faults to aim or claims to meet. Returns the faults that it
+    /// has added to the run.
+    fn watch(
+        &self,
+        run: &mut Run<'_>,
+        world: &World,
+        mut aim: Option<Aim<'_>>,
+        claims: &mut [bool],
+    ) -> Result<Vec<Fault>, Error> {
+        let next_step = Until { awaited: Awaited::Step, ..Until::END };
+        let mut added = Vec::new();
+        while (aim.is_some() || claims.contains(&false))
+            && run.advance(self.code, next_step)
+            && run.monitor().goes_on()
+        {
+            for (nth, is_met) in claims.iter_mut().enumerate() {
+                *is_met = *is_met
+                    || run.states().meets(nth, world, &|it| it as usize).map_err(Error::invalid)?;
+            }
+            let faults = aim.as_mut().map_or(Vec::new(), |aim| aim.after(run.now()));
+            // They are refused if they clash with a fault that has struck the leader.
+            if !faults.is_empty()
+                && run.change(self.code, &|it, _| it.faults.extend_from_slice(&faults)).is_ok()
+            {
+                added.extend(faults);
+            }
+            aim.take_if(|aim| aim.is_over());
+        }
+        Ok(added)
     }
 
     /// Lets a run off for an end that the protocol is not to blame for.

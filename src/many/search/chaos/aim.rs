@@ -85,19 +85,20 @@ impl<'a> Aim<'a> {
     /// The faults to add now that this round has been run.
     pub(in crate::many::search) fn after(&mut self, round: u64) -> Vec<Fault> {
         let mut faults = Vec::new();
-        let Some(steps) = self.steps.lock().take() else { return faults };
+        let Some(mut steps) = self.steps.lock().take() else { return faults };
         if round + 1 >= self.striker.window.healed_by {
             return faults;
         }
         // Of several steps of one sort in a round, only the first can be struck.
-        for step in self.striker.dice.sample(&steps, usize::MAX) {
+        self.striker.dice.shuffle(&mut steps);
+        for step in steps.drain(..) {
             if let Some(response) = self.response_to(step, round).filter(|_| self.strikes_left > 0)
             {
                 self.strikes_left -= 1;
                 faults.extend(self.strike(step, response, round + 1));
             }
         }
-        *self.steps.lock() = (self.strikes_left > 0).then(Vec::new);
+        *self.steps.lock() = (self.strikes_left > 0).then_some(steps);
         faults
     }
 

@@ -33,6 +33,10 @@ impl Dice {
         if some.is_empty() && !items.is_empty() { vec![self.pick(items)] } else { some }
     }
 
+    pub(super) fn shuffle<T>(&mut self, items: &mut [T]) {
+        self.0.shuffle(items);
+    }
+
     /// Up to `most` of them, in a random order.
     pub(super) fn sample<T: Copy>(&mut self, items: &[T], most: usize) -> Vec<T> {
         let mut items = items.to_vec();
