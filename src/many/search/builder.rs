@@ -91,10 +91,8 @@ impl Search {
     /// [`chaos_for`](Self::chaos_for) gives, except that copies go on to the end. Where the goal promises
     /// progress to a majority, some seeds also leave a minority down or partitioned off for good.
     pub fn chaos(mut self, kinds: &[Chaos]) -> Self {
-        let mut kinds = kinds.to_vec();
-        kinds.sort_unstable();
-        kinds.dedup();
-        self.options.chaos = Some(kinds);
+        let in_order = Chaos::ALL.iter().copied().filter(|kind| kinds.contains(kind));
+        self.options.chaos = Some(in_order.collect());
         self
     }
 

@@ -10,8 +10,10 @@ pub(super) type Candidates<'a> = Box<dyn Iterator<Item = Settings> + 'a>;
 
 /// Whether the seed matters, even if the handlers make no random choice.
 pub(super) fn is_random(settings: &Settings) -> bool {
-    let ranges = [&settings.delay, &settings.hold, &settings.think];
-    let varies = ranges.into_iter().flatten().any(|range| range.start() < range.end());
+    let is_wide = |range: &Option<RangeInclusive<u64>>| {
+        range.as_ref().is_some_and(|it| it.start() < it.end())
+    };
+    let varies = is_wide(&settings.delay) || is_wide(&settings.hold) || is_wide(&settings.think);
     let has_chance = settings.reorder || settings.loss > 0.0 || settings.duplicate > 0.0;
     let is_by_chance = |fault: &Fault| match fault {
         Fault::LinkDelay { delay, .. } => delay.start() < delay.end(),
@@ -75,11 +77,11 @@ fn episodes(faults: &[Fault]) -> Vec<Vec<usize>> {
 /// The latest go first, since those that come after the failure play no part in it.
 pub(super) fn fewer_faults(settings: &Settings) -> Candidates<'_> {
     let episodes = episodes(&settings.faults);
-    let sizes =
-        std::iter::successors(Some(episodes.len()), |&size| (size > 1).then(|| size.div_ceil(2)));
-    let parts = Vec::from_iter(
-        sizes.filter(|&size| size > 0).flat_map(|size| episodes.rchunks(size).map(<[_]>::concat)),
-    );
+    let (mut parts, mut size) = (Vec::new(), episodes.len());
+    while size > 0 {
+        parts.extend(episodes.rchunks(size).map(<[_]>::concat));
+        size = if size == 1 { 0 } else { size.div_ceil(2) };
+    }
     let without = |gone: Vec<usize>| {
         let mut places = 0..;
         edited(settings, |it| {

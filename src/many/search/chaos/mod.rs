@@ -166,10 +166,12 @@ pub(super) fn draw<'a>(mut menu: Menu<'_>, plan: &'a Plan) -> (Settings, Option<
     }
 
     // One kind of fault often masks another, so a seed leaves some of them out.
-    let kinds =
+    let possible =
         Vec::from_iter(menu.kinds.iter().copied().filter(|&it| Striker::weight(it, plan) > 0));
-    let mut kinds = dice.some_of(&kinds, 0.4);
-    kinds = kinds.into_iter().flat_map(|it| vec![it; Striker::weight(it, plan)]).collect();
+    let mut kinds = Vec::new();
+    for kind in dice.some_of(&possible, 0.4) {
+        kinds.extend(std::iter::repeat_n(kind, Striker::weight(kind, plan)));
+    }
     let mut striker = Striker::new(plan, menu.window, dice);
     settings.faults.extend(lasting::draw(menu, &mut striker));
     if menu.kinds.contains(&Chaos::Drift) && plan.world.size() > 2 && striker.dice.happens(FAVOURED)

@@ -101,9 +101,12 @@ impl<'a> Striker<'a> {
         match kind {
             Chaos::Crash | Chaos::Pause if !self.stopped.book(id, from..until) => Vec::new(),
             Chaos::Crash => {
-                let life =
-                    [Fault::Crash(At { id, round: from }), Fault::Recover(At { id, round: until })];
-                life.into_iter().chain(self.cut_step_short(victim, from..until)).collect()
+                let mut faults = vec![
+                    Fault::Crash(At { id, round: from }),
+                    Fault::Recover(At { id, round: until }),
+                ];
+                faults.extend(self.cut_step_short(victim, from..until));
+                faults
             }
             Chaos::Pause => vec![Fault::Pause { id, rounds }],
             Chaos::Drift if !self.drifting.book(id, from..until) => Vec::new(),

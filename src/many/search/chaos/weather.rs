@@ -48,11 +48,9 @@ pub(super) fn add(menu: Menu<'_>, plan: &Plan, dice: &mut Dice, settings: &mut S
     }
     if is_lossy {
         let (probability, rounds) = (dice.pick(&LOSSES).max(settings.loss), spell(dice, healed_by));
-        settings.faults.extend(senders(dice).map(|link| Fault::LinkLoss {
-            link,
-            probability,
-            rounds,
-        }));
+        for link in senders(dice) {
+            settings.faults.push(Fault::LinkLoss { link, probability, rounds });
+        }
     }
 }
 
