@@ -143,7 +143,7 @@ impl Cluster {
     ) -> Result<Findings, Error> {
         self.agreed(&search.purpose(&*code), || {
             let mut search = search.clone();
-            search.scenario = self.first_ranks(&search.scenario)?;
+            search.scenario = self.first_machines(&search.scenario)?;
             hunt(&search, code, self)
         })
     }
@@ -193,22 +193,6 @@ impl Cluster {
         self.exchange.leave(failure)
     }
 
-    /// This scenario with the settings of rank 0's.
-    fn first_ranks(&self, scenario: &Scenario) -> Result<Scenario, Error> {
-        let own = (self.rank() == 0).then(|| serde_json::to_vec(&scenario.settings));
-        let own = own.transpose().map_err(cannot_cross)?.unwrap_or_default();
-        let mut payloads = vec![own; self.ranks()];
-        payloads[0].clear();
-        let shares = self.exchange.swap([0; NUMBERS], &payloads)?;
-        let mut scenario = scenario.clone();
-        if self.rank() != 0 {
-            // The ranks are of one version, so only a NaN or an infinity fails to cross as JSON.
-            scenario.settings = serde_json::from_slice(&shares[0].bytes)
-                .map_err(|_| Error::invalid("a probability is a number from 0 to 1"))?;
-        }
-        Ok(scenario)
-    }
-
     pub(crate) fn perform(
         &self,
         scenario: &Scenario,
@@ -228,7 +212,7 @@ impl Cluster {
                 self.ranks() == 1 || !has_invariants,
                 &format!("{name} has invariants, and no rank would see all the states to judge them; use one machine"),
             )?;
-            let plan = Arc::new(Plan::new(code, &self.first_ranks(scenario)?, Some(Engine::Mpi))?);
+            let plan = Arc::new(Plan::new(code, &self.first_machines(scenario)?, Some(Engine::Mpi))?);
             match writer.filter(|_| self.rank() == 0) {
                 Some(writer) => {
                     trace::write(&plan, writer, |recorder| self.execute(&plan, (code, codec), Some(recorder)))
@@ -297,8 +281,20 @@ impl Team for Cluster {
         Ok(tally)
     }
 
+    /// This scenario with the settings of rank 0's.
     fn first_machines(&self, scenario: &Scenario) -> Result<Scenario, Error> {
-        self.first_ranks(scenario)
+        let own = (self.rank() == 0).then(|| serde_json::to_vec(&scenario.settings));
+        let own = own.transpose().map_err(cannot_cross)?.unwrap_or_default();
+        let mut payloads = vec![own; self.ranks()];
+        payloads[0].clear();
+        let shares = self.exchange.swap([0; NUMBERS], &payloads)?;
+        let mut scenario = scenario.clone();
+        if self.rank() != 0 {
+            // The ranks are of one version, so only a NaN or an infinity fails to cross as JSON.
+            scenario.settings = serde_json::from_slice(&shares[0].bytes)
+                .map_err(|_| Error::invalid("a probability is a number from 0 to 1"))?;
+        }
+        Ok(scenario)
     }
 }
 
