@@ -89,31 +89,29 @@ impl Referee for Agreement {
         let tell = |it: Decision| {
             format!("{} decided {} in {}", world.name(it.by), it.value, scene.time(it.round))
         };
-        let undecided = scene.live().filter(|&index| self.decided[index as usize].is_none());
-        let forgetful = scene.live().filter(|index| self.forgetful.contains(index));
-        let blamed = undecided.clone().map(|index| world.id(index));
+        let undecided = scene.live_where(&|index| self.decided[index as usize].is_none());
+        let forgetful = scene.live_where(&|index| self.forgetful.contains(&index));
         match (self.first, self.contrary) {
-            (None, _) => Ruling::new(Verdict::Undecided, "no process has decided").about(blamed),
+            (None, _) => {
+                scene.blame(Verdict::Undecided, "no process has decided".into(), &undecided)
+            }
             (Some(first), _) if self.is_invalid() => {
                 let sentence = format!("{}, and nobody had proposed that", tell(first));
-                Ruling::new(Verdict::Invalid, sentence).about([world.id(first.by)]).at(first.round)
+                scene.blame(Verdict::Invalid, sentence, &[first.by]).at(first.round)
             }
             (Some(first), Some(other)) => {
-                let ruling = Ruling::new(
-                    Verdict::Disagreement,
-                    format!("{}, but {}", tell(first), tell(other)),
-                );
-                ruling.about([world.id(first.by), world.id(other.by)]).at(other.round)
+                let sentence = format!("{}, but {}", tell(first), tell(other));
+                scene.blame(Verdict::Disagreement, sentence, &[first.by, other.by]).at(other.round)
             }
-            (Some(first), None) if undecided.clone().next().is_some() => {
-                let sentence =
-                    format!("{}, but {} never decided", tell(first), world.list(undecided));
-                Ruling::new(Verdict::Undecided, sentence).about(blamed)
+            (Some(first), None) if !undecided.is_empty() => {
+                let (first, who) = (tell(first), world.list(undecided.clone()));
+                let sentence = format!("{first}, but {who} never decided");
+                scene.blame(Verdict::Undecided, sentence, &undecided)
             }
-            (Some(first), None) if forgetful.clone().next().is_some() => {
+            (Some(first), None) if !forgetful.is_empty() => {
                 let (first, who) = (tell(first), world.list(forgetful.clone()));
                 let sentence = format!("{first}, but {who} restarted and did not decide again");
-                Ruling::new(Verdict::Undecided, sentence).about(forgetful.map(|it| world.id(it)))
+                scene.blame(Verdict::Undecided, sentence, &forgetful)
             }
             (Some(Decision { value, .. }), None) => {
                 let sentence =

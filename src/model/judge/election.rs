@@ -28,18 +28,28 @@ impl Election {
         names.all(|name| name == first).then_some(first)?
     }
 
+    fn rule_on_none(&self, scene: &Scene<'_>) -> Ruling {
+        let sentence = if scene.live().next().is_none() {
+            "every process has crashed"
+        } else if self.0.named.iter().all(Option::is_none) {
+            "no process names a leader"
+        } else {
+            &format!("no live process leads: {}", self.0.camps(scene))
+        };
+        self.0.no_leader(scene, sentence)
+    }
+
     fn rule_on_sole(&self, scene: &Scene<'_>, index: Index) -> Ruling {
         let (world, id) = (scene.world, scene.world.id(index));
         let (leader, live_ids) = (world.name(index), scene.live().map(|it| world.id(it)));
         if scene.is_paused(index) {
             let sentence = format!("the leader, {leader}, is paused: {}", self.0.camps(scene));
-            return Ruling::new(Verdict::NoLeader, sentence).about([id]);
+            return scene.blame(Verdict::NoLeader, sentence, &[index]);
         }
         if self.agreed(scene).is_none() {
-            let dissenters = scene.live().filter(|&it| self.0.named[it as usize] != Some(id));
+            let dissenters = scene.live_where(&|it| self.0.named[it as usize] != Some(id));
             let sentence = format!("{leader} leads, but not all agree: {}", self.0.camps(scene));
-            return Ruling::new(Verdict::Disagreement, sentence)
-                .about(dissenters.map(|it| world.id(it)));
+            return scene.blame(Verdict::Disagreement, sentence, &dissenters);
         }
         let (best, end) = match scene.rules.goal {
             Goal::HighestLeader => (live_ids.max(), "highest"),
@@ -49,7 +59,7 @@ impl Election {
         if let Some(best) = best.filter(|&best| best != id) {
             let sentence =
                 format!("{leader} leads, but the {end} live id is {}", world.names.of(best));
-            return Ruling::new(Verdict::WrongLeader, sentence).about([id, best]);
+            return Ruling::new(Verdict::WrongLeader, sentence).about(vec![id, best]);
         }
         let sentence = match world.list(scene.roster.paused.iter().copied()) {
             none if none.is_empty() => format!("{leader} leads, and every live process agrees"),
@@ -86,25 +96,16 @@ impl Referee for Election {
         {
             let sentence =
                 format!("{} and {} led at once, for a moment", world.name(one), world.name(other));
-            let ruling = Ruling::new(Verdict::MultipleLeaders, sentence);
-            return ruling.about([world.id(one), world.id(other)]).at(since.max(its_since));
+            let ruling = scene.blame(Verdict::MultipleLeaders, sentence, &[one, other]);
+            return ruling.at(since.max(its_since));
         }
         if let Some((index, _)) = leaders.sole() {
             return self.rule_on_sole(scene, index);
         }
         let who = match claimants[..] {
-            [] if scene.live().next().is_none() => {
-                return leaders.no_leader(scene, "every process has crashed");
-            }
-            [] if leaders.named.iter().all(Option::is_none) => {
-                return leaders.no_leader(scene, "no process names a leader");
-            }
-            [] => {
-                return leaders
-                    .no_leader(scene, format!("no live process leads: {}", leaders.camps(scene)));
-            }
+            [] => return self.rule_on_none(scene),
             [one, other] => format!("{} and {} both", world.names.of(one), world.names.of(other)),
-            _ => format!("{} all", world.names.list(claimants.iter().copied())),
+            _ => format!("{} all", world.names.list(claimants.clone())),
         };
         let sentence = format!("{who} lead: {}", leaders.camps(scene));
         Ruling::new(Verdict::MultipleLeaders, sentence).about(claimants)

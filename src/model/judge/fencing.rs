@@ -50,22 +50,20 @@ impl Fencing {
     /// The verdict if no write was stale.
     fn rule_on_progress(&self, scene: &Scene<'_>) -> Ruling {
         let (world, leaders) = (scene.world, &self.lease.leaders);
-        let acting = leaders.claimants.keys().copied().filter(|&it| !scene.is_paused(it));
+        let mut acting = leaders.claimants.keys().copied().filter(|&it| !scene.is_paused(it));
         let is_served = |index: &Index| self.has_fresh_write || self.served.contains(index);
-        match (acting.clone().find(is_served), acting.clone().next()) {
-            (Some(leader), _) => {
-                let writes = count(self.writes, "accepted write", "accepted writes");
-                let leader = world.name(leader);
-                let sentence =
-                    format!("{leader} leads, and the fencing number never went back, in {writes}");
-                Ruling::new(Verdict::Ok, sentence)
-            }
-            (None, Some(leader)) => {
-                let name = world.name(leader);
-                let sentence = format!("no write has been accepted since {name} took the lead");
-                Ruling::new(Verdict::NoLeader, sentence).about([world.id(leader)])
-            }
-            (None, None) => leaders.no_leader(scene, "no running process holds itself leader"),
+        if let Some(leader) = acting.clone().find(is_served) {
+            let writes = count(self.writes, "accepted write", "accepted writes");
+            let leader = world.name(leader);
+            let sentence =
+                format!("{leader} leads, and the fencing number never went back, in {writes}");
+            Ruling::new(Verdict::Ok, sentence)
+        } else if let Some(leader) = acting.next() {
+            let name = world.name(leader);
+            let sentence = format!("no write has been accepted since {name} took the lead");
+            scene.blame(Verdict::NoLeader, sentence, &[leader])
+        } else {
+            leaders.no_leader(scene, "no running process holds itself leader")
         }
     }
 }
@@ -80,12 +78,8 @@ impl Referee for Fencing {
         let highest = self.highest.entry(store).or_default();
         *highest = number.max(*highest);
         if number < *highest {
-            self.stale.get_or_insert(StaleWrite {
-                store,
-                number,
-                highest: *highest,
-                round: scene.round,
-            });
+            let write = StaleWrite { store, number, highest: *highest, round: scene.round };
+            self.stale.get_or_insert(write);
         }
     }
 
@@ -109,7 +103,7 @@ impl Referee for Fencing {
             scene.world.name(store),
             scene.time(round)
         );
-        Ruling::new(Verdict::StaleWrite, sentence).about([scene.world.id(store)]).at(round)
+        scene.blame(Verdict::StaleWrite, sentence, &[store]).at(round)
     }
 
     fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
@@ -117,8 +111,9 @@ impl Referee for Fencing {
     }
 
     fn reached(&self, extent: Extent) -> Interests {
-        [vec![("a write was accepted", !self.highest.is_empty())], self.lease.reached(extent)]
-            .concat()
+        let mut all = vec![("a write was accepted", !self.highest.is_empty())];
+        all.extend(self.lease.reached(extent));
+        all
     }
 
     fn outcome(&self, scene: &Scene<'_>, end: u64) -> Outcome {

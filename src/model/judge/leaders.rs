@@ -131,17 +131,18 @@ impl Leaders {
 
     /// Blames those who are followed and do not lead. If nobody is followed it blames those who have
     /// crashed, or else everyone.
-    pub(super) fn no_leader(&self, scene: &Scene<'_>, sentence: impl Into<String>) -> Ruling {
-        let mut blamed = Vec::from_iter(self.named.iter().flatten().copied());
-        blamed.sort_unstable();
-        blamed.dedup();
-        if blamed.is_empty() {
-            blamed.extend(scene.roster.down.iter().map(|&index| scene.world.id(index)));
+    pub(super) fn no_leader(&self, scene: &Scene<'_>, sentence: &str) -> Ruling {
+        let mut followed = Vec::from_iter(self.named.iter().flatten().copied());
+        followed.sort_unstable();
+        followed.dedup();
+        if !followed.is_empty() {
+            return Ruling::new(Verdict::NoLeader, sentence).about(followed);
         }
+        let mut blamed = Vec::from_iter(scene.roster.down.iter().copied());
         if blamed.is_empty() {
-            blamed.extend(scene.live().map(|index| scene.world.id(index)));
+            blamed.extend(0..scene.world.size());
         }
-        Ruling::new(Verdict::NoLeader, sentence).about(blamed)
+        scene.blame(Verdict::NoLeader, sentence.into(), &blamed)
     }
 }
 

@@ -47,28 +47,24 @@ impl Referee for Lease {
 
     fn rule(&self, scene: &Scene<'_>) -> Ruling {
         let world = scene.world;
-        if let Some(mut rivals) = self.leaders.rivals() {
-            rivals.sort_by_key(|&(_, since)| since);
-            let [(first, since), (second, round)] = rivals;
+        if let Some([a, b]) = self.leaders.rivals() {
+            let [(first, since), (second, round)] = if a.1 <= b.1 { [a, b] } else { [b, a] };
             let (one, other) = (world.name(first), world.name(second));
             let sentence = format!(
                 "{one} and {other} both led in {}: {other} took over while {one} still led, as it had since {}",
                 scene.time(round),
                 scene.time(since)
             );
-            let ruling = Ruling::new(Verdict::MultipleLeaders, sentence);
-            return ruling.about([world.id(first), world.id(second)]).at(round);
+            return scene.blame(Verdict::MultipleLeaders, sentence, &[first, second]).at(round);
         }
-        match self.leaders.sole() {
-            None => self.leaders.no_leader(scene, "no live process holds itself leader"),
-            Some((index, _)) if scene.is_paused(index) => self
-                .leaders
-                .no_leader(scene, format!("the leader, {}, is paused", world.name(index))),
-            Some((index, _)) => Ruling::new(
-                Verdict::Ok,
-                format!("{} leads, and two never led at once", world.name(index)),
-            ),
+        let Some((index, _)) = self.leaders.sole() else {
+            return self.leaders.no_leader(scene, "no live process holds itself leader");
+        };
+        let leader = world.name(index);
+        if scene.is_paused(index) {
+            return self.leaders.no_leader(scene, &format!("the leader, {leader}, is paused"));
         }
+        Ruling::new(Verdict::Ok, format!("{leader} leads, and two never led at once"))
     }
 
     fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
@@ -100,6 +96,7 @@ impl Hash for Lease {
 
 pub(super) fn rows(report: &Report) -> Rows {
     let gap = |rounds| ("gaps", format!("{} without a leader", leaders::rounds(report, rounds)));
-    let leader = leaders::row(report, "no single one at the end");
-    [leader].into_iter().chain(report.leaderless_rounds().map(gap)).collect()
+    let mut rows = vec![leaders::row(report, "no single one at the end")];
+    rows.extend(report.leaderless_rounds().map(gap));
+    rows
 }

@@ -136,38 +136,32 @@ impl Referee for Lock {
                 scene.time(round),
                 scene.time(since)
             );
-            let ruling = Ruling::new(Verdict::Overlap, sentence);
-            return ruling.about([world.id(holder), world.id(intruder)]).at(round);
+            return scene.blame(Verdict::Overlap, sentence, &[holder, intruder]).at(round);
         }
         if !self.waiting.is_empty() {
-            let stuck = self.waiting.keys().map(|&index| world.id(index));
-            return Ruling::new(Verdict::Starved, self.stuck(scene)).about(stuck);
+            let stuck = Vec::from_iter(self.waiting.keys().copied());
+            return scene.blame(Verdict::Starved, self.stuck(scene), &stuck);
         }
         // A lone process may be a coordinator, and a crashed one may have been the only client.
         if self.waits.is_none() && world.ids.len() > 1 && scene.roster.down.is_empty() {
-            return Ruling::new(
-                Verdict::Starved,
-                "nobody ever asked: a lock must start its client",
-            );
+            let sentence = "nobody ever asked: a lock must start its client";
+            return Ruling::new(Verdict::Starved, sentence);
         }
-        let owing = scene.live().filter(|&index| self.entries_of(index) < self.entries_owed);
-        let (unfinished, idle): (Vec<Index>, Vec<Index>) = owing
-            .partition(|index| self.entries.contains_key(index) || self.inside.contains_key(index));
-        let starved = |group: Vec<Index>, how: &str| {
-            let sentence = format!("{} {how}", world.list(group.iter().copied()));
-            Ruling::new(Verdict::Starved, sentence).about(group.into_iter().map(|it| world.id(it)))
+        let owes = |index| self.entries_of(index) < self.entries_owed;
+        let has_entered =
+            |index| self.entries.contains_key(&index) || self.inside.contains_key(&index);
+        let idle = scene.live_where(&|index| owes(index) && !has_entered(index));
+        let unfinished = scene.live_where(&|index| owes(index) && has_entered(index));
+        let starved = |group: &[Index], how: &str| {
+            scene.blame(Verdict::Starved, format!("{} {how}", world.list(group.to_vec())), group)
         };
         if idle.len() > scene.rules.servers as usize {
-            starved(
-                idle,
-                "never asked to enter: start every process's client, or declare the lock's servers",
-            )
+            let advice = "start every process's client, or declare the lock's servers";
+            starved(&idle, &format!("never asked to enter: {advice}"))
         } else if !unfinished.is_empty() {
             let owed = self.entries_owed;
-            starved(
-                unfinished,
-                &format!("did not complete all entries, of which {owed} were asked for"),
-            )
+            let how = format!("did not complete all entries, of which {owed} were asked for");
+            starved(&unfinished, &how)
         } else if self.waits.is_none() {
             Ruling::new(Verdict::Inconclusive, "nobody entered, and nobody is waiting")
         } else {

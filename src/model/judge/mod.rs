@@ -149,9 +149,7 @@ impl Judge {
         let (unit, last_round) = (self.rules.clock.unit(), ending.last_round);
         if let Some((index, text)) = &ending.panic {
             let sentence = format!("process {} panicked: {text}", world.name(*index));
-            return Ruling::new(Verdict::Panicked, sentence)
-                .about([world.id(*index)])
-                .at(last_round);
+            return self.scene(world).blame(Verdict::Panicked, sentence, &[*index]).at(last_round);
         }
         let mut ruling = self.rule(world);
         if ending.was_idle && Spec::of(self.rules.goal).needs_a_step(world) {

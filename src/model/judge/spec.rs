@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use serde_json::Value;
 
 use crate::model::report::words::{Rows, thousands};
-use crate::model::report::{Outcome, Process, Report, Ruling};
+use crate::model::report::{Outcome, Process, Report, Ruling, Verdict};
 use crate::model::scenario::{Clock, Pace};
 use crate::protocol::{Cost, Goal, Index, Output, Request, World};
 
@@ -244,8 +244,17 @@ pub(super) struct Scene<'a> {
 
 impl Scene<'_> {
     /// The processes that have not crashed. A paused one is among them.
-    pub(super) fn live(&self) -> impl Iterator<Item = Index> + Clone {
+    pub(super) fn live(&self) -> impl Iterator<Item = Index> {
         (0..self.world.size()).filter(|index| !self.roster.down.contains(index))
+    }
+
+    pub(super) fn live_where(&self, holds: &dyn Fn(Index) -> bool) -> Vec<Index> {
+        self.live().filter(|&index| holds(index)).collect()
+    }
+
+    /// A ruling that names these processes as at fault.
+    pub(super) fn blame(&self, verdict: Verdict, sentence: String, culprits: &[Index]) -> Ruling {
+        Ruling::new(verdict, sentence).about(culprits.iter().map(|&index| self.world.id(index)))
     }
 
     pub(super) fn is_paused(&self, index: Index) -> bool {

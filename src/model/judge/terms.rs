@@ -124,14 +124,12 @@ impl Referee for Terms {
                 scene.time(since),
                 scene.time(round)
             );
-            let ruling = Ruling::new(Verdict::MultipleLeaders, sentence);
-            return ruling.about([world.id(first), world.id(second)]).at(round);
+            return scene.blame(Verdict::MultipleLeaders, sentence, &[first, second]).at(round);
         }
         let Some((reign, leader)) = self.reign(scene) else {
-            let camps = self.leaders.camps(scene);
-            return self
-                .leaders
-                .no_leader(scene, format!("no majority follows a live leader: {camps}"));
+            let sentence =
+                format!("no majority follows a live leader: {}", self.leaders.camps(scene));
+            return self.leaders.no_leader(scene, &sentence);
         };
         let (leader, term) = (world.name(leader), reign.0);
         let (followers, all) = (self.supporters[&reign], self.terms.len());
@@ -176,9 +174,10 @@ impl Hash for Terms {
 }
 
 fn fields(report: &Report) -> Fields {
-    let own =
-        [("terms", json!(report.terms())), ("leader_changes", json!(report.leader_changes()))];
-    leaders::fields(report).into_iter().chain(own).collect()
+    let mut fields = leaders::fields(report);
+    fields.push(("terms", json!(report.terms())));
+    fields.push(("leader_changes", json!(report.leader_changes())));
+    fields
 }
 
 fn rows(report: &Report) -> Rows {
@@ -189,5 +188,7 @@ fn rows(report: &Report) -> Rows {
             format!("{}, with {changes} of leader, and {leaderless} without one", report.terms()?);
         Some(("terms", text))
     };
-    [leaders::row(report, "none that a majority follows")].into_iter().chain(terms()).collect()
+    let mut rows = vec![leaders::row(report, "none that a majority follows")];
+    rows.extend(terms());
+    rows
 }

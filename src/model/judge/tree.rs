@@ -19,10 +19,8 @@ pub(super) static SPEC: Spec = Spec {
     aim: "built the tree",
     needs_weights: true,
     ..Spec::new(|_, world| {
-        Box::new(Tree {
-            branches: BTreeSet::new(),
-            election: Election(Leaders::new(world.ids.len())),
-        })
+        let election = Election(Leaders::new(world.ids.len()));
+        Box::new(Tree { branches: BTreeSet::new(), election })
     })
 };
 
@@ -50,7 +48,8 @@ impl Tree {
     }
 
     /// The weight of the tree if it is a minimum spanning tree. Otherwise what is wrong, and where.
-    fn verify(&self, world: &World) -> Result<f64, (String, [Id; 2])> {
+    fn verify(&self, scene: &Scene<'_>) -> Result<f64, Ruling> {
+        let world = scene.world;
         for &(index, id) in &self.branches {
             let (own, other) = (world.id(index), world.index(id));
             let flaw =
@@ -62,23 +61,20 @@ impl Tree {
                     Some(_) => continue,
                 };
             let (one, other) = (world.name(index), world.names.of(id));
-            return Err((
-                format!("{one} holds its link to {other} to be in the tree, {flaw}"),
-                [own, id],
-            ));
+            let sentence = format!("{one} holds its link to {other} to be in the tree, {flaw}");
+            return Err(Ruling::new(Verdict::WrongTree, sentence).about(vec![own, id]));
         }
-        let ends = |(one, other): Link| [world.id(one), world.id(other)];
+        let wrong = |sentence, (one, other): Link| {
+            Err(scene.blame(Verdict::WrongTree, sentence, &[one, other]))
+        };
         let name = |(one, other): Link| format!("{}-{}", world.name(one), world.name(other));
         let (chosen, mut forest) = (self.links(world), Forest::new(world.size()));
         if let Some(&link) = chosen.iter().find(|&&link| !forest.join(link)) {
-            return Err((format!("the link {} closes a cycle", name(link)), ends(link)));
+            return wrong(format!("the link {} closes a cycle", name(link)), link);
         }
         if let Some(apart) = (1..world.size()).find(|&index| forest.join((0, index))) {
             let (one, other) = (world.name(0), world.name(apart));
-            return Err((
-                format!("the tree has no path between {one} and {other}"),
-                ends((0, apart)),
-            ));
+            return wrong(format!("the tree has no path between {one} and {other}"), (0, apart));
         }
         // Equal weights may allow several minimum trees. If Kruskal's algorithm prefers the chosen
         // links among equals, it takes no other link exactly when they form one of those trees.
@@ -89,25 +85,20 @@ impl Tree {
         all.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         let mut forest = Forest::new(world.size());
         all.retain(|&(.., link)| forest.join(link));
-        let least = scenario::total(&Vec::from_iter(all.iter().map(|it| it.0)));
         let total = total_weight(world, &chosen);
-        match all.iter().find(|&&(_, is_missing, _)| is_missing) {
-            None => Ok(total),
-            Some(&(.., link)) => Err((
-                format!(
-                    "the tree weighs {total}, but the minimum is {least}, which takes the link {}",
-                    name(link)
-                ),
-                ends(link),
-            )),
-        }
+        let Some(&(.., link)) = all.iter().find(|&&(_, is_missing, _)| is_missing) else {
+            return Ok(total);
+        };
+        let least = scenario::total(&Vec::from_iter(all.iter().map(|it| it.0)));
+        let weights = format!("the tree weighs {total}, but the minimum is {least}");
+        wrong(format!("{weights}, which takes the link {}", name(link)), link)
     }
 }
 
 /// Lightest first, so that rounding does not depend on the order of the processes.
 fn total_weight(world: &World, links: &[Link]) -> f64 {
     let mut weights = Vec::from_iter(links.iter().map(|&(one, other)| world.weight(one, other)));
-    weights.sort_by(f64::total_cmp);
+    weights.sort_unstable_by(f64::total_cmp);
     scenario::total(&weights)
 }
 
@@ -134,9 +125,9 @@ impl Referee for Tree {
     fn rule(&self, scene: &Scene<'_>) -> Ruling {
         let mut election = self.election.rule(scene);
         let is_electing = self.election.0.named.iter().any(Option::is_some);
-        match self.verify(scene.world) {
+        match self.verify(scene) {
             _ if election.verdict == Verdict::MultipleLeaders => election,
-            Err((sentence, ends)) => Ruling::new(Verdict::WrongTree, sentence).about(ends),
+            Err(ruling) => ruling,
             Ok(weight) => {
                 let sentence = format!("the tree is a minimum spanning tree, of weight {weight}");
                 election.explanation = format!("{sentence}; {}", election.explanation);
@@ -165,8 +156,10 @@ fn fields(report: &Report) -> Fields {
     // A whole weight is written without a fraction, as it was given.
     let number = |it: f64| if it == (it as i64) as f64 { json!(it as i64) } else { json!(it) };
     let weight = report.tree_weight().map_or(Value::Null, number);
-    [leaders::fields(report), vec![("tree", json!(report.tree())), ("tree_weight", weight)]]
-        .concat()
+    let mut fields = leaders::fields(report);
+    fields.push(("tree", json!(report.tree())));
+    fields.push(("tree_weight", weight));
+    fields
 }
 
 fn rows(report: &Report) -> Rows {
@@ -176,6 +169,7 @@ fn rows(report: &Report) -> Rows {
         let name = |&(a, b): &(Id, Id)| format!("{}-{}", report.names.of(a), report.names.of(b));
         tree += &format!(": {}", Vec::from_iter(links.iter().map(name)).join(", "));
     }
-    let leader = report.leader().map(|_| leaders::row(report, ""));
-    [("tree", tree)].into_iter().chain(leader).collect()
+    let mut rows = vec![("tree", tree)];
+    rows.extend(report.leader().map(|_| leaders::row(report, "")));
+    rows
 }
