@@ -161,58 +161,52 @@ impl Judge {
                 format!("nothing failed, but \"{fault}\" found no leader that it could strike");
             ruling = Ruling::new(Verdict::Inconclusive, sentence);
         }
-        let last = self.rules.time(last_round);
-        let limited = |limit, sentence| Ruling {
-            limit: Some(limit),
-            ..Ruling::new(Verdict::Limit, sentence)
+        let last = || self.rules.time(last_round);
+        let stopped = |at: String, raised_by: &str| {
+            format!("stopped unfinished at the limit of {at}, which `{raised_by}` raises")
         };
-        let stopped = |limit, at: String, raised_by: &str| {
-            limited(
-                limit,
-                format!("stopped unfinished at the limit of {at}, which `{raised_by}` raises"),
-            )
-        };
-        match &ending.stop {
-            Stop::Violated(breach) => {
-                Ruling::new(Verdict::Violated, breach.sentence(unit, last_round)).at(last_round)
+        let (limit, sentence) = match ending.stop {
+            Stop::Violated(ref breach) => {
+                let sentence = breach.sentence(unit, last_round);
+                return Ruling::new(Verdict::Violated, sentence).at(last_round);
             }
             // That has happened, however the run would have gone on.
-            _ if ruling.moment.is_some() => ruling,
+            _ if ruling.moment.is_some() => return ruling,
             Stop::RunFor(rounds) if ruling.verdict != Verdict::Ok => {
                 ruling.explanation +=
-                    &format!(", when the run ended in {}", self.rules.time(*rounds));
-                ruling
+                    &format!(", when the run ended in {}", self.rules.time(rounds));
+                return ruling;
             }
-            Stop::Finished | Stop::Violation | Stop::Panic | Stop::RunFor(_) => ruling,
-            Stop::MaxRounds(most) => stopped(
-                Limit::Rounds,
-                format!("{most} {unit}s{}", self.rules.pace.aside(*most)),
-                "max_rounds",
-            ),
+            Stop::Finished | Stop::Violation | Stop::Panic | Stop::RunFor(_) => return ruling,
+            Stop::MaxRounds(most) => {
+                let rounds = format!("{most} {unit}s{}", self.rules.pace.aside(most));
+                (Limit::Rounds, stopped(rounds, "max_rounds"))
+            }
             Stop::MaxMessages(most) => {
-                stopped(Limit::Messages, format!("{most} messages"), "max_messages")
+                (Limit::Messages, stopped(format!("{most} messages"), "max_messages"))
             }
             Stop::MaxTimeouts(most) => {
-                stopped(Limit::Timeouts, format!("{most} timeouts"), "max_messages")
+                (Limit::Timeouts, stopped(format!("{most} timeouts"), "max_messages"))
             }
             Stop::MaxInFlight(most) => {
-                stopped(Limit::InFlight, format!("{most} messages in flight"), "max_in_flight")
+                (Limit::InFlight, stopped(format!("{most} messages in flight"), "max_in_flight"))
             }
-            Stop::TimeLimit => limited(
-                Limit::Time,
-                format!("stopped unfinished in {last}, at the limit that `time_limit` sets"),
-            ),
-            Stop::Cancelled => limited(Limit::Cancelled, format!("cancelled in {last}")),
-            Stop::Endless => limited(Limit::Endless, format!("after {last} no schedule ends")),
-            Stop::Loop { trapped, .. } => limited(
-                Limit::Endless,
-                format!("after {} no schedule ends", self.rules.time(*trapped)),
-            ),
-            Stop::Unfinished => limited(
-                Limit::Unfinished,
-                format!("nothing has gone wrong by {last}, and the run is not over"),
-            ),
-        }
+            Stop::TimeLimit => {
+                let why = "at the limit that `time_limit` sets";
+                (Limit::Time, format!("stopped unfinished in {}, {why}", last()))
+            }
+            Stop::Cancelled => (Limit::Cancelled, format!("cancelled in {}", last())),
+            Stop::Endless => (Limit::Endless, format!("after {} no schedule ends", last())),
+            Stop::Loop { trapped, .. } => {
+                (Limit::Endless, format!("after {} no schedule ends", self.rules.time(trapped)))
+            }
+            Stop::Unfinished => {
+                let sentence =
+                    format!("nothing has gone wrong by {}, and the run is not over", last());
+                (Limit::Unfinished, sentence)
+            }
+        };
+        Ruling::limited(limit, sentence)
     }
 }
 

@@ -162,6 +162,10 @@ impl Ruling {
         Self { verdict, explanation, involved: Vec::new(), moment: None, limit: None }
     }
 
+    pub(crate) fn limited(limit: Limit, explanation: String) -> Self {
+        Self { limit: Some(limit), ..Self::new(Verdict::Limit, explanation) }
+    }
+
     pub(crate) fn about(self, processes: impl IntoIterator<Item = Id>) -> Self {
         Self { involved: processes.into_iter().take(4096).collect(), ..self }
     }

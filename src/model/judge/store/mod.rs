@@ -172,8 +172,7 @@ impl Store {
                 "too many operations on key {key} overlap or are unknown for its history to be \
                  judged; lower `clients`, or raise `keys`"
             );
-            let ruling = Ruling::new(Verdict::Limit, sentence);
-            return (Ruling { limit: Some(Limit::History), ..ruling }, BTreeSet::new());
+            return (Ruling::limited(Limit::History, sentence), BTreeSet::new());
         }
         match self.unanswered(scene) {
             Some((sentence, places)) => {
