@@ -9,7 +9,7 @@ use crate::model::report::words::{count, thousands};
 use crate::model::report::{Outcome, Report, Ruling, Verdict};
 use crate::protocol::{Id, Index, MOST_LISTED, Output};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Leaders {
     /// By process.
     pub(super) named: Vec<Option<Id>>,
@@ -30,17 +30,7 @@ pub(super) type Rivals = [(Index, u64); 2];
 
 impl Leaders {
     pub(super) fn new(processes: usize) -> Self {
-        let (claimants, earlier_peak, earlier_rivals, overlap) = Default::default();
-        let (named, first_claimant, has_changed) = (vec![None; processes], None, false);
-        Self {
-            named,
-            claimants,
-            earlier_peak,
-            earlier_rivals,
-            overlap,
-            first_claimant,
-            has_changed,
-        }
+        Self { named: vec![None; processes], ..Self::default() }
     }
 
     pub(super) fn observe(&mut self, scene: &Scene<'_>, index: Index, seen: Observation) {

@@ -24,7 +24,7 @@ pub(super) static SPEC: Spec = Spec {
 /// A term, and its leader.
 type Reign = (u64, Id);
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Terms {
     leaders: Leaders,
     /// By process: the term that it is in.
@@ -53,12 +53,8 @@ impl Terms {
             leaders: Leaders::new(processes),
             terms: vec![0; processes],
             supports: vec![None; processes],
-            supporters: BTreeMap::new(),
-            favourite: None,
-            claims: BTreeMap::new(),
-            clash: None,
-            highest: 0,
             leaderless: Stopwatch::RUNNING,
+            ..Self::default()
         }
     }
 

@@ -35,7 +35,7 @@ pub(super) static SPEC: Spec = Spec {
 /// the answers that are still missing.
 const PATIENCES_AT_THE_END: u64 = 5;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Store {
     /// By number, from 1. The last may be the program that holds a live ring.
     pub(crate) clients: Vec<Client>,
@@ -58,20 +58,8 @@ pub(crate) struct Store {
 
 impl Store {
     fn new(world: &World) -> Self {
-        let (history, order, moment, registers, touched, ignored, refused, last_served) =
-            Default::default();
-        Self {
-            clients: (1..=world.demand.clients + 1).map(Client::new).collect(),
-            history,
-            order,
-            moment,
-            registers,
-            touched,
-            ignored,
-            refused,
-            last_served,
-            terms: Terms::new(world.ids.len()),
-        }
+        let clients = (1..=world.demand.clients + 1).map(Client::new).collect();
+        Self { clients, terms: Terms::new(world.ids.len()), ..Self::default() }
     }
 
     /// For clients that have no more calls to make: the last round in which an answer may still come, or
@@ -100,8 +88,9 @@ impl Store {
             self.give_up(scene, slot);
         }
         let (place, process, called) = (self.history.len(), scene.world.id(index), scene.round);
-        let (returned, answer, is_blamed) = Default::default();
-        self.history.push(Call { request, process, called, returned, answer, is_blamed });
+        let call =
+            Call { request, process, called, returned: None, answer: None, is_blamed: false };
+        self.history.push(call);
         self.order.push(Happening { moment: self.moment, place, is_return: false });
         self.clients[slot].call(scene.world, index, place, called);
         self.register(request).call(request.id, request.operation);

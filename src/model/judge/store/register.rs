@@ -138,20 +138,17 @@ pub(super) struct Register {
 
 impl Default for Register {
     fn default() -> Self {
-        let (backlog, latest_returns, open, taken, writes, unknown, reached, halt) =
-            Default::default();
-        let (possibilities, allowance) = (vec![Possibility::default()], FIRST_ALLOWANCE);
         Self {
-            backlog,
-            latest_returns,
-            open,
-            taken,
-            writes,
-            unknown,
-            possibilities,
-            reached,
-            allowance,
-            halt,
+            backlog: VecDeque::new(),
+            latest_returns: 0,
+            open: Vec::new(),
+            taken: 0,
+            writes: 0,
+            unknown: Vec::new(),
+            possibilities: vec![Possibility::default()],
+            reached: Vec::new(),
+            allowance: FIRST_ALLOWANCE,
+            halt: None,
         }
     }
 }
