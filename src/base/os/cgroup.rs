@@ -4,7 +4,7 @@ use std::fs::read_to_string;
 use std::path::{Path, PathBuf};
 
 use procfs::ProcessCGroups;
-use procfs::process::{MountInfo, MountInfos};
+use procfs::process::MountInfos;
 
 /// The folders of the program's own groups and of those above them, whose limits hold too.
 #[derive(Default)]
@@ -29,19 +29,23 @@ const NO_LIMIT: u64 = 1 << 62;
 impl Groups {
     pub(super) fn find(groups: &ProcessCGroups, mounts: &MountInfos) -> Self {
         let folders = |controller: &str| {
-            let own_folder = |mount: &MountInfo| {
+            let mut folders = Vec::new();
+            for mount in mounts.iter() {
                 let group = groups.0.iter().find(|group| match &*mount.fs_type {
                     "cgroup2" => group.hierarchy == 0,
                     "cgroup" if mount.super_options.contains_key(controller) => {
                         group.controllers.iter().any(|name| name == controller)
                     }
                     _ => false,
-                })?;
+                });
                 // A container mounts only its own part of the tree.
-                let below = Path::new(&group.pathname).strip_prefix(&mount.root).ok()?;
-                Some(below.ancestors().map(|it| mount.mount_point.join(it)).collect::<Vec<_>>())
-            };
-            mounts.iter().filter_map(own_folder).flatten().collect()
+                if let Some(group) = group
+                    && let Ok(below) = Path::new(&group.pathname).strip_prefix(&mount.root)
+                {
+                    folders.extend(below.ancestors().map(|it| mount.mount_point.join(it)));
+                }
+            }
+            folders
         };
         Self { memory: folders("memory"), pids: folders("pids") }
     }
@@ -56,7 +60,8 @@ impl Groups {
             let cached = cached.filter_map(|(_, bytes)| bytes.parse::<u64>().ok()).sum();
             Some(limit.saturating_sub(number(folder, used)?.saturating_sub(cached)))
         };
-        self.memory.iter().flat_map(|it| MEMORY_NAMES.map(|names| left(it, names))).flatten().min()
+        let least = |it: &PathBuf| MEMORY_NAMES.iter().filter_map(|&names| left(it, names)).min();
+        self.memory.iter().filter_map(least).min()
     }
 
     pub(super) fn tasks_left(&self) -> Option<u64> {

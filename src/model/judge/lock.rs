@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
-use serde_json::{Value, json};
+use serde_json::{Map, json};
 
 use super::spec::{Extent, Fields, Interests, Observation, Referee, Rules, Scene, Spec};
 use crate::model::report::words::{Rows, count, decimal, thousands};
@@ -79,14 +79,11 @@ impl Lock {
         }
         let more = if by_entries.len() > MOST_LISTED { "; and so on" } else { "" };
         let describe = |(entries, group): (u64, Vec<Index>)| {
-            let (verb, group) =
-                (if group.len() == 1 { "is" } else { "are" }, scene.world.list(group));
+            let verb = if group.len() == 1 { "is" } else { "are" };
+            let (group, made) = (scene.world.list(group), count(entries, "entry", "entries"));
             match entries {
                 0 => format!("{group} asked and never got in"),
-                _ => format!(
-                    "{group} {verb} stuck waiting after {}",
-                    count(entries, "entry", "entries")
-                ),
+                _ => format!("{group} {verb} stuck waiting after {made}"),
             }
         };
         Vec::from_iter(by_entries.into_iter().take(MOST_LISTED).map(describe)).join("; ") + more
@@ -203,13 +200,16 @@ fn fields(report: &Report) -> Fields {
     let times = |it: Option<Durations>| {
         json!(it.map(|it| json!({"mean": it.mean(), "longest": it.longest()})))
     };
-    let by_process = report.processes().iter().map(|it| (it.id().to_string(), it.entries()));
+    let mut by_process = Map::new();
+    for process in report.processes() {
+        by_process.insert(process.id().to_string(), process.entries().into());
+    }
     vec![
         ("entries", json!(report.entries())),
         ("messages_per_entry", json!(report.messages_per_entry())),
         ("wait", times(report.waits())),
         ("handoff", times(report.handoffs())),
-        ("entries_by_process", Value::from_iter(by_process)),
+        ("entries_by_process", by_process.into()),
     ]
 }
 
@@ -229,13 +229,11 @@ fn rows(report: &Report) -> Rows {
     let times = |label, what: &str, times: Option<Durations>| {
         let (mean, longest) = (decimal(times?.mean()), times?.longest());
         let in_time = report.pace.mean_time(times?.mean()).zip(report.pace.time(longest));
-        Some((
-            label,
-            match in_time {
-                Some((mean, longest)) => format!("mean {mean}, longest {longest} ({what})"),
-                None => format!("mean {mean}, longest {longest} ({unit}s {what})"),
-            },
-        ))
+        let text = match in_time {
+            Some((mean, longest)) => format!("mean {mean}, longest {longest} ({what})"),
+            None => format!("mean {mean}, longest {longest} ({unit}s {what})"),
+        };
+        Some((label, text))
     };
     let mut rows = vec![("entries", format!("{}: {shares}", thousands(report.entries())))];
     rows.extend(times("wait", "from a request to its entry", report.waits()));
