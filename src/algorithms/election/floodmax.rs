@@ -1,3 +1,4 @@
+use std::cmp::max_by_key;
 use std::convert::Infallible;
 
 use serde::{Deserialize, Serialize};
@@ -62,7 +63,7 @@ impl Protocol for FloodMax {
         let Some(ahead @ (0 | 1)) = step.checked_sub(self.step) else { return cx.note("ignored") };
         let heard = &mut self.heard[ahead as usize];
         heard.neighbours += 1;
-        heard.best = heard.best.into_iter().chain([best]).max_by_key(|&id| cx.rank(id));
+        heard.best = Some(max_by_key(heard.best.unwrap_or(best), best, |&id| cx.rank(id)));
 
         while self.heard[0].neighbours >= cx.neighbours().len() {
             if let Some(better) = self.heard[0].best.filter(|&id| cx.rank(id) > cx.rank(self.best))

@@ -338,10 +338,13 @@ impl Protocol for Lease {
     }
 
     fn show(&self) -> Vec<(&'static str, String)> {
-        // The pictures have their own words for what the others are doing.
-        let role = self.is_store.then(|| ("role", "store".into()));
         let (holder, version) = (shown::id(self.holder()), self.version().to_string());
-        role.into_iter().chain([("holder", holder), ("version", version)]).collect()
+        let mut values = vec![("holder", holder), ("version", version)];
+        // The pictures have their own words for what the others are doing.
+        if self.is_store {
+            values.insert(0, ("role", "store".into()));
+        }
+        values
     }
 
     fn validate(ids: &[Id]) -> Result<(), String> {

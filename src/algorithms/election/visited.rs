@@ -56,8 +56,9 @@ impl Visited {
     }
 
     fn to_vec(&self) -> Vec<Id> {
-        let pieces = Vec::from_iter(self.pieces());
-        pieces.iter().rev().flat_map(|piece| &piece.ids).copied().collect()
+        let mut pieces = Vec::from_iter(self.pieces().map(|piece| &piece.ids[..]));
+        pieces.reverse();
+        pieces.concat()
     }
 }
 

@@ -221,14 +221,13 @@ impl Protocol for Redlock {
     }
 
     fn show(&self) -> Vec<(&'static str, String)> {
-        let (role, detail) = if self.stores.contains(&self.id) {
+        if self.stores.contains(&self.id) {
             let key = self.key.map(|key| format!("for {}, until {}", key.owner.0, key.expires));
-            ("store", ("key", key.unwrap_or("none".into())))
-        } else {
-            ("client", ("attempt", self.attempt.to_string()))
-        };
-        let granted = self.answers.as_ref().map(|it| ("granted by", shown::list(&it.granted)));
-        [("role", role.into()), detail].into_iter().chain(granted).collect()
+            return vec![("role", "store".into()), ("key", key.unwrap_or("none".into()))];
+        }
+        let mut values = vec![("role", "client".into()), ("attempt", self.attempt.to_string())];
+        values.extend(self.answers.as_ref().map(|it| ("granted by", shown::list(&it.granted))));
+        values
     }
 }
 

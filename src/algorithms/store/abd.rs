@@ -162,10 +162,8 @@ impl Protocol for Abd {
     fn show(&self) -> Vec<(&'static str, String)> {
         let entries =
             self.versions.iter().map(|(key, version)| format!("key {key} is {version:?}"));
-        vec![(
-            "has",
-            if self.versions.is_empty() { "nothing".into() } else { shown::list(entries) },
-        )]
+        let has = if self.versions.is_empty() { "nothing".into() } else { shown::list(entries) };
+        vec![("has", has)]
     }
 }
 

@@ -171,8 +171,9 @@ impl Duties<RaftLog> for Log {
 
     fn take_office(&mut self, cx: &mut Context<'_, RaftLog>, term: u64) {
         let progress = Progress { sent: self.entries.len(), matched: 0 };
-        let others = cx.members().iter().filter(|&&id| id != cx.id());
-        self.followers = others.map(|&id| (id, progress)).collect();
+        for &follower in cx.members().iter().filter(|&&id| id != cx.id()) {
+            self.followers.insert(follower, progress);
+        }
         if !cx.is_enabled(RaftLog::COMMIT_OLD_TERMS) {
             self.entries.push(Entry { term, command: None });
         }
@@ -261,12 +262,11 @@ impl Protocol for RaftLog {
         let value =
             |(key, value): (&u64, &Option<u64>)| Some(format!("key {key} is {}", (*value)?));
         let values = Vec::from_iter(self.values.iter().filter_map(value));
-        let own = [
-            ("log", format!("ends at {length}, in term {term}")),
-            ("committed", self.log.commit.to_string()),
-            ("has", if values.is_empty() { "nothing".into() } else { shown::list(values) }),
-        ];
-        self.election.show().into_iter().chain(own).collect()
+        let mut all = self.election.show();
+        all.push(("log", format!("ends at {length}, in term {term}")));
+        all.push(("committed", self.log.commit.to_string()));
+        all.push(("has", if values.is_empty() { "nothing".into() } else { shown::list(values) }));
+        all
     }
 }
 

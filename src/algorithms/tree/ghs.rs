@@ -235,7 +235,7 @@ impl Protocol for Ghs {
     type Timer = Infallible;
 
     fn start(&mut self, cx: &mut Context<'_, Self>) {
-        self.basic = cx.neighbours().iter().map(|&neighbour| Edge::to(cx, neighbour)).collect();
+        self.basic.extend(cx.neighbours().iter().map(|&neighbour| Edge::to(cx, neighbour)));
         match self.basic.first() {
             Some(lightest) => self.connect(cx, lightest.other_end(self.id)),
             None => cx.output(Output::Leader(self.id)),
