@@ -62,25 +62,7 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Ok => "ok",
-            Self::NoLeader => "no-leader",
-            Self::MultipleLeaders => "multiple-leaders",
-            Self::Disagreement => "disagreement",
-            Self::WrongLeader => "wrong-leader",
-            Self::Overlap => "overlap",
-            Self::Starved => "starved",
-            Self::Limit => "limit",
-            Self::Panicked => "panicked",
-            Self::Violated => "violated",
-            Self::Undecided => "undecided",
-            Self::Invalid => "invalid",
-            Self::WrongTree => "wrong-tree",
-            Self::StaleWrite => "stale-write",
-            Self::NotLinearizable => "not-linearizable",
-            Self::Unanswered => "unanswered",
-            Self::Inconclusive => "inconclusive",
-        })
+        self.serialize(f)
     }
 }
 

@@ -26,12 +26,7 @@ pub enum Engine {
 
 impl fmt::Display for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Lockstep => "lockstep",
-            Self::Free => "free",
-            Self::Sim => "sim",
-            Self::Mpi => "mpi",
-        })
+        self.serialize(f)
     }
 }
 

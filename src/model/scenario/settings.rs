@@ -24,10 +24,7 @@ pub enum Wins {
 
 impl fmt::Display for Wins {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Highest => "highest",
-            Self::Lowest => "lowest",
-        })
+        self.serialize(f)
     }
 }
 
