@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::chaos::{Chaos, Menu, Window, promises_majority};
+use super::chaos::{Chaos, Menu, Window};
 use super::cores::on_each_core;
 use super::tally::{Attempts, Tally};
 use super::trial::{Grade, Trial, Trials, plan};
@@ -86,7 +86,7 @@ pub(crate) fn hunt(
     let plan = plan(&*code, &calm)?;
     if let Some(kinds) = &options.chaos {
         let has_majorities =
-            promises_majority(plan.goal) && plan.world.links.kind() == LinkKind::Complete;
+            Spec::of(plan.goal).promises_majority && plan.world.links.kind() == LinkKind::Complete;
         let why = format!(
             "`lasting` is for a protocol that needs only a majority, and {} promises no such thing",
             plan.algorithm

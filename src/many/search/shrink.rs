@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::chaos::{Connected, promises_majority};
+use super::chaos::Connected;
 use super::smaller::{self, Candidates, is_random};
 use super::trial::{Grade, Trial, Trials};
 use crate::model::event::Stop;
-use crate::model::judge::{Limit, Verdict};
+use crate::model::judge::{Limit, Spec, Verdict};
 use crate::model::scenario::{Fault, Scenario, Settings};
 use crate::protocol::Id;
 
@@ -42,7 +42,7 @@ impl Reason {
         let names =
             |is_down| live().filter_map(|it| it.leader()).any(|id| down.contains(&id) == is_down);
         let is_about_the_end = report.ruling.moment.is_none() && verdict != Verdict::Limit;
-        let has_enough = || match promises_majority(report.goal()) {
+        let has_enough = || match Spec::of(report.goal()).promises_majority {
             true => Connected::at_end(&scenario.settings.after(&report.aimed)).has_majority(),
             false => live().next().is_some(),
         };

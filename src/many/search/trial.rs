@@ -4,11 +4,11 @@ use std::cell::Cell;
 use std::sync::Arc;
 use std::thread;
 
-use super::chaos::{self, Aim, Chaos, Connected, Menu, promises_majority};
+use super::chaos::{self, Aim, Chaos, Connected, Menu};
 use crate::base::error::Error;
 use crate::driver::{Awaited, Until, quietly};
 use crate::model::event::Stop;
-use crate::model::judge::{Extent, Verdict};
+use crate::model::judge::{Extent, Spec, Verdict};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Engine, Fault, Scenario};
@@ -192,7 +192,7 @@ fn is_beyond_mending(report: &Report) -> bool {
 
 /// A process that is cut off from the majority cannot learn what that has decided.
 fn blames_only_outcasts(scenario: &Scenario, report: &Report) -> bool {
-    report.verdict() == Verdict::Undecided && promises_majority(report.goal()) && {
+    report.verdict() == Verdict::Undecided && Spec::of(report.goal()).promises_majority && {
         let connected = Connected::at_end(&scenario.settings.after(&report.aimed));
         connected.has_majority()
             && !report.ruling.involved.iter().any(|&id| connected.reaches_majority(id))

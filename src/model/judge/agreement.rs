@@ -16,7 +16,7 @@ pub(super) static SPEC: Spec = Spec {
     },
     against_textbook: formula_alone,
     aim: "reached a decision",
-    survivors_needed: |n| n / 2 + 1,
+    promises_majority: true,
     ignores_timing: true,
     ..Spec::new(|_, world| {
         Box::new(Agreement { decided: vec![None; world.ids.len()], ..Agreement::default() })

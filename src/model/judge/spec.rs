@@ -43,9 +43,9 @@ pub(crate) struct Spec {
     /// Whether pictures show a process as a candidate from the moment that it starts.
     pub(crate) starts_as_candidate: bool,
 
-    /// How many of n processes must be up for the goal to be within reach. A failure is not shrunk
-    /// to a case with fewer.
-    pub(crate) survivors_needed: fn(usize) -> usize,
+    /// Whether the goal is to be met as long as a majority can all reach each other, and not without
+    /// one. A failure is not shrunk to a case that has lost its majority.
+    pub(crate) promises_majority: bool,
     /// Whether safety must not depend on timing. A check then lets timeouts fire at any moment.
     pub(crate) ignores_timing: bool,
     /// Whether an output that is undone within the same round still counts. A check must then try
@@ -73,7 +73,7 @@ impl Spec {
             is_store: false,
             routine_outputs: &[],
             starts_as_candidate: false,
-            survivors_needed: |_| 1,
+            promises_majority: false,
             ignores_timing: false,
             counts_brief_moments: false,
             assumptions: |_| Vec::new(),

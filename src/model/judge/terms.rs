@@ -16,7 +16,7 @@ pub(super) static SPEC: Spec = Spec {
     fields,
     rows,
     against_textbook: formula_alone,
-    survivors_needed: |n| n / 2 + 1,
+    promises_majority: true,
     ignores_timing: true,
     ..Spec::new(|_, world| Box::new(Terms::new(world.ids.len())))
 };

@@ -5,15 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Chaos, Menu, Striker};
 use crate::model::judge::Spec;
 use crate::model::scenario::{At, Fault, Link, Partition, Settings, Span};
-use crate::protocol::{Goal, Id, LinkKind};
+use crate::protocol::{Id, LinkKind};
 
 /// Each lasting cut is a fault of its own, so only so many processes get some.
 const MOST_HALF_CUT_OFF: usize = 3;
-
-/// Whether the goal is to be met as long as a majority can all reach each other.
-pub(in crate::many::search) fn promises_majority(goal: Goal) -> bool {
-    (Spec::of(goal).survivors_needed)(3) == 2
-}
 
 /// For some seeds, faults that take a minority away for good.
 pub(super) fn draw(menu: Menu<'_>, striker: &mut Striker<'_>) -> Vec<Fault> {
@@ -25,7 +20,7 @@ pub(super) fn draw(menu: Menu<'_>, striker: &mut Striker<'_>) -> Vec<Fault> {
     fates.extend(menu.has_lasting_cuts.then_some([Chaos::Cut; 4]).into_iter().flatten());
     let largest_minority = (ids.len() - 1) / 2;
     // Nobody can tell in advance whom a fault on the leader will take away.
-    let is_possible = promises_majority(plan.goal)
+    let is_possible = Spec::of(plan.goal).promises_majority
         && plan.world.links.kind() == LinkKind::Complete
         && settings.next_leader_fault().is_none()
         && largest_minority > 0

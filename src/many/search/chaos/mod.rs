@@ -21,7 +21,7 @@ use crate::model::scenario::{Fault, Settings};
 use crate::protocol::Features;
 pub(super) use aim::Aim;
 use dice::Dice;
-pub(super) use lasting::{Connected, promises_majority};
+pub(super) use lasting::Connected;
 use strike::Striker;
 
 /// For how many of the protocol's longest waits a seed's faults go on, unless the scenario says how

@@ -26,7 +26,7 @@ pub(super) static SPEC: Spec = Spec {
     against_textbook: summary::against_textbook,
     aim: "had an operation succeed",
     is_store: true,
-    survivors_needed: |n| n / 2 + 1,
+    promises_majority: true,
     ignores_timing: true,
     ..Spec::new(|_, world| Box::new(Store::new(world)))
 };
