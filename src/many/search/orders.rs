@@ -1,5 +1,6 @@
 //! One run on the simulator for every arrangement of the ids.
 
+use std::cmp::min_by_key;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -129,11 +130,7 @@ impl Tally {
         Self {
             runs: self.runs + later.runs,
             messages: self.messages + later.messages,
-            least: if later.least.messages < self.least.messages {
-                later.least
-            } else {
-                self.least
-            },
+            least: min_by_key(self.least, later.least, |run| run.messages),
             most: if later.most.messages > self.most.messages { later.most } else { self.most },
             first_failure: self.first_failure.or(later.first_failure),
             is_random: self.is_random || later.is_random,

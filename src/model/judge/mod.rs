@@ -17,6 +17,7 @@ mod store;
 mod terms;
 mod tree;
 
+use std::any::Any;
 use std::hash::{Hash, Hasher};
 
 use crate::model::event::Stop;
@@ -109,7 +110,7 @@ impl Judge {
 
     /// The clients and their history, if the goal has them.
     pub(crate) fn store(&self) -> Option<&Store> {
-        self.referee.as_any().downcast_ref()
+        (&*self.referee as &dyn Any).downcast_ref()
     }
 
     /// The verdict if nothing more happens.

@@ -105,7 +105,7 @@ pub(super) fn formula_alone(_: &Report, cost: Cost) -> String {
 ///
 /// It must implement `Clone` and `Hash`. A check takes two referees with the same hash to be the
 /// same, so hash all that can still change the verdict, and no time or count that cannot.
-pub(super) trait Referee: Checkable + Send + Sync {
+pub(super) trait Referee: Checkable + Any + Send + Sync {
     fn observe(&mut self, scene: &Scene<'_>, index: Index, seen: Observation);
 
     /// What is observed from now on is later than what was observed before.
@@ -152,24 +152,19 @@ pub(crate) enum Extent {
     State,
 }
 
-/// `Clone`, `Hash` and `Any`, in a form that a trait object can have.
+/// `Clone` and `Hash`, in a form that a trait object can have.
 pub(super) trait Checkable {
     fn copy(&self) -> Box<dyn Referee>;
     fn write_to(&self, hasher: &mut dyn Hasher);
-    fn as_any(&self) -> &dyn Any;
 }
 
-impl<T: Referee + Clone + Hash + 'static> Checkable for T {
+impl<T: Referee + Clone + Hash> Checkable for T {
     fn copy(&self) -> Box<dyn Referee> {
         Box::new(self.clone())
     }
 
     fn write_to(&self, mut hasher: &mut dyn Hasher) {
         self.hash(&mut hasher);
-    }
-
-    fn as_any(&self) -> &dyn Any {
-        self
     }
 }
 

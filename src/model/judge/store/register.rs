@@ -216,8 +216,9 @@ impl Register {
             Entry::Unknown(id, claim) => self.unknown.push((id, claim)),
             Entry::Call(id, claim) => self.admit(id, claim),
             Entry::Return(id) => {
-                let place = each(self.taken).find(|&place| self.open[place].0 == id);
-                place.into_iter().for_each(|place| self.close(place));
+                if let Some(place) = each(self.taken).find(|&place| self.open[place].0 == id) {
+                    self.close(place);
+                }
             }
         }
     }
