@@ -13,6 +13,14 @@ mod sync {
 
     pub use loom::sync::atomic::AtomicU32;
 
+    loom::thread_local! {
+        pub static CORE: std::cell::Cell<usize> = std::cell::Cell::new(0);
+    }
+
+    pub fn current_core() -> usize {
+        CORE.with(|core| core.get())
+    }
+
     /// Loom has no clock, so the spin is one look.
     pub fn spin_while(is_waiting: impl Fn() -> bool) {
         is_waiting();
@@ -83,6 +91,8 @@ fn explore(
                         if mishap == Mishap::Panic(turn) {
                             resume_unwind(Box::new("in mid-round"));
                         }
+                        // Each thread has a core of its own, but in the fourth turn it is moved.
+                        sync::CORE.with(|core| core.set(party as usize + usize::from(turn == 4)));
                         barrier.arrive(party, |_| mishap != Mishap::Overflow(turn));
                         // What the engine's caller does. On its own thread, it would multiply the
                         // interleavings.
@@ -133,7 +143,7 @@ fn those_that_finish_hand_on_to_every_party_that_is_still_asleep() {
 }
 
 #[test]
-fn a_lane_that_is_idle_for_some_rounds_is_woken_when_it_is_due() {
+fn a_core_that_is_idle_for_some_rounds_is_woken_when_it_is_due() {
     explore(
         2,
         &[&[0, 1], &[0], &[0], &[1], &[0]],

@@ -22,6 +22,12 @@ pub(super) fn cores() -> u64 {
     setting(libc::_SC_NPROCESSORS_ONLN).unwrap_or(1)
 }
 
+/// The number of the core that this thread is running on, or 0 if the system does not say.
+pub(crate) fn current_core() -> usize {
+    // SAFETY: the call takes nothing, and touches no memory of ours.
+    unsafe { libc::sched_getcpu() }.try_into().unwrap_or(0)
+}
+
 fn setting(name: c_int) -> Option<u64> {
     // SAFETY: the call takes an integer, and touches no memory of ours.
     unsafe { libc::sysconf(name) }.try_into().ok()

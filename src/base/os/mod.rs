@@ -19,8 +19,8 @@ pub(crate) use unix::{becomes_readable, becomes_writable, detach, set_nonblockin
 #[cfg(target_os = "linux")]
 pub(crate) use {
     calls::{
-        PooledThreads, can_pool_stacks, grow_futex_table, name_this_thread, page_bytes,
-        whole_stack_bytes,
+        PooledThreads, can_pool_stacks, current_core, grow_futex_table, name_this_thread,
+        page_bytes, whole_stack_bytes,
     },
     limits::{footprint, mappings_left, memory_limits, most_arenas, thread_limits},
 };
@@ -79,6 +79,10 @@ mod elsewhere {
         pub(crate) fn spawn_next(&mut self) -> io::Result<()> {
             Err(io::ErrorKind::Unsupported.into())
         }
+    }
+
+    pub(crate) fn current_core() -> usize {
+        0
     }
 
     pub(crate) fn page_bytes() -> u64 {

@@ -3,18 +3,14 @@
 //! No turn of one round begins before every turn of the round before has ended. A barrier that
 //! woke all n threads for each of HS's 4n to 6n rounds would be quadratic.
 //!
-//! The threads are dealt out to lanes, one lane for each core. The parties of a lane take their turns
-//! one after another: a thread that ends its turn wakes the next one. So no more threads are awake
-//! than there are cores, and the system mostly runs the next on the core that has just become free.
-//! Waking a thread on another core would cost several times as much.
+//! Only as many threads are awake as there are cores: a thread that ends its turn wakes the next one.
+//! If it can, it picks one that last ran on its own core. The system then runs that on the core that
+//! has just become free, and waking a thread on another core would cost several times as much.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 
 use super::signal::Signal;
-use super::sync::{AtomicU32, Mutex, spin_while};
-
-/// Neighbours on a ring mostly share a lane, in arcs of up to this many threads.
-const LONGEST_ARC: u32 = 64;
+use super::sync::{AtomicU32, Mutex, current_core, spin_while};
 
 /// Decides who takes part in each round.
 pub(super) trait Schedule {
@@ -29,14 +25,15 @@ pub(super) struct Barrier<S> {
     signals: Vec<Signal>,
     /// Notified when no further round begins, and closed with the barrier.
     pub(super) idle: Signal,
-    /// By lane.
+    /// By core.
     spinners: Vec<Spinner>,
-    arc: u32,
 }
 
 struct State<S> {
     schedule: S,
-    /// By lane: the parties of this round that have not been woken yet.
+    /// By party: the core on which it last ran.
+    last_cores: Vec<usize>,
+    /// By that core: the parties of this round that have not been woken yet.
     to_wake: Vec<Vec<u32>>,
     /// The parties of this round that have not arrived. The last of them opens the next round.
     unfinished: usize,
@@ -46,8 +43,8 @@ struct State<S> {
     parties: Vec<u32>,
 }
 
-/// The last thread to take its turn in a lane spins for a moment, so that it can wake that
-/// lane's first party of the next round.
+/// The last thread to take its turn on a core spins for a moment, so that it can wake that
+/// core's first party of the next round.
 ///
 /// | Value      | Meaning                                                         |
 /// |------------|-----------------------------------------------------------------|
@@ -73,27 +70,51 @@ impl Spinner {
     }
 }
 
-impl<S: Schedule> Barrier<S> {
-    pub(super) fn new(threads: u32, lanes: usize, schedule: S) -> Self {
-        let (to_wake, parties) = (vec![Vec::new(); lanes], Vec::new());
-        Self {
-            state: Mutex::new(State { schedule, to_wake, unfinished: 0, stalls: 0, parties }),
-            signals: (0..threads).map(|_| Signal::default()).collect(),
-            idle: Signal::default(),
-            spinners: (0..lanes).map(|_| Spinner(AtomicU32::new(NOBODY))).collect(),
-            arc: (threads / lanes as u32).clamp(1, LONGEST_ARC),
+impl<S: Schedule> State<S> {
+    /// Deals out the next round's parties, and returns the first for each core.
+    fn next_round(&mut self) -> Vec<Option<u32>> {
+        self.schedule.next_round(&mut self.parties);
+        self.unfinished = self.parties.len();
+        for party in self.parties.drain(..) {
+            self.to_wake[self.last_cores[party as usize]].push(party);
         }
+        let mut firsts = Vec::from_iter(self.to_wake.iter_mut().map(Vec::pop));
+        for first in firsts.iter_mut().filter(|first| first.is_none()) {
+            let Some(party) = self.take_any() else { break };
+            *first = Some(party);
+        }
+        firsts
     }
 
-    fn lane_of(&self, party: u32) -> usize {
-        (party / self.arc) as usize % self.spinners.len()
+    /// A core that has no party of its own left takes another core's.
+    fn take_any(&mut self) -> Option<u32> {
+        self.to_wake.iter_mut().find_map(Vec::pop)
+    }
+}
+
+impl<S: Schedule> Barrier<S> {
+    pub(super) fn new(threads: u32, cores: usize, schedule: S) -> Self {
+        let state = State {
+            schedule,
+            last_cores: vec![0; threads as usize],
+            to_wake: vec![Vec::new(); cores],
+            unfinished: 0,
+            stalls: 0,
+            parties: Vec::new(),
+        };
+        Self {
+            state: Mutex::new(state),
+            signals: (0..threads).map(|_| Signal::default()).collect(),
+            idle: Signal::default(),
+            spinners: (0..cores).map(|_| Spinner(AtomicU32::new(NOBODY))).collect(),
+        }
     }
 
     /// Begins the next round, at a time when none is under way. The rounds then follow each other
     /// until the schedule names no parties.
     pub(super) fn open(&self) {
-        let firsts = self.next_round(&mut self.state.lock());
-        self.begin(&firsts);
+        let firsts = self.state.lock().next_round();
+        self.begin(firsts);
     }
 
     /// Sleeps until a round in which this thread is a party. Returns false when there will be none.
@@ -103,63 +124,57 @@ impl<S: Schedule> Barrier<S> {
 
     /// Ends a turn. `report` books later rounds, or returns false to break the barrier at once.
     pub(super) fn arrive(&self, party: u32, report: impl FnOnce(&mut S) -> bool) {
-        let (lane, mut state) = (self.lane_of(party), self.state.lock());
+        // The program may have fewer cores than the machine. Two that get one number only cost time.
+        let core = current_core() % self.spinners.len();
+        let mut state = self.state.lock();
         // A turn that breaks the barrier stays unfinished, so that nobody opens another round.
         if !report(&mut state.schedule) {
             drop(state);
             return self.close();
         }
         (state.unfinished, state.stalls) = (state.unfinished - 1, 0);
-        if let Some(next) = state.to_wake[lane].pop() {
+        state.last_cores[party as usize] = core;
+        if let Some(next) = state.to_wake[core].pop().or_else(|| state.take_any()) {
             drop(state);
             return self.wake(next);
         }
-        let firsts = (state.unfinished == 0).then(|| self.next_round(&mut state));
-        let is_lane_idle = firsts.iter().flatten().all(|&first| self.lane_of(first) != lane);
+        let firsts = (state.unfinished == 0).then(|| state.next_round());
+        let is_core_idle = firsts.as_ref().is_none_or(|firsts| firsts[core].is_none());
         // Under the lock, so that whoever opens the next round cannot miss it.
-        let will_spin = is_lane_idle && self.spinners[lane].change(NOBODY, SPINNING);
+        let will_spin = is_core_idle && self.spinners[core].change(NOBODY, SPINNING);
         drop(state);
-        firsts.inspect(|firsts| self.begin(firsts));
-        if will_spin && let Some(first) = self.spinners[lane].spin() {
+        if let Some(firsts) = firsts {
+            self.begin(firsts);
+        }
+        if will_spin && let Some(first) = self.spinners[core].spin() {
             self.wake(first);
         }
     }
 
-    /// Returns the first party of each lane that has one.
-    fn next_round(&self, state: &mut State<S>) -> Vec<u32> {
-        state.schedule.next_round(&mut state.parties);
-        state.unfinished = state.parties.len();
-        for party in state.parties.drain(..) {
-            state.to_wake[self.lane_of(party)].push(party);
-        }
-        state.to_wake.iter_mut().filter_map(Vec::pop).collect()
-    }
-
-    fn begin(&self, firsts: &[u32]) {
-        if firsts.is_empty() {
+    fn begin(&self, mut firsts: Vec<Option<u32>>) {
+        if firsts.iter().all(Option::is_none) {
             return self.idle.notify();
         }
         // Spinners first, since the thread that this one wakes may take its core.
-        let without_spinner =
-            firsts.iter().filter(|&&it| !self.spinners[self.lane_of(it)].change(SPINNING, it));
-        Vec::from_iter(without_spinner).into_iter().for_each(|&first| self.wake(first));
+        for (spinner, first) in self.spinners.iter().zip(&mut firsts) {
+            first.take_if(|&mut party| spinner.change(SPINNING, party));
+        }
+        firsts.into_iter().flatten().for_each(|party| self.wake(party));
     }
 
     fn wake(&self, party: u32) {
         self.signals[party as usize].notify();
     }
 
-    /// To be called at intervals. If no turn has ended since the last call, a handler may be
-    /// blocked, and would hold up the other parties of its lane. So more of them are woken, twice
-    /// as many each time. Says whether a round is under way.
+    /// To be called at intervals. If no turn has ended since the last call, the threads that are awake
+    /// may be blocked in their handlers, and would hold up the other parties. So more of those are
+    /// woken, twice as many each time. Says whether a round is under way.
     pub(super) fn wake_more_if_stalled(&self) -> bool {
         let mut state = self.state.lock();
-        let (per_lane, is_under_way) =
-            ((1_usize << state.stalls.min(20)) / 2, state.unfinished > 0);
+        let most = (1 << state.stalls.min(20)) / 2 * self.spinners.len();
+        let is_under_way = state.unfinished > 0;
         state.stalls = state.stalls.saturating_add(is_under_way.into());
-        let lanes = state.to_wake.iter_mut();
-        let woken =
-            Vec::from_iter(lanes.flat_map(|it| it.split_off(it.len().saturating_sub(per_lane))));
+        let woken = Vec::from_iter((0..most).map_while(|_| state.take_any()));
         drop(state);
         woken.into_iter().for_each(|party| self.wake(party));
         is_under_way

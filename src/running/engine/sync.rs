@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 pub(super) use parking_lot::Mutex;
 
+pub(super) use crate::base::os::current_core;
+
 /// About what it costs to wake a core that has gone idle. Other programs may want the core, so a
 /// longer wait is better spent asleep.
 const LONGEST_SPIN: Duration = Duration::from_micros(30);
