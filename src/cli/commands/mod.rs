@@ -79,8 +79,9 @@ fn wants_mpi() -> bool {
 
 fn carry_out(mut algorithms: Algorithms, ranks: &Ranks) -> Result<Verdict, Problem> {
     let words = Vec::from_iter(std::env::args_os().skip(1));
-    start_programs(&mut algorithms, &words)?;
-    let mut grammar = grammar(&algorithms, &words)?;
+    let bare = Cli::command();
+    start_programs(&mut algorithms, &bare, &words)?;
+    let mut grammar = furnished(bare, &algorithms, &words)?;
     read_round(&grammar, &words)?;
     let matches = match grammar.try_get_matches_from_mut(std::env::args_os()) {
         Ok(matches) => matches,
@@ -110,8 +111,11 @@ fn carry_out(mut algorithms: Algorithms, ranks: &Ranks) -> Result<Verdict, Probl
 }
 
 /// Starts what `--exec` names, if the subcommand takes it.
-fn start_programs(algorithms: &mut Algorithms, words: &[OsString]) -> Result<(), Problem> {
-    let grammar = Cli::command();
+fn start_programs(
+    algorithms: &mut Algorithms,
+    grammar: &clap::Command,
+    words: &[OsString],
+) -> Result<(), Problem> {
     let command = words.first().and_then(|name| grammar.find_subcommand(name));
     if !command.is_some_and(|it| it.get_arguments().any(|arg| arg.get_id() == "exec")) {
         return Ok(());
@@ -137,15 +141,26 @@ fn read_round(grammar: &clap::Command, words: &[OsString]) -> Result<(), Problem
     }
 }
 
-fn grammar(algorithms: &Algorithms, words: &[OsString]) -> Result<clap::Command, Problem> {
+/// Gives the subcommands their algorithms and their examples.
+fn furnished(
+    bare: clap::Command,
+    algorithms: &Algorithms,
+    words: &[OsString],
+) -> Result<clap::Command, Problem> {
     let own_examples = |command: clap::Command| {
         let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         let own = format!("  {} ", terminal::program_name());
         command.after_help(examples.replace("  ringleader ", &own))
     };
-    let mut grammar = own_examples(Cli::command()).mut_subcommands(own_examples);
+    // Furnishing takes most of the time of a short run, so it is done only where it can show.
+    let named =
+        words.first().filter(|&it| it != "completions" && bare.find_subcommand(it).is_some());
     let mut problem = None;
-    grammar = grammar.mut_subcommands(|command| {
+    let grammar = own_examples(bare).mut_subcommands(|command| {
+        if named.is_some_and(|name| name != command.get_name()) {
+            return command;
+        }
+        let command = own_examples(command);
         let takes: fn(&Entry) -> bool = match command.get_name() {
             "elect" => |entry| entry.spec().command == "elect",
             "mutex" => |entry| entry.spec().command == "mutex",
