@@ -1,14 +1,12 @@
 //! One step of one process, with states and messages as numbers.
 
-use std::hash::{Hash, Hasher};
-
 use super::inboxes::Letter;
 use crate::driver::Input;
 use crate::model::judge::Observation;
 use crate::protocol::{Index, TimerKind};
 
 /// All that decides a step, apart from its random choices.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct LocalStep {
     /// The number of the process's state.
     pub(super) local: u32,
@@ -16,17 +14,25 @@ pub(super) struct LocalStep {
     pub(super) round: u64,
 }
 
-/// As two words, since a step is looked up for every move.
-impl Hash for LocalStep {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        state.write_u64(self.round << 32 | u64::from(self.local));
-        state.write_u64(match self.input {
-            Input::Receive(letter) => letter.word(),
-            Input::Timeout(place) | Input::Request(place) => !u64::from(place),
-            Input::Wait(rounds) => rounds,
-            _ => 0,
-        });
+/// A step as three numbers, which are quick to hash and to compare. One is looked up for every move.
+pub(super) type StepKey = (u64, u64, u64);
+
+impl LocalStep {
+    #[inline(always)]
+    pub(super) fn key(self) -> StepKey {
+        let (case, detail) = match self.input {
+            Input::Boot => (0, 0),
+            Input::Script => (1, 0),
+            Input::Scripted(scripted) => (2, scripted as u64),
+            Input::Restart { is_start_due } => (3, is_start_due.into()),
+            Input::Receive(letter) => (4, letter.word()),
+            Input::Lose(letter) => (5, letter.word()),
+            Input::Copy(letter) => (6, letter.word()),
+            Input::Request(number) => (7, number.into()),
+            Input::Timeout(place) => (8, place.into()),
+            Input::Wait(rounds) => (9, rounds),
+        };
+        (case << 32 | u64::from(self.local), detail, self.round)
     }
 }
 

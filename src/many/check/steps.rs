@@ -8,7 +8,7 @@ use std::sync::Arc;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::intern::Map;
-use super::local::{Local, LocalStep, Reaction};
+use super::local::{Local, LocalStep, Reaction, StepKey};
 use super::processes::Processes;
 use super::setup::Setups;
 use crate::base::error::Error;
@@ -29,7 +29,7 @@ pub(super) struct Steps<'a> {
     /// By number.
     pub(super) locals: Vec<Local>,
     reactions: Vec<Reaction>,
-    known: Map<LocalStep, Range<u32>>,
+    known: Map<StepKey, Range<u32>>,
 }
 
 /// All the steps that any thread has asked for. Handlers run under its lock, one at a time.
@@ -37,7 +37,7 @@ pub(super) struct StepTable<'a> {
     setups: &'a Setups<'a>,
     pub(super) processes: Processes<'a>,
     /// The numbers of each step's reactions.
-    known: Map<LocalStep, Range<u32>>,
+    known: Map<StepKey, Range<u32>>,
     pub(super) reactions: Vec<Reaction>,
     /// One for each reaction.
     pub(super) causes: Vec<Cause>,
@@ -80,7 +80,7 @@ impl<'a> Steps<'a> {
     /// The numbers of a step's distinct reactions.
     #[inline(always)]
     pub(super) fn take(&mut self, step: LocalStep) -> Result<Range<u32>, Error> {
-        match self.known.get(&step) {
+        match self.known.get(&step.key()) {
             Some(reactions) => Ok(reactions.clone()),
             None => self.fetch(step),
         }
@@ -90,7 +90,7 @@ impl<'a> Steps<'a> {
     fn fetch(&mut self, step: LocalStep) -> Result<Range<u32>, Error> {
         let reactions = self.table().reactions_to(step)?;
         self.catch_up();
-        self.known.insert(step, reactions.clone());
+        self.known.insert(step.key(), reactions.clone());
         Ok(reactions)
     }
 
@@ -120,7 +120,7 @@ impl<'a> StepTable<'a> {
 
     /// Takes the step with every combination of values for its random choices.
     fn reactions_to(&mut self, step: LocalStep) -> Result<Range<u32>, Error> {
-        if let Some(known) = self.known.get(&step) {
+        if let Some(known) = self.known.get(&step.key()) {
             return Ok(known.clone());
         }
         let (first, plan) = (self.reactions.len(), self.plan(step));
@@ -164,7 +164,7 @@ impl<'a> StepTable<'a> {
             given = choices.iter().map(|it| it.value).collect();
         }
         let reactions = first as u32..self.reactions.len() as u32;
-        self.known.insert(step, reactions.clone());
+        self.known.insert(step.key(), reactions.clone());
         Ok(reactions)
     }
 

@@ -144,7 +144,7 @@ impl<'a> System<'a> {
     }
 
     /// Adds the crashes that may strike a process.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_crashes(&self, globals: &Globals, index: Index, moves: &mut Vec<Transition>) {
         if globals.may_crash(self.bounds)
             && !(globals.gone | globals.away).contains(index)
