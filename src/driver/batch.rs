@@ -28,12 +28,6 @@ impl Batch {
         self.sent as i64 - self.arrived
     }
 
-    /// Whether it has nothing but counts.
-    #[inline]
-    pub(super) fn is_quiet(&self) -> bool {
-        self.observations.is_empty() && self.events.is_empty() && self.panic.is_none()
-    }
-
     /// Moves all of `other` here.
     #[inline]
     pub(crate) fn absorb(&mut self, other: &mut Self) {
@@ -41,7 +35,7 @@ impl Batch {
         self.timeouts += std::mem::take(&mut other.timeouts);
         self.steps += std::mem::take(&mut other.steps);
         self.arrived += std::mem::take(&mut other.arrived);
-        if !other.is_quiet() {
+        if !other.observations.is_empty() || !other.events.is_empty() || other.panic.is_some() {
             self.absorb_lists(other);
         }
     }

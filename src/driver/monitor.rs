@@ -127,8 +127,11 @@ impl<'a> Monitor<'a> {
         if std::mem::take(&mut self.batch.steps) > 0 {
             (self.last_round, self.has_stepped) = (self.last_round.max(round), true);
         }
-        if !self.batch.is_quiet() {
-            self.publish(round);
+        if !self.batch.observations.is_empty() {
+            self.tell_judge(round);
+        }
+        if !self.batch.events.is_empty() {
+            self.record_events();
         }
         let (Batch { sent, timeouts, .. }, limits) = (&self.batch, &self.plan.limits);
         if *sent >= self.next_progress {
@@ -193,7 +196,7 @@ impl<'a> Monitor<'a> {
     }
 
     /// In ring order, so that it does not matter which thread finished first.
-    fn publish(&mut self, round: u64) {
+    fn tell_judge(&mut self, round: u64) {
         self.batch.observations.sort_by_key(|&(index, _)| index);
         for (index, observation) in self.batch.observations.drain(..) {
             self.judge.observe(&self.plan.world, round, index, observation);
@@ -202,6 +205,10 @@ impl<'a> Monitor<'a> {
                 listener(round, self.plan.world.id(index), output);
             }
         }
+    }
+
+    /// In ring order too.
+    fn record_events(&mut self) {
         self.batch.events.sort_by_key(|&(index, _)| index);
         let mut events = self.batch.events.drain(..);
         if let (Some(record), None) = (&mut self.recorder, &self.error) {

@@ -40,15 +40,15 @@ impl Driver {
         listed: &mut Vec<Index>,
         inboxes: &mut [Vec<Packet>],
     ) -> Option<()> {
-        let has_cut = plan.network.has_cut_in(now);
         self.effects.round = now;
-        self.effects.sends_directly = !(self.effects.is_watched || plan.network.varies || has_cut);
+        self.effects.is_plain_round =
+            !(self.effects.is_watched || plan.network.varies || plan.network.has_cut_in(now));
         for &index in listed.iter() {
             group.node(index).is_listed = true;
             self.turn(plan, group.process(index)).follow_script();
             self.check_limits(group)?;
         }
-        self.deliver_all(plan, group, listed, inboxes, has_cut)?;
+        self.deliver_all(plan, group, listed, inboxes)?;
         for &index in listed.iter() {
             let node = group.node(index);
             node.is_listed = false;
@@ -67,7 +67,6 @@ impl Driver {
         group: &mut impl Group,
         listed: &mut Vec<Index>,
         inboxes: &mut [Vec<Packet>],
-        has_cut: bool,
     ) -> Option<()> {
         for inbox in inboxes {
             let mut packets = inbox.iter_mut();
@@ -77,7 +76,7 @@ impl Driver {
                 }
                 self.batch.arrived += 1;
                 let (node, state) = group.process(packet.to);
-                self.turn(plan, (node, state)).deliver(packet, has_cut);
+                self.turn(plan, (node, state)).deliver(packet);
                 if node.agenda.is_some() && !node.is_listed {
                     node.is_listed = true;
                     listed.push(node.index);

@@ -82,7 +82,7 @@ impl Turn<'_> {
     pub(super) fn step(&mut self, input: Input) {
         let is_wakeable = self.plan.features.is_wakeable;
         match input {
-            Input::Receive(mut packet) => self.deliver(&mut packet, true),
+            Input::Receive(mut packet) => self.deliver(&mut packet),
             Input::Lose(packet) => {
                 let dropped = packet.dropped.or(Some(DropCause::Loss));
                 self.step(Input::Receive(Packet { dropped, ..packet }));
@@ -113,18 +113,13 @@ impl Turn<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn deliver(&mut self, packet: &mut Packet, may_be_cut: bool) {
-        if (self.node.status != Status::Up || may_be_cut || packet.dropped.is_some())
-            && self.aside().intercept(packet)
-        {
+    pub(super) fn deliver(&mut self, packet: &mut Packet) {
+        let is_routine = self.driver.effects.is_plain_round
+            && self.node.status == Status::Up
+            && packet.dropped.is_none();
+        if !is_routine && !self.aside().admit(packet) {
             return;
         }
-        let arrived = &*packet;
-        self.emit(move |plan| EventKind::Deliver {
-            from: plan.world.id(arrived.from),
-            number: arrived.number,
-            message: label(plan, &arrived.message, arrived.port),
-        });
         self.node.traffic.delivered += 1;
         if self.node.has_started {
             self.guarded(|state, cx| state.receive(cx, packet));
@@ -143,21 +138,30 @@ impl Turn<'_> {
         });
     }
 
-    /// Holds or drops a packet that cannot be delivered, and says whether it has.
+    /// Says whether a packet can be delivered. If not, it is held or dropped.
     #[inline(never)]
-    fn intercept(&mut self, packet: &Packet) -> bool {
+    fn admit(&mut self, packet: &Packet) -> bool {
         if matches!(self.node.status, Status::Paused | Status::Panicked) {
             self.driver.effects.counts.in_flight += 1;
             self.node.agenda().extras().held.push_back(packet.clone());
-            return true;
+            return false;
         }
         let cause = packet
             .dropped
             .or_else(|| self.plan.network.cut(packet.from, packet.to, self.now()))
             .or(self.node.is_down().then_some(DropCause::Crash));
-        cause.map(|cause| self.drop_packet(packet, cause)).is_some()
+        match cause {
+            Some(cause) => self.drop_packet(packet, cause),
+            None => self.emit(move |plan| EventKind::Deliver {
+                from: plan.world.id(packet.from),
+                number: packet.number,
+                message: label(plan, &packet.message, packet.port),
+            }),
+        }
+        cause.is_none()
     }
 
+    #[inline(never)]
     fn drop_packet(&mut self, packet: &Packet, cause: DropCause) {
         let &Packet { from, to, port, number, ref message, .. } = packet;
         let (round, kind) = (self.now(), message.kind());

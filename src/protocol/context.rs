@@ -123,7 +123,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// # Panics
     ///
     /// If it is no switch among the protocol's [`parameters`](super::Features::parameters).
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn is_enabled(&self, switch: Parameter) -> bool {
         self.any.world.is_enabled(&P::FEATURES, switch)
@@ -134,7 +134,7 @@ impl<'a, P: Protocol> Context<'a, P> {
     /// # Panics
     ///
     /// If it is no number among the protocol's [`parameters`](super::Features::parameters).
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn parameter(&self, number: Parameter) -> Option<u64> {
         self.any.world.parameter(&P::FEATURES, number)

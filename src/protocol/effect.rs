@@ -37,9 +37,9 @@ pub(crate) struct Effects {
     pub(crate) is_watched: bool,
     /// Empty between steps.
     pub(crate) queue: VecDeque<Effect>,
-    /// Whether the driver has nothing to do for a packet: no fault can strike it, and nobody watches.
-    /// Packets then skip the queue.
-    pub(crate) sends_directly: bool,
+    /// Whether the network can neither lose, copy nor delay a packet in this round, and nobody watches.
+    /// The driver then has nothing to decide or to record, so packets skip the queue.
+    pub(crate) is_plain_round: bool,
     /// Those packets, until the round ends.
     pub(crate) mail: Mail,
     pub(crate) counts: Counts,
@@ -143,7 +143,7 @@ impl AnyContext<'_> {
     /// Counts and numbers a message while its type is still known.
     #[inline(always)]
     pub(crate) fn send(&mut self, Route { peer: to, port }: Route, message: impl Message) {
-        let Effects { actor, counts, mail, queue, sends_directly, .. } = self.effects;
+        let Effects { actor, counts, mail, queue, is_plain_round, .. } = self.effects;
         counts.count_sent(message.kind(), message.phase());
         let (from, number, packets) = (actor.index, actor.sent, &mut mail[port as usize]);
         actor.sent += 1;
@@ -156,7 +156,7 @@ impl AnyContext<'_> {
             number,
             message: Payload::new(message),
         }));
-        if !*sends_directly {
+        if !*is_plain_round {
             hold_back(packets, queue);
         }
     }

@@ -91,6 +91,7 @@ impl World {
         self.initiators.is_empty() || self.initiators.binary_search(&id).is_ok()
     }
 
+    #[inline]
     pub(crate) fn index(&self, id: Id) -> Option<Index> {
         let sorted = self.indices_by_id.get_or_init(|| {
             let mut pairs: Vec<(Id, Index)> = self.ids.iter().copied().zip(0..).collect();
@@ -154,14 +155,14 @@ impl World {
         features.lengths.iter().map(length).fold(self.timeout_rounds, u64::max)
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn is_enabled(&self, features: &Features, switch: Parameter) -> bool {
         assert!(switch.number.is_none(), "{} is a number: use `parameter`", switch.name);
         self.argument(features, switch) == Some(Argument::Switch(true))
     }
 
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(super) fn parameter(&self, features: &Features, number: Parameter) -> Option<u64> {
         assert!(number.number.is_some(), "{} is a switch: use `is_enabled`", number.name);

@@ -39,11 +39,12 @@ impl Leaders {
             Observation::Output(Output::Term(_) | Output::Resign) | Observation::Crash => None,
             _ => return,
         };
-        self.named[index as usize] = leader;
-        if leader == Some(scene.world.id(index)) {
+        let itself = Some(scene.world.id(index));
+        let before = std::mem::replace(&mut self.named[index as usize], leader);
+        if leader == itself {
             self.claimants.entry(index).or_insert(scene.round);
             self.has_changed |= *self.first_claimant.get_or_insert(index) != index;
-        } else {
+        } else if before == itself {
             self.claimants.remove(&index);
         }
         self.overlap.set(scene.round, self.claimants.len() > 1);

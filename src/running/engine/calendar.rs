@@ -51,12 +51,13 @@ impl<T: Page> Calendar<T> {
     }
 
     /// The next round in which anything is due.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next_round(&mut self) -> Option<u64> {
         let next = self.now + 1;
         if self.near[self.place(next)].is_empty() { self.search_from(next) } else { Some(next) }
     }
 
+    #[inline(never)]
     fn search_from(&mut self, next: u64) -> Option<u64> {
         let is_booked = |round: &u64| !self.near[self.place(*round)].is_empty();
         let booked = (next..=self.now.saturating_add(self.near.len() as u64)).find(is_booked);
