@@ -26,7 +26,7 @@ impl<T: Page> Calendar<T> {
     pub(super) fn new(plan: &Plan) -> Self {
         let pages = MOST_NEAR_PAGES.min(*plan.network.delay.end()).next_power_of_two();
         let near = (0..pages).map(|_| T::default()).collect();
-        Self { now: 0, near, far: BTreeMap::new(), alarms: Alarms::default() }
+        Self { now: 0, near, far: BTreeMap::new(), alarms: Alarms::new(plan.world.size()) }
     }
 
     #[inline]
@@ -52,16 +52,16 @@ impl<T: Page> Calendar<T> {
 
     /// The next round in which anything is due.
     #[inline(always)]
-    pub(super) fn next_round(&mut self) -> Option<u64> {
+    pub(super) fn next_round(&self) -> Option<u64> {
         let next = self.now + 1;
         if self.near[self.place(next)].is_empty() { self.search_from(next) } else { Some(next) }
     }
 
     #[inline(never)]
-    fn search_from(&mut self, next: u64) -> Option<u64> {
+    fn search_from(&self, next: u64) -> Option<u64> {
         let is_booked = |round: &u64| !self.near[self.place(*round)].is_empty();
         let booked = (next..=self.now.saturating_add(self.near.len() as u64)).find(is_booked);
-        let alarm = self.alarms.first().map(|(round, _)| round.max(next));
+        let alarm = self.alarms.first().map(|round| round.max(next));
         booked.or_else(|| self.far.keys().next().copied()).into_iter().chain(alarm).min()
     }
 
