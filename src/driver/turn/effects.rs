@@ -2,7 +2,8 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::{Turn, label};
+use super::Turn;
+use super::events::label;
 use crate::driver::Driver;
 use crate::driver::agenda::Timer;
 use crate::model::event::EventKind;
