@@ -6,13 +6,13 @@ use crate::model::event::Stop;
 use crate::protocol::{Index, Request};
 
 #[derive(Default)]
-pub(crate) struct Calls {
+pub(super) struct Calls {
     /// Calls that were due earlier are made in this round.
     earliest: u64,
     /// The round of the next call, as of the latest look.
     next: Option<u64>,
     /// The call of the program that holds a live ring, with its round, until it has been made.
-    pub(crate) of_holder: Option<(u64, Index, Request)>,
+    of_holder: Option<(u64, Index, Request)>,
 }
 
 impl Monitor<'_> {
@@ -67,7 +67,14 @@ impl Monitor<'_> {
         self.forget_call_of_holder(|&mut (due, ..)| due <= round);
     }
 
-    /// The program that holds a ring makes each call once.
+    /// Books a call of the program that holds a live ring.
+    pub(crate) fn book_call_of_holder(&mut self, round: u64, index: Index, request: Request) {
+        if let Some(calls) = &mut self.calls {
+            calls.of_holder = Some((round, index, request));
+        }
+    }
+
+    /// That program makes each call once.
     pub(crate) fn forget_call_of_holder(
         &mut self,
         is_made: impl FnOnce(&mut (u64, Index, Request)) -> bool,

@@ -13,12 +13,13 @@ mod round;
 mod spans;
 mod stepping;
 mod turn;
+mod until;
 
 pub(crate) use batch::Batch;
 pub(crate) use input::Input;
 #[cfg(feature = "mpi")]
 pub(crate) use log::{steps as log_steps, wants_steps};
-pub(crate) use monitor::{Awaited, Monitor, OwnedRecorder, Recorder, Until};
+pub(crate) use monitor::{Monitor, OwnedRecorder, Recorder};
 pub(crate) use node::Node;
 use node::Status;
 pub(crate) use quiet::quietly;
@@ -27,3 +28,4 @@ pub(crate) use round::Group;
 pub(crate) use spans::SpanMaker;
 pub(crate) use stepping::Driver;
 use turn::Turn;
+pub(crate) use until::{Awaited, Until};

@@ -2,17 +2,14 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::calls::Calls;
-use super::report::compile;
-use super::{Batch, Totals, log};
+use super::{Awaited, Batch, Until};
 use crate::base::error::Error;
 use crate::base::memory::Watch;
 use crate::model::event::{Event, Stop};
-use crate::model::judge::{Ending, Judge, Observation, Spec};
+use crate::model::judge::{Judge, Observation, Spec};
 use crate::model::plan::Plan;
-use crate::model::report::Report;
 use crate::model::scenario::Interruption;
 use crate::protocol::{Id, Output, States, Traffic};
 
@@ -22,31 +19,6 @@ const MESSAGES_PER_PROGRESS: u64 = 4096;
 pub(crate) type Recorder<'a> = &'a mut (dyn FnMut(&Event) -> io::Result<()> + Send);
 
 pub(crate) type OwnedRecorder<'a> = Box<dyn FnMut(&Event) -> io::Result<()> + Send + 'a>;
-
-/// How far an engine is to go before it hands the run back to its caller.
-#[derive(Clone, Copy)]
-pub(crate) struct Until {
-    /// The last round to run.
-    pub(crate) round: u64,
-    pub(crate) awaited: Awaited,
-}
-
-/// What ends the wait before that round. Each ends it no later than those before it.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Awaited {
-    Nothing,
-    Leader,
-    /// Any round in which a process takes a step.
-    Step,
-}
-
-impl Until {
-    pub(crate) const END: Self = Self::round(u64::MAX);
-
-    pub(crate) const fn round(round: u64) -> Self {
-        Self { round, awaited: Awaited::Nothing }
-    }
-}
 
 impl From<Interruption> for Stop {
     fn from(interruption: Interruption) -> Self {
@@ -68,11 +40,11 @@ pub(crate) struct Monitor<'a> {
     pub(crate) plan: Arc<Plan>,
     pub(crate) judge: Judge,
     /// Only a store has any.
-    pub(crate) calls: Option<Calls>,
+    pub(super) calls: Option<Calls>,
     recorder: Option<OwnedRecorder<'a>>,
-    error: Option<Error>,
+    pub(super) error: Option<Error>,
     /// The observations and events are the open round's. The counts are the whole run's.
-    batch: Batch,
+    pub(super) batch: Batch,
     /// The last in which a step was taken.
     pub(crate) last_round: u64,
     /// The last that has been played. It has no step if its packets only reached a paused process.
@@ -275,60 +247,5 @@ impl<'a> Monitor<'a> {
         {
             self.halt(Stop::Violated(breach));
         }
-    }
-
-    /// Why a run ends that would end for `stop`, now that the claims about its end are looked at too.
-    pub(crate) fn at_end(&self, stop: Stop, states: &dyn States) -> Stop {
-        let has_claims =
-            self.plan.has_invariants && matches!(stop, Stop::Finished | Stop::RunFor(_));
-        let breach =
-            has_claims.then(|| states.first_breach(&self.plan.world, &|it| it as usize, true));
-        breach.flatten().map_or(stop, Stop::Violated)
-    }
-
-    /// Ends an engine's run. There are no `states` if they are spread over several machines.
-    pub(crate) fn close(
-        &self,
-        totals: Totals,
-        states: Option<&dyn States>,
-        elapsed: Duration,
-    ) -> Report {
-        let stop = self.stop().unwrap_or(Stop::Finished);
-        let stop = states.iter().fold(stop, |stop, &states| self.at_end(stop, states));
-        self.report(totals, stop, states, elapsed)
-    }
-
-    /// A sentence on why the run has been stopped, or else on how the goal stands.
-    pub(crate) fn standing(&self) -> String {
-        let (stop, world) = (self.stop().unwrap_or(Stop::Finished), &self.plan.world);
-        let (last_round, panic) = (self.last_round, self.batch.panic.clone());
-        let ending = Ending { stop, last_round, panic, was_idle: false, missed: None };
-        self.error
-            .as_ref()
-            .map_or_else(|| self.judge.conclude(world, &ending).explanation, Error::to_string)
-    }
-
-    /// The report of a run that ends here, for this reason.
-    pub(crate) fn report(
-        &self,
-        totals: Totals,
-        stop: Stop,
-        states: Option<&dyn States>,
-        elapsed: Duration,
-    ) -> Report {
-        let stop = if self.batch.panic.is_some() { Stop::Panic } else { stop };
-        let was_idle =
-            totals.traffic.iter().all(|it| it.delivered == 0) && self.batch.timeouts == 0;
-        let ending = Ending {
-            stop,
-            last_round: self.last_round,
-            panic: self.batch.panic.clone(),
-            was_idle,
-            missed: self.plan.scenario.settings.missed(),
-        };
-        let report = compile(&self.plan, &self.judge, totals, ending, states);
-        let report = Report { timeouts: self.batch.timeouts, elapsed, ..report };
-        log::result(&self.plan, &report);
-        report
     }
 }

@@ -1,8 +1,10 @@
-//! Putting a report together.
+//! Putting a report together, from what the monitor and the engine have gathered.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+use super::{Monitor, log};
+use crate::base::error::Error;
 use crate::model::event::Stop;
 use crate::model::judge::{Ending, Judge};
 use crate::model::plan::Plan;
@@ -19,8 +21,65 @@ pub(crate) struct Totals {
     pub(crate) traffic: Vec<Traffic>,
 }
 
+impl Monitor<'_> {
+    /// Why a run ends that would end for `stop`, now that the claims about its end are looked at too.
+    pub(crate) fn at_end(&self, stop: Stop, states: &dyn States) -> Stop {
+        let has_claims =
+            self.plan.has_invariants && matches!(stop, Stop::Finished | Stop::RunFor(_));
+        let breach =
+            has_claims.then(|| states.first_breach(&self.plan.world, &|it| it as usize, true));
+        breach.flatten().map_or(stop, Stop::Violated)
+    }
+
+    /// Ends an engine's run. There are no `states` if they are spread over several machines.
+    pub(crate) fn close(
+        &self,
+        totals: Totals,
+        states: Option<&dyn States>,
+        elapsed: Duration,
+    ) -> Report {
+        let stop = self.stop().unwrap_or(Stop::Finished);
+        let stop = states.iter().fold(stop, |stop, &states| self.at_end(stop, states));
+        self.report(totals, stop, states, elapsed)
+    }
+
+    /// A sentence on why the run has been stopped, or else on how the goal stands.
+    pub(crate) fn standing(&self) -> String {
+        let (stop, world) = (self.stop().unwrap_or(Stop::Finished), &self.plan.world);
+        let (last_round, panic) = (self.last_round, self.batch.panic.clone());
+        let ending = Ending { stop, last_round, panic, was_idle: false, missed: None };
+        self.error
+            .as_ref()
+            .map_or_else(|| self.judge.conclude(world, &ending).explanation, Error::to_string)
+    }
+
+    /// The report of a run that ends here, for this reason.
+    pub(crate) fn report(
+        &self,
+        totals: Totals,
+        stop: Stop,
+        states: Option<&dyn States>,
+        elapsed: Duration,
+    ) -> Report {
+        let stop = if self.batch.panic.is_some() { Stop::Panic } else { stop };
+        let was_idle =
+            totals.traffic.iter().all(|it| it.delivered == 0) && self.batch.timeouts == 0;
+        let ending = Ending {
+            stop,
+            last_round: self.last_round,
+            panic: self.batch.panic.clone(),
+            was_idle,
+            missed: self.plan.scenario.settings.missed(),
+        };
+        let report = compile(&self.plan, &self.judge, totals, ending, states);
+        let report = Report { timeouts: self.batch.timeouts, elapsed, ..report };
+        log::result(&self.plan, &report);
+        report
+    }
+}
+
 /// Without `states`, the run's invariants were not looked at.
-pub(super) fn compile(
+fn compile(
     plan: &Plan,
     judge: &Judge,
     Totals { counts, traffic }: Totals,

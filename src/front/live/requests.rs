@@ -38,7 +38,7 @@ impl<P: Protocol + 'static> Live<P> {
         let request = client.request_for(&plan.world, operation);
         let is_running = monitor.judge.roster.is_running(index);
         require(is_running, &format!("{id} takes no request: it is down or paused"))?;
-        monitor.calls.iter_mut().for_each(|calls| calls.of_holder = Some((round, index, request)));
+        monitor.book_call_of_holder(round, index, request);
         drop(monitor);
 
         let answered = self.wait(&format!("{id} to answer"), |ring| {
