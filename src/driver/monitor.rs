@@ -11,7 +11,7 @@ use crate::model::event::{Event, Stop};
 use crate::model::judge::{Judge, Observation, Spec};
 use crate::model::plan::Plan;
 use crate::model::scenario::Interruption;
-use crate::protocol::{Id, Output, States, Traffic};
+use crate::protocol::{BY_INDEX, Id, Output, States, Traffic};
 
 const MESSAGES_PER_PROGRESS: u64 = 4096;
 
@@ -243,7 +243,7 @@ impl<'a> Monitor<'a> {
     pub(crate) fn inspect(&mut self, states: &dyn States) {
         if self.plan.has_invariants
             && self.batch.panic.is_none()
-            && let Some(breach) = states.first_breach(&self.plan.world, &|it| it as usize, false)
+            && let Some(breach) = states.first_breach(&self.plan.world, BY_INDEX, false)
         {
             self.halt(Stop::Violated(breach));
         }

@@ -10,7 +10,7 @@ use crate::model::judge::{Ending, Judge};
 use crate::model::plan::Plan;
 use crate::model::report::{Dimensions, Phase, Process, Report, Ruling, Verdict};
 use crate::model::scenario::Clock;
-use crate::protocol::{Counts, Dropped, Index, States, Traffic, panic_text};
+use crate::protocol::{BY_INDEX, Counts, Dropped, Index, States, Traffic, panic_text};
 
 /// What an engine hands back, besides what it has told the monitor.
 #[derive(Default)]
@@ -26,8 +26,7 @@ impl Monitor<'_> {
     pub(crate) fn at_end(&self, stop: Stop, states: &dyn States) -> Stop {
         let has_claims =
             self.plan.has_invariants && matches!(stop, Stop::Finished | Stop::RunFor(_));
-        let breach =
-            has_claims.then(|| states.first_breach(&self.plan.world, &|it| it as usize, true));
+        let breach = has_claims.then(|| states.first_breach(&self.plan.world, BY_INDEX, true));
         breach.flatten().map_or(stop, Stop::Violated)
     }
 
@@ -145,7 +144,7 @@ fn compile(
 
 /// The protocol's own results. A panic there must not cost the user the rest of the report.
 fn results(plan: &Plan, states: &dyn States) -> Vec<(String, String)> {
-    match catch_unwind(AssertUnwindSafe(|| states.results(&plan.world, &|it| it as usize))) {
+    match catch_unwind(AssertUnwindSafe(|| states.results(&plan.world, BY_INDEX))) {
         Ok(results) => results.into_iter().map(|(name, value)| (name.into(), value)).collect(),
         Err(payload) => vec![("panicked".into(), panic_text(&*payload).into())],
     }

@@ -140,3 +140,6 @@ pub(crate) trait States: Send + Sync {
 
 /// Says which slot holds the state of each process.
 pub(crate) type SlotOf<'a> = &'a dyn Fn(Index) -> usize;
+
+/// Where the states of a run are.
+pub(crate) const BY_INDEX: SlotOf<'static> = &|index| index as usize;

@@ -35,7 +35,7 @@ pub(crate) use abilities::Hashing;
 pub(crate) use about::About;
 pub use about::{Case, Cost};
 pub(crate) use clocks::Clocks;
-pub(crate) use code::{Code, Description, SlotOf, State, States};
+pub(crate) use code::{BY_INDEX, Code, Description, SlotOf, State, States};
 pub use context::Context;
 pub(crate) use counts::{Counts, Dropped, Traffic};
 pub(crate) use demand::Demand;

@@ -19,7 +19,7 @@ use crate::model::judge::Spec;
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Canceller, Scenario, usual_length};
-use crate::protocol::{Id, Protocol, Slots, Snapshot, States, Typed};
+use crate::protocol::{BY_INDEX, Id, Protocol, Slots, Snapshot, States, Typed};
 use crate::record::trace;
 use crate::running::engine::{Run, Unscoped};
 pub use outputs::{Outputs, ProcessOutput};
@@ -192,8 +192,7 @@ impl<P: Protocol + 'static> Live<P> {
     ) -> Result<(), Error> {
         self.wait("the condition", |ring| {
             let (plan, mut answer) = (ring.run.plan(), false);
-            slots(ring.run.states())
-                .look(&plan.world, &|it| it as usize, &mut |all| answer = holds(all));
+            slots(ring.run.states()).look(&plan.world, BY_INDEX, &mut |all| answer = holds(all));
             answer.then_some(())
         })
     }

@@ -106,7 +106,6 @@ impl Bounds {
         settings: &Settings,
     ) -> Result<(), Error> {
         let Description { name, features, .. } = description;
-        let is_from_the_start = |fault: &Fault| matches!(fault, Fault::Crash(at) if at.round == 0);
         refuse([
             (
                 features.reads_clock,
@@ -115,7 +114,7 @@ impl Bounds {
                 ),
             ),
             (
-                settings.delay.is_some() || !settings.faults.iter().all(is_from_the_start),
+                settings.delay.is_some() || !settings.faults.iter().all(Fault::is_initial_crash),
                 "this check has no clock, so it takes no delay, and no fault but a crash in round 0; \
                  add `timed`, or use `max_crashes` or `max_restarts`",
             ),

@@ -12,7 +12,7 @@ use crate::model::judge::{Extent, Spec, Verdict};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Engine, Fault, Scenario};
-use crate::protocol::{Code, Counts, DropCause, World};
+use crate::protocol::{BY_INDEX, Code, Counts, DropCause, World};
 use crate::running::engine::Run;
 
 /// What all runs of one search have in common.
@@ -143,8 +143,8 @@ impl Trials<'_> {
             && run.monitor().goes_on()
         {
             for (nth, is_met) in claims.iter_mut().enumerate() {
-                *is_met = *is_met
-                    || run.states().meets(nth, world, &|it| it as usize).map_err(Error::invalid)?;
+                *is_met =
+                    *is_met || run.states().meets(nth, world, BY_INDEX).map_err(Error::invalid)?;
             }
             let faults = aim.as_mut().map_or(Vec::new(), |aim| aim.after(run.now()));
             // They are refused if they clash with a fault that has struck the leader.

@@ -183,6 +183,11 @@ impl Fault {
         }
     }
 
+    /// The only fault that means anything without a clock.
+    pub(crate) fn is_initial_crash(&self) -> bool {
+        matches!(self, Self::Crash(at) if at.round == 0)
+    }
+
     /// The round in which it begins.
     pub(crate) fn begins(&self) -> u64 {
         self.moments()[0]

@@ -15,7 +15,9 @@ use crate::model::judge::{Judge, Limit, Rules, Verdict};
 use crate::model::plan::Plan;
 use crate::model::report::Report;
 use crate::model::scenario::{Clock, Engine, Scenario, Scripted, Stopper};
-use crate::protocol::{Breach, Code, DropCause, Id, Index, MessageId, Packet, Protocol, Typed};
+use crate::protocol::{
+    BY_INDEX, Breach, Code, DropCause, Id, Index, MessageId, Packet, Protocol, Typed,
+};
 use crate::record::story::Narrator;
 use crate::running::execution::Execution;
 
@@ -153,7 +155,7 @@ struct Replay<'a>(Execution<'a>);
 impl Replay<'_> {
     fn breach(&self, is_end: bool) -> Option<Breach> {
         let Execution { plan, states, .. } = &self.0;
-        plan.has_invariants.then(|| states.first_breach(&plan.world, &|it| it as usize, is_end))?
+        plan.has_invariants.then(|| states.first_breach(&plan.world, BY_INDEX, is_end))?
     }
 
     /// Gives a node the input that `first` describes, and compares all that follows from it.

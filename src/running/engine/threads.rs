@@ -16,7 +16,9 @@ use super::scheduler::{Replan, Scheduler};
 use crate::base::error::Error;
 use crate::driver::{Driver, Group, Node, SpanMaker, Totals};
 use crate::model::plan::Plan;
-use crate::protocol::{Breach, Counts, DuePacket, Index, Packet, Request, State, States, Traffic};
+use crate::protocol::{
+    BY_INDEX, Breach, Counts, DuePacket, Index, Packet, Request, State, States, Traffic,
+};
 use spawn::{Job, Threads};
 pub(crate) use spawn::{Spawner, Unscoped};
 
@@ -159,7 +161,7 @@ impl Worker<'_> {
 
     /// The first invariant that fails, if all processes are on this machine and none is in a turn.
     pub(super) fn first_breach(&self) -> Option<Breach> {
-        self.processes.states.first_breach(&self.plan.world, &|it| it as usize, false)
+        self.processes.states.first_breach(&self.plan.world, BY_INDEX, false)
     }
 
     /// Puts what the turn has sent on the channels.

@@ -58,10 +58,9 @@ impl<'a> Execution<'a> {
         choices: &dyn Fn(Index) -> Option<&'c [u64]>,
     ) -> Result<Self, Error> {
         let settings = &scenario.settings;
-        let is_from_the_start = |fault: &Fault| matches!(fault, Fault::Crash(at) if at.round == 0);
         let is_calm = settings.loss + settings.duplicate == 0.0 && settings.delay.is_none();
         require(
-            is_calm && settings.faults.iter().all(is_from_the_start),
+            is_calm && settings.faults.iter().all(Fault::is_initial_crash),
             "when steps are chosen by hand, so are the faults; give none but a crash in round 0",
         )?;
         require(
