@@ -61,7 +61,7 @@ use explorer::{Conclusion, Options};
 pub(crate) use lookahead::Lookahead;
 use passes::Passes;
 use perform::perform;
-use schedule::{Fate, Schedule};
+use schedule::Schedule;
 use setup::Setups;
 
 /// Explores every order in which a small system's messages can arrive, through the same handlers
@@ -345,7 +345,7 @@ fn tell(schedule: Schedule, (code, hashing): (&Arc<dyn Code>, Hashing)) -> Resul
             perform(&schedule, (&**code, hashing), recorder)
         })
     })?;
-    let unsent = schedule.steps.iter().filter(|step| step.fate == Fate::Unsent).count();
+    let unsent = schedule.steps.iter().filter(|step| step.is_unsent).count();
     if unsent > 0 {
         let messages = count(unsent as u64, "message that is", "messages that are");
         story += &format!(

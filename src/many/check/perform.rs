@@ -6,9 +6,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::inboxes::Letter;
 use super::intern::Key;
 use super::processes::packet_key;
-use super::schedule::{Fate, Schedule, ScheduledStep};
+use super::schedule::{Schedule, ScheduledStep};
 use crate::base::error::Error;
 use crate::driver::{Input, Monitor, Recorder};
 use crate::model::event::Stop;
@@ -53,36 +54,32 @@ pub(super) fn input_of(
     execution: &Execution<'_>,
     hashing: Hashing,
 ) -> Option<Input<MessageId>> {
-    Some(
-        match (step.input.find(|_| packet_of(step, execution, hashing).map(Packet::id))?, step.fate)
-        {
-            (Input::Receive(message), Fate::Lost | Fate::Unsent) => Input::Lose(message),
-            (Input::Receive(message), Fate::Copied) => Input::Copy(message),
-            (Input::Timeout(_), _) => {
-                let mut timers = execution.nodes[step.index as usize].timers().iter();
-                Input::Timeout(
-                    timers.position(|it| Key::by(hashing.timer, &it.name) == step.key)? as u32
-                )
-            }
-            (other, _) => other,
-        },
-    )
+    if let Input::Timeout(_) = step.input {
+        let mut timers = execution.nodes[step.index as usize].timers().iter();
+        let place = timers.position(|it| Key::by(hashing.timer, &it.name) == step.key)?;
+        return Some(Input::Timeout(place as u32));
+    }
+    step.input.find(|letter| packet_of(step, letter, execution, hashing).map(Packet::id))
 }
 
-/// The packet that the step receives. Of several that are alike it is the first to be sent, unless
+/// The packet that the step is about. Of several that are alike it is the first to be sent, unless
 /// a timed check lets them overtake. Then it is the most urgent of those that can be there by now.
 fn packet_of<'e>(
     step: &ScheduledStep,
+    letter: Letter,
     execution: &'e Execution<'_>,
     hashing: Hashing,
 ) -> Option<&'e Packet> {
     let Plan { network, world, clock, .. } = &*execution.plan;
     let packets = execution.in_flight.values().flatten();
-    let mut alike = packets.filter(|(_, packet)| is_packet_of(step, packet, hashing));
-    if step.fate == Fate::Unsent {
+    let link = (step.index, letter.port, Index::from(letter.from));
+    let mut alike = packets.filter(|(_, packet)| {
+        (packet.to, packet.port, packet.from) == link && packet_key(hashing, packet) == step.key
+    });
+    if step.is_unsent {
         return alike.next_back().map(|(_, packet)| packet);
     }
-    if !network.reorder || !clock.has_rounds() || step.fate == Fate::Copied {
+    if !network.reorder || !clock.has_rounds() || matches!(step.input, Input::Copy(_)) {
         return alike.next().map(|(_, packet)| packet);
     }
     alike
@@ -90,11 +87,4 @@ fn packet_of<'e>(
         .filter(|(window, _)| *window.start() <= step.time)
         .min_by_key(|(window, _)| *window.end())
         .map(|(_, packet)| packet)
-}
-
-/// Whether the step receives this packet, or one just like it.
-fn is_packet_of(step: &ScheduledStep, packet: &Packet, hashing: Hashing) -> bool {
-    let Input::Receive(letter) = step.input else { return false };
-    (packet.to, packet.port, packet.from) == (step.index, letter.port, Index::from(letter.from))
-        && packet_key(hashing, packet) == step.key
 }

@@ -36,22 +36,12 @@ pub(super) struct ScheduledStep {
     pub(super) input: Input<Letter>,
     /// Tells its message or timer from others.
     pub(super) key: Key,
-    pub(super) fate: Fate,
+    /// Whether its message never left, because the sender crashed. A trace has it as sent, and then as lost.
+    pub(super) is_unsent: bool,
     /// The values of its random choices.
     pub(super) choices: Vec<u64>,
     /// After the step, whatever is on its way to these processes is dropped.
     pub(super) unreachable: ProcessSet,
-}
-
-/// What becomes of a step's message, if it has one.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Fate {
-    Delivered,
-    Lost,
-    /// The network copies it, and it stays in flight.
-    Copied,
-    /// Its sender crashed before it had left. A trace has it as sent, and then as lost.
-    Unsent,
 }
 
 /// Says whether a run's `nth` move leads to this successor, given its place among them and the state.
@@ -107,7 +97,8 @@ impl Schedule {
         if setup.plan.clock.has_rounds() {
             steps.retain(|step| step.time <= last_round);
             // A copy counts as its sender's step, whose turn may come after the receiver's.
-            steps.iter_mut().filter(|it| it.fate == Fate::Copied).for_each(|it| it.time -= 1);
+            let copies = steps.iter_mut().filter(|it| matches!(it.input, Input::Copy(_)));
+            copies.for_each(|it| it.time -= 1);
             // A trace lists a round by process, and the search made all of round 0's starts first.
             steps.sort_by_key(|step| (step.time, step.actor()));
         }
@@ -118,7 +109,7 @@ impl Schedule {
 impl ScheduledStep {
     fn plain(time: u64, index: Index, input: Input<Letter>) -> Self {
         let (key, choices, unreachable) = Default::default();
-        Self { time, index, input, key, fate: Fate::Delivered, choices, unreachable }
+        Self { time, index, input, key, is_unsent: false, choices, unreachable }
     }
 
     /// `None` if no process sees the move.
@@ -129,22 +120,24 @@ impl ScheduledStep {
         reaction: Option<u32>,
         time: u64,
     ) -> Option<Self> {
-        let (action, fate) = match action {
-            Action::Lose(place) => (Action::Deliver(place), Fate::Lost),
-            Action::Duplicate(place) => (Action::Deliver(place), Fate::Copied),
-            other => (other, Fate::Delivered),
+        let asked = match action {
+            Action::Lose(place) | Action::Duplicate(place) => Action::Deliver(place),
+            other => other,
         };
-        let step = space.system.step(state, Transition { index, action })?;
+        let step = space.system.step(state, Transition { index, action: asked })?;
         let key = space.system.steps.table().processes.key(step);
-        let choices = choices(space, reaction);
-        let input = space.system.steps.table().processes.with_request(step.input);
-        Some(Self { key, fate, choices, ..Self::plain(time, index, input) })
+        let input = match (action, space.system.steps.table().processes.with_request(step.input)) {
+            (Action::Lose(_), Input::Receive(letter)) => Input::Lose(letter),
+            (Action::Duplicate(_), Input::Receive(letter)) => Input::Copy(letter),
+            (_, input) => input,
+        };
+        Some(Self { key, choices: choices(space, reaction), ..Self::plain(time, index, input) })
     }
 
     /// The process whose step it is in a trace.
     pub(super) fn actor(&self) -> Index {
-        match (self.fate, self.input) {
-            (Fate::Copied, Input::Receive(letter)) => letter.from.into(),
+        match self.input {
+            Input::Copy(letter) => letter.from.into(),
             _ => self.index,
         }
     }
@@ -167,8 +160,8 @@ fn crash(
         let time = if plan.clock.has_rounds() { arrival(plan, (from, to), time)? } else { time };
         Some(ScheduledStep {
             key,
-            fate: Fate::Unsent,
-            ..ScheduledStep::plain(time, to, Input::Receive(letter))
+            is_unsent: true,
+            ..ScheduledStep::plain(time, to, Input::Lose(letter))
         })
     });
     [ScheduledStep::plain(time, from, Input::Scripted(Scripted::Crash))]
