@@ -7,6 +7,7 @@
 //! | [`Timed`] | Any delay that the scenario allows | On time, by a clock that may drift | As the scenario schedules them, and as the bounds allow |
 
 mod any_order;
+mod due;
 mod rounds;
 mod timed;
 

@@ -1,9 +1,9 @@
 //! The rounds of `lockstep` and `sim`, with crashes, restarts and losses in any round.
 //!
-//! Within a round a process takes its steps in the engines' order: a crash or a recovery, a start,
-//! messages, timers. All times count from the present round, so a run can come back to a state.
+//! A round begins with its crashes and recoveries. All times count from the present round, so a run can come back to a state.
 
 use super::Timing;
+use super::due::{Due, next_due};
 use crate::base::error::Error;
 use crate::driver::Input;
 use crate::many::check::globals::Globals;
@@ -15,15 +15,6 @@ use crate::model::judge::Spec;
 use crate::protocol::{Index, TimerKind};
 
 pub(in crate::many::check) struct Rounds;
-
-/// What a process does next in this round. They are in the order in which it does them.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Due {
-    Start,
-    /// At this place in its inbox.
-    Message(usize),
-    Timer,
-}
 
 impl Timing for Rounds {
     fn moves(&self, system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>) -> Status {
@@ -86,7 +77,9 @@ fn bring_alarms_closer(
 
 /// Adds the steps that are due or, if there are none, the move to the next round.
 fn add_due_steps(system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>) -> Status {
-    let due = (0..system.size).filter_map(|index| Some((next_due(system, state, index)?, index)));
+    let gone = system.globals(state).gone;
+    let due = (0..system.size)
+        .filter_map(|index| Some((next_due(system, state, index, !gone.contains(index))?, index)));
     let Some(first) = due.clone().min() else { return add_next_round(system, state, moves) };
     // No process can affect another within a round, so one order of their steps is enough. But two
     // that enter a lock in one round overlap, and that shows only in an order in which neither has left.
@@ -95,7 +88,7 @@ fn add_due_steps(system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>
     for (due, index) in due.filter(|&it| tries_all || it == first) {
         let mut add = |action| moves.push(Transition { index, action });
         match due {
-            Due::Start => add(Action::Script),
+            Due::Script => add(Action::Script),
             Due::Message(place) => {
                 add(Action::Deliver(place));
                 system.add_mishaps(globals, index, place, moves);
@@ -112,17 +105,6 @@ fn add_due_steps(system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>
         }
     }
     status
-}
-
-fn next_due(system: &System<'_>, state: &[u32], index: Index) -> Option<Due> {
-    let local = system.local(state, index);
-    if local.next_scripted == Some(0) && !system.globals(state).gone.contains(index) {
-        return Some(Due::Start);
-    }
-    let message =
-        system.inboxes.get(state[inbox_word(index)]).iter().position(|it| it.earliest == 0);
-    let has_run_out = local.next_timer().is_some_and(|timer| timer.due == 0);
-    message.map(Due::Message).or(has_run_out.then_some(Due::Timer))
 }
 
 fn add_next_round(system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>) -> Status {

@@ -6,9 +6,10 @@
 //! that runs differ only once the delay has shown.
 
 use super::Timing;
+use super::due::{Due, next_due, next_in_line};
 use crate::base::error::Error;
 use crate::many::check::globals::Globals;
-use crate::many::check::inboxes::{Letter, Queued};
+use crate::many::check::inboxes::Letter;
 use crate::many::check::system::{JUDGE_WORD, Status, System, inbox_word};
 use crate::many::check::transition::{Action, Transition};
 use crate::protocol::Index;
@@ -72,37 +73,22 @@ impl Timing for Timed {
     }
 }
 
-/// Adds the ways in which a process's turn can go on, if it is not over. A process follows its
-/// script, takes its messages, and then fires its timers.
+/// Adds the ways in which a process's turn can go on, if it is not over.
 fn add_next_step(system: &System<'_>, state: &[u32], index: Index, moves: &mut Vec<Transition>) {
     let mut add = |action| moves.push(Transition { index, action });
-    let (globals, local) = (system.globals(state), system.local(state, index));
-    if local.next_scripted.is_some_and(|round| round <= globals.round) {
-        add(Action::Script);
-    } else if let Some((place, queued)) =
-        next_in_line(system, state, index).find(|(_, it)| it.earliest == 0)
-    {
-        add(if local.is_paused { Action::Hold(place) } else { Action::Deliver(place) });
-        if queued.latest > 0 {
-            add(Action::Delay(place));
+    let local = system.local(state, index);
+    match next_due(system, state, index, true) {
+        Some(Due::Script) => add(Action::Script),
+        Some(Due::Message(place)) => {
+            add(if local.is_paused { Action::Hold(place) } else { Action::Deliver(place) });
+            if system.inboxes.get(state[inbox_word(index)])[place].latest > 0 {
+                add(Action::Delay(place));
+            }
+            if !local.is_paused {
+                system.add_mishaps(system.globals(state), index, place, moves);
+            }
         }
-        if !local.is_paused {
-            system.add_mishaps(globals, index, place, moves);
-        }
-    } else if let Some(timer) = local.next_timer().filter(|timer| timer.due <= globals.round) {
-        add(Action::timeout(timer));
+        Some(Due::Timer) => add(Action::timeout(local.timers[0])),
+        None => {}
     }
-}
-
-/// The messages to a process that wait for nothing but their time, each with its place.
-fn next_in_line<'s>(
-    system: &'s System<'_>,
-    state: &[u32],
-    index: Index,
-) -> impl Iterator<Item = (usize, &'s Queued)> {
-    let (inbox, is_paused) = (state[inbox_word(index)], system.local(state, index).is_paused);
-    let is_first = move |place| system.inboxes.heads(inbox).any(|head| head == place);
-    system.inboxes.get(inbox).iter().enumerate().filter(move |&(place, queued)| {
-        !(is_paused && queued.is_held) && (system.bounds.reorder || is_first(place))
-    })
 }
