@@ -16,7 +16,7 @@ use crate::cli::problem::Problem;
 use crate::cli::ranks::Ranks;
 use crate::cli::terminal;
 use crate::front::catalog::Entry;
-use crate::{Check, Findings, Id, Scenario, Verdict};
+use crate::{Check, Findings, Scenario, Verdict};
 
 const TIMED: &str = "Checks with a clock";
 const UNTIMED: &str = "Checks without a clock";
@@ -94,21 +94,8 @@ fn regroup(arg: clap::Arg) -> clap::Arg {
 
 pub fn check(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {
     let entry = args.choice.entry(algorithms)?;
-    let look = |scenario: Scenario| {
-        let spared = args.spared(&scenario)?;
-        let scenario = args.time_limit.apply(given(scenario, args.run_for, Scenario::run_for));
-        let check = Check::new(terminal::with_progress(scenario, "states"));
-        let check = check.max_crashes(args.max_crashes).max_losses(args.max_losses);
-        let check = check.max_duplicates(args.max_duplicates);
-        let check =
-            given(check.max_restarts(args.max_restarts), args.max_timeouts, Check::max_timeouts);
-        let check = given(check, spared, Check::spare);
-        let check = given(check, args.max_states, Check::max_states);
-        let check = if args.all_orders { check.all_orders() } else { check };
-        let check = if args.reduce { check.reduce() } else { check };
-        let check = if args.early_timeouts { check.early_timeouts() } else { check };
-        let check = if args.timed { check.timed() } else { check };
-        let check = if args.cost { check.cost() } else { check };
+    let look = |scenario| {
+        let check = args.check(terminal::with_progress(scenario, "states"))?;
         Ok(check.run_code(entry.code.clone())?)
     };
     args.system.explore(entry, algorithms, &Ranks::default(), &look, &|findings, asked| {
@@ -117,9 +104,22 @@ pub fn check(args: &Args, algorithms: &Algorithms) -> Result<Verdict, Problem> {
 }
 
 impl Args {
-    fn spared(&self, scenario: &Scenario) -> Result<Vec<Id>, Problem> {
-        let all = Processes::of(scenario);
-        Ok(each("spare", &self.spare, |it| all.several(it))?.concat())
+    fn check(&self, scenario: Scenario) -> Result<Check, Problem> {
+        let all = Processes::of(&scenario);
+        let spared = each("spare", &self.spare, |it| all.several(it))?.concat();
+        let scenario = self.time_limit.apply(given(scenario, self.run_for, Scenario::run_for));
+        let check = Check::new(scenario);
+        let check = check.max_crashes(self.max_crashes).max_losses(self.max_losses);
+        let check = check.max_duplicates(self.max_duplicates);
+        let check =
+            given(check.max_restarts(self.max_restarts), self.max_timeouts, Check::max_timeouts);
+        let check = given(check, spared, Check::spare);
+        let check = given(check, self.max_states, Check::max_states);
+        let check = if self.all_orders { check.all_orders() } else { check };
+        let check = if self.reduce { check.reduce() } else { check };
+        let check = if self.early_timeouts { check.early_timeouts() } else { check };
+        let check = if self.timed { check.timed() } else { check };
+        Ok(if self.cost { check.cost() } else { check })
     }
 
     /// The command that finds this failure again, in the one order of the ids that has it.
@@ -127,24 +127,11 @@ impl Args {
         // The check adds the crashes in round 0 that its bounds allow.
         let mut scenario = failed.clone();
         scenario.settings.faults.truncate(given_faults);
-        let some = |count: u32| Some(count).filter(|&count| count > 0);
-        let bounds = [
-            ("max-crashes", some(self.max_crashes)),
-            ("max-restarts", some(self.max_restarts)),
-            ("max-losses", some(self.max_losses)),
-            ("max-duplicates", some(self.max_duplicates)),
-            ("max-timeouts", self.max_timeouts),
-        ];
         let mut line = format!("{} {scenario}", terminal::command("check", &entry.flags));
-        for (flag, most) in bounds {
-            line.extend(most.map(|most| format!(" --{flag} {most}")));
-        }
-        for id in self.spared(failed).unwrap_or_default() {
-            line += &format!(" --spare {id}");
+        for flag in self.check(scenario).map_or(Vec::new(), |check| check.flags()) {
+            line += &format!(" {flag}");
         }
         line.extend(self.max_states.map(|most| format!(" --max-states {most}")));
-        line.extend(self.early_timeouts.then_some(" --early-timeouts"));
-        line.extend(self.timed.then_some(" --timed"));
         line.extend(self.reduce.then_some(" --reduce"));
         line
     }

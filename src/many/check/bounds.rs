@@ -148,7 +148,7 @@ impl Bounds {
     }
 
     /// Those that the scenario does not have, as flags.
-    pub(super) fn flags(&self) -> String {
+    pub(super) fn flags(&self) -> Vec<String> {
         let some = |count: u32| Some(count).filter(|&count| count > 0);
         let counts = [
             ("max-crashes", some(self.crashes)),
@@ -162,7 +162,7 @@ impl Bounds {
                 .chain(self.spared.iter().map(|id| format!("--spare {id}")))
                 .chain(self.early_timeouts.then(|| "--early-timeouts".into()))
                 .chain(self.is_timed.then(|| "--timed".into()));
-        Vec::from_iter(flags).join(" ")
+        flags.collect()
     }
 
     /// Why no order may be skipped, if that is so.

@@ -265,6 +265,11 @@ impl Check {
         self.run_code(Arc::new(Typed::new(new).with(invariants).able(Abilities::NONE.checkable())))
     }
 
+    /// The bounds that its scenario does not have, as flags.
+    pub(crate) fn flags(&self) -> Vec<String> {
+        self.bounds.flags()
+    }
+
     pub(crate) fn run_code(&self, code: Arc<dyn Code>) -> Result<Findings, Error> {
         let stopper = self.scenario.stopper.started();
         let (hashing, scenario, bounds) = self.prepare(&*code)?;
@@ -296,7 +301,7 @@ impl Check {
                     .transpose()?,
             },
             Conclusion::Failed(mut schedule) => {
-                schedule.setup.plan.scenario.settings.bounds = self.bounds.flags();
+                schedule.setup.plan.scenario.settings.bounds = self.flags().join(" ");
                 Outcome::Failed(Box::new(tell(*schedule, (&code, hashing))?))
             }
             Conclusion::CutShort(limit) => {
