@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ringleader::election::{Bully, Hs, Lease, Raft};
+use ringleader::election::{Bully, Ghs, Hs, Lease, Raft};
 use ringleader::mutex::Central;
 use ringleader::{
     Canceller, Engine, Error, LEADER, Limit, Link, Live, Output, Protocol, Report, Scenario, Trace,
@@ -294,4 +294,12 @@ fn all_orders_stop_with_the_arrangements_so_far() {
     assert!((100..120).contains(&some.count()) && !some.is_exact() && some.failure().is_none());
     assert!(some.least() as f64 <= some.mean() && some.mean() <= some.most() as f64);
     assert!(matches!(scenario.run_all_orders(new), Err(Error::Unmet { .. })));
+}
+
+#[test]
+fn the_leader_that_a_spanning_tree_elects_can_be_waited_for() {
+    let scenario = Scenario::new(1..=6).engine(Engine::Sim);
+    let leader = scenario.run(Ghs::new).unwrap().leader().unwrap();
+    let mut ring = scenario.spawn(Ghs::new).unwrap();
+    assert_eq!(ring.wait_for_leader().unwrap(), leader);
 }

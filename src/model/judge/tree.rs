@@ -122,6 +122,10 @@ impl Referee for Tree {
         self.election.has_broken_safety()
     }
 
+    fn leader(&self, scene: &Scene<'_>) -> Option<Index> {
+        self.election.leader(scene)
+    }
+
     fn rule(&self, scene: &Scene<'_>) -> Ruling {
         let mut election = self.election.rule(scene);
         let is_electing = self.election.0.named.iter().any(Option::is_some);
