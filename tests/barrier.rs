@@ -49,7 +49,7 @@ use barrier::{Barrier, Schedule};
 type Rounds = &'static [&'static [u32]];
 
 impl Schedule for std::slice::Iter<'static, &'static [u32]> {
-    fn next_round(&mut self, parties: &mut Vec<u32>) {
+    fn begin_round(&mut self, parties: &mut Vec<u32>) {
         parties.extend(self.next().copied().unwrap_or_default());
     }
 }

@@ -1,4 +1,4 @@
-//! What a node keeps only if it has timers, random choices or faults.
+//! What a node keeps only if it has timers, random choices or faults, or if a trace is kept.
 
 use std::collections::{BTreeMap, VecDeque};
 

@@ -11,7 +11,7 @@ use crate::model::event::{Event, Stop};
 use crate::model::judge::{Judge, Observation, Spec};
 use crate::model::plan::Plan;
 use crate::model::scenario::Interruption;
-use crate::protocol::{BY_INDEX, Id, Output, States, Traffic};
+use crate::protocol::{Id, Output, States, Traffic};
 
 const MESSAGES_PER_PROGRESS: u64 = 4096;
 
@@ -43,7 +43,7 @@ pub(crate) struct Monitor<'a> {
     pub(super) calls: Option<Calls>,
     recorder: Option<OwnedRecorder<'a>>,
     pub(super) error: Option<Error>,
-    /// The observations and events are the open round's. The counts are the whole run's.
+    /// The observations, events and steps are the open round's. The other counts are the whole run's.
     pub(super) batch: Batch,
     /// The last in which a step was taken.
     pub(crate) last_round: u64,
@@ -156,7 +156,7 @@ impl<'a> Monitor<'a> {
     /// Given the next round in which anything is `due`, the round that the engine is to run now.
     /// With none, it hands the run back to its caller.
     #[inline(always)]
-    pub(crate) fn next_round(&mut self, due: Option<u64>) -> Option<u64> {
+    pub(crate) fn permit_round(&mut self, due: Option<u64>) -> Option<u64> {
         let due = if self.calls.is_some() { self.due_with_clients(due) } else { due };
         let is_enough = |round: u64| {
             self.until.round < round.min(self.plan.limits.rounds)
@@ -203,8 +203,12 @@ impl<'a> Monitor<'a> {
     }
 
     /// Goes on if the packets in flight and the memory allow, or stops the run and returns false.
-    /// There are `more` packets than it has been told of.
-    pub(crate) fn enforce_room(&mut self, more: i64) -> bool {
+    pub(crate) fn enforce_memory_limits(&mut self) -> bool {
+        self.enforce_memory_limits_with(0)
+    }
+
+    /// The same, with `more` packets in flight than it has been told of.
+    pub(crate) fn enforce_memory_limits_with(&mut self, more: i64) -> bool {
         let most = self.plan.limits.in_flight;
         if self.in_flight().saturating_add_signed(more) > most {
             return self.halt(Stop::MaxInFlight(most));
@@ -243,7 +247,7 @@ impl<'a> Monitor<'a> {
     pub(crate) fn inspect(&mut self, states: &dyn States) {
         if self.plan.has_invariants
             && self.batch.panic.is_none()
-            && let Some(breach) = states.first_breach(&self.plan.world, BY_INDEX, false)
+            && let Some(breach) = states.breach_in_mid_run(&self.plan.world)
         {
             self.halt(Stop::Violated(breach));
         }

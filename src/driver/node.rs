@@ -14,8 +14,8 @@ pub(crate) struct Node {
     pub(super) status: Status,
     /// Whether it has had its first turn.
     pub(super) has_booted: bool,
-    /// Whether the round under way has listed it among those whose timers it must look at.
-    pub(super) is_listed: bool,
+    /// Whether the round under way has it among those whose timers it must look at.
+    pub(super) is_woken: bool,
     /// Whether a handler has run since the beginning, or since the last crash.
     pub(super) has_started: bool,
     pub(crate) traffic: Traffic,
@@ -38,7 +38,7 @@ impl Node {
             index,
             status: Status::Up,
             has_booted: false,
-            is_listed: false,
+            is_woken: false,
             has_started: false,
             traffic,
             agenda: None,

@@ -26,7 +26,7 @@ impl Monitor<'_> {
     pub(crate) fn at_end(&self, stop: Stop, states: &dyn States) -> Stop {
         let has_claims =
             self.plan.has_invariants && matches!(stop, Stop::Finished | Stop::RunFor(_));
-        let breach = has_claims.then(|| states.first_breach(&self.plan.world, BY_INDEX, true));
+        let breach = has_claims.then(|| states.breach_at_end(&self.plan.world));
         breach.flatten().map_or(stop, Stop::Violated)
     }
 

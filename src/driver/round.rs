@@ -29,29 +29,30 @@ impl Driver {
     /// fires its timers, so that an answer that comes in the last round of a timeout is still in time.
     /// No process can affect another within a round, so the group takes these three steps together.
     ///
-    /// `listed` has those whose alarm is due, or who have not yet had a turn. All others whose alarm
-    /// may have changed are added to it. The `inboxes` are delivered in order, and emptied.
+    /// Only the `woken` have their scripts and timers looked at, so it must have all whose alarm is due,
+    /// or who have not yet had a turn. A packet adds its receiver, unless that has no agenda. The
+    /// `inboxes` are delivered in order, and emptied.
     /// `None` if a limit has stopped the run in mid-round.
     #[inline(always)]
     pub(crate) fn play_round(
         &mut self,
         (plan, now): (&Plan, u64),
         group: &mut impl Group,
-        listed: &mut Vec<Index>,
+        woken: &mut Vec<Index>,
         inboxes: &mut [Vec<Packet>],
     ) -> Option<()> {
         self.effects.round = now;
         self.effects.is_plain_round =
             !(self.effects.is_watched || plan.network.varies || plan.network.has_cut_in(now));
-        for &index in listed.iter() {
-            group.node(index).is_listed = true;
+        for &index in woken.iter() {
+            group.node(index).is_woken = true;
             self.turn(plan, group.process(index)).follow_script();
             self.check_limits(group)?;
         }
-        self.deliver_all(plan, group, listed, inboxes)?;
-        for &index in listed.iter() {
+        self.deliver_all(plan, group, woken, inboxes)?;
+        for &index in woken.iter() {
             let node = group.node(index);
-            node.is_listed = false;
+            node.is_woken = false;
             if node.has_timer_due(now) {
                 self.turn(plan, group.process(index)).fire_timers();
                 self.check_limits(group)?;
@@ -65,7 +66,7 @@ impl Driver {
         &mut self,
         plan: &Plan,
         group: &mut impl Group,
-        listed: &mut Vec<Index>,
+        woken: &mut Vec<Index>,
         inboxes: &mut [Vec<Packet>],
     ) -> Option<()> {
         for inbox in inboxes {
@@ -77,9 +78,9 @@ impl Driver {
                 self.batch.arrived += 1;
                 let (node, state) = group.process(packet.to);
                 self.turn(plan, (node, state)).deliver(packet);
-                if node.agenda.is_some() && !node.is_listed {
-                    node.is_listed = true;
-                    listed.push(node.index);
+                if node.agenda.is_some() && !node.is_woken {
+                    node.is_woken = true;
+                    woken.push(node.index);
                 }
                 self.check_limits(group)?;
             }

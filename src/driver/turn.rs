@@ -18,7 +18,7 @@ mod events;
 /// are looked at.
 const MAX_CHAINED_TIMEOUTS: usize = 1000;
 
-/// The driver at work on one process in one round.
+/// The driver at work on one process, for some or all of the steps of its turn.
 pub(super) struct Turn<'t> {
     pub(super) plan: &'t Plan,
     pub(super) driver: &'t mut Driver,
@@ -230,13 +230,14 @@ impl Turn<'_> {
         self.end_step();
     }
 
+    /// A process has started once any of its handlers has been called.
     fn call(&mut self, handler: &mut dyn FnMut(&mut dyn State, AnyContext<'_>)) {
         self.node.has_started = true;
         self.guarded(handler);
     }
 
     /// Runs the protocol's code, carries out its effects, survives a panic in either, and ends the
-    /// step. A process that has panicked takes no further step, so nobody sees its half-changed state.
+    /// step. A process that has panicked takes no further step, since its state may be half changed.
     #[inline(always)]
     fn guarded(&mut self, code: impl FnOnce(&mut dyn State, AnyContext<'_>)) {
         let (has_recovered, earlier_choices) =
@@ -249,7 +250,7 @@ impl Turn<'_> {
         match catch_unwind(AssertUnwindSafe(|| code(state, cx))) {
             Ok(()) if self.driver.effects.queue.is_empty() => {}
             Ok(()) => self.aside().try_effects(),
-            Err(payload) => self.aside().give_up(payload),
+            Err(payload) => self.aside().stop_after_panic(payload),
         }
         let sent = self.driver.effects.actor.sent - self.node.traffic.sent;
         self.node.traffic.sent += sent;
@@ -259,7 +260,7 @@ impl Turn<'_> {
     }
 
     #[cold]
-    fn give_up(&mut self, payload: Box<dyn Any + Send>) {
+    fn stop_after_panic(&mut self, payload: Box<dyn Any + Send>) {
         let text = panic_text(&*payload);
         self.driver.effects.take_back(self.node.traffic.sent);
         self.apply_effects();

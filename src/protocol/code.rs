@@ -143,3 +143,14 @@ pub(crate) type SlotOf<'a> = &'a dyn Fn(Index) -> usize;
 
 /// Where the states of a run are.
 pub(crate) const BY_INDEX: SlotOf<'static> = &|index| index as usize;
+
+impl dyn States + '_ {
+    /// The first invariant that fails in the states of a run that goes on.
+    pub(crate) fn breach_in_mid_run(&self, world: &World) -> Option<Breach> {
+        self.first_breach(world, BY_INDEX, false)
+    }
+
+    pub(crate) fn breach_at_end(&self, world: &World) -> Option<Breach> {
+        self.first_breach(world, BY_INDEX, true)
+    }
+}

@@ -21,9 +21,9 @@ pub(crate) struct Counts {
     pub(crate) has_overtaking: bool,
     /// By receiver.
     pub(crate) last_drops: BTreeMap<Index, Dropped>,
-    /// Messages that were never delivered or dropped, counted where they were left.
+    /// Messages that were left on their way, or that had to wait at a paused process.
     pub(crate) in_flight: u64,
-    /// Those among them that only waited for a pause to end. Another driver may have counted them.
+    /// Those among them that went on once the pause had ended. Another driver may have counted them.
     pub(crate) released: u64,
 }
 

@@ -37,10 +37,10 @@ pub(crate) struct Effects {
     pub(crate) is_watched: bool,
     /// Empty between steps.
     pub(crate) queue: VecDeque<Effect>,
-    /// Whether the network can neither lose, copy nor delay a packet in this round, and nobody watches.
+    /// Whether every packet of this round takes the usual delay, none is lost or copied, and nobody watches.
     /// The driver then has nothing to decide or to record, so packets skip the queue.
     pub(crate) is_plain_round: bool,
-    /// Those packets, until the round ends.
+    /// Those packets, until the engine takes them.
     pub(crate) mail: Mail,
     pub(crate) counts: Counts,
     /// What the step's random choices are to give, if a check or a replay decides that and not the
@@ -157,7 +157,7 @@ impl AnyContext<'_> {
             message: Payload::new(message),
         }));
         if !*is_plain_round {
-            hold_back(packets, queue);
+            move_to_queue(packets, queue);
         }
     }
 
@@ -196,7 +196,7 @@ impl AnyContext<'_> {
 
 /// Moves the packet that has just been sent to the queue, where the driver sees to it.
 #[inline(never)]
-fn hold_back(mail: &mut Vec<Packet>, queue: &mut VecDeque<Effect>) {
+fn move_to_queue(mail: &mut Vec<Packet>, queue: &mut VecDeque<Effect>) {
     if let Some(packet) = mail.pop() {
         queue.push_back(Effect::Send(packet));
     }

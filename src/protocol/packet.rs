@@ -37,7 +37,7 @@ impl Packet {
 pub(crate) type DuePacket = (u64, Packet);
 
 /// Packets by the port at which they arrive, in the order in which they were sent. It is boxed,
-/// because it changes hands three times a round.
+/// because on `sim` it changes hands three times a round.
 pub(crate) type Mail = Box<[Vec<Packet>; 2]>;
 
 /// The names are in traces.

@@ -1,4 +1,5 @@
-//! Turns a [`Protocol`] into [`Code`]. This is all that is compiled anew for each protocol.
+//! Turns a [`Protocol`] into [`Code`]. Only this, and what a `Context` does, is compiled anew for
+//! each protocol.
 
 use std::any::Any;
 #[cfg(feature = "check")]

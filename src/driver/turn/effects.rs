@@ -20,7 +20,7 @@ impl Turn<'_> {
             hook(self.node.index, &self.driver.effects.queue);
         }
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.apply_effects())) {
-            self.give_up(payload);
+            self.stop_after_panic(payload);
         }
     }
 

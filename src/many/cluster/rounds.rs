@@ -107,8 +107,7 @@ impl Ranks<'_> {
         let [has_next, next_round, sent, timeouts, steps, arrived] = numbers;
         let mut batch =
             Batch { sent, timeouts, steps, arrived: arrived as i64, ..Batch::default() };
-        all.next_round =
-            all.next_round.into_iter().chain((has_next > 0).then_some(next_round)).min();
+        all.next_due = all.next_due.into_iter().chain((has_next > 0).then_some(next_round)).min();
         if !bytes.is_empty() {
             let Parcel { packets, observations, events, panic, stop } = decode::<Parcel>(&bytes)?;
             for encoded in packets {
@@ -131,12 +130,12 @@ impl Ranks<'_> {
 impl OtherRanks for Ranks<'_> {
     fn exchange(&mut self, round: &mut RoundTally) -> Result<(), Error> {
         let leaving: Vec<DuePacket> = self.channels.leaving().collect();
-        let next = leaving.iter().map(|&(due, _)| due).chain(round.next_round).min();
+        let next = leaving.iter().map(|&(due, _)| due).chain(round.next_due).min();
         let Batch { sent, timeouts, steps, arrived, .. } = round.batch;
         let (has_next, arrived) = (next.is_some().into(), arrived as u64);
         let numbers = [has_next, next.unwrap_or(0), sent, timeouts, steps, arrived];
         let shares = self.exchange.swap(numbers, &self.payloads(round, leaving)?)?;
-        round.next_round = next;
+        round.next_due = next;
         let mut others = shares.into_iter().enumerate().filter(|it| it.0 != self.exchange.rank);
         others.try_for_each(|(_, share)| self.take_in(share, round))
     }

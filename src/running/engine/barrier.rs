@@ -14,9 +14,9 @@ use super::sync::{AtomicU32, Mutex, current_core, spin_while};
 
 /// Decides who takes part in each round.
 pub(super) trait Schedule {
-    /// Called when no turn is under way. Adds the next round's parties, each once. With none, the
-    /// threads sleep until the barrier is opened again.
-    fn next_round(&mut self, parties: &mut Vec<u32>);
+    /// Called when no turn is under way. Ends the round before, and adds the next one's parties, each
+    /// once. With none, the threads sleep until the barrier is opened again.
+    fn begin_round(&mut self, parties: &mut Vec<u32>);
 }
 
 pub(super) struct Barrier<S> {
@@ -39,7 +39,7 @@ struct State<S> {
     unfinished: usize,
     /// How many times [`Barrier::wake_more_if_stalled`] has been called since a turn last ended.
     stalls: u32,
-    /// Empty between rounds, and kept for its capacity.
+    /// Used only while a round is being dealt out, and kept for its capacity.
     parties: Vec<u32>,
 }
 
@@ -72,8 +72,8 @@ impl Spinner {
 
 impl<S: Schedule> State<S> {
     /// Deals out the next round's parties, and returns the first for each core.
-    fn next_round(&mut self) -> Vec<Option<u32>> {
-        self.schedule.next_round(&mut self.parties);
+    fn deal_parties(&mut self) -> Vec<Option<u32>> {
+        self.schedule.begin_round(&mut self.parties);
         self.unfinished = self.parties.len();
         for party in self.parties.drain(..) {
             self.to_wake[self.last_cores[party as usize]].push(party);
@@ -113,7 +113,7 @@ impl<S: Schedule> Barrier<S> {
     /// Begins the next round, at a time when none is under way. The rounds then follow each other
     /// until the schedule names no parties.
     pub(super) fn open(&self) {
-        let firsts = self.state.lock().next_round();
+        let firsts = self.state.lock().deal_parties();
         self.begin(firsts);
     }
 
@@ -124,7 +124,8 @@ impl<S: Schedule> Barrier<S> {
 
     /// Ends a turn. `report` books later rounds, or returns false to break the barrier at once.
     pub(super) fn arrive(&self, party: u32, report: impl FnOnce(&mut S) -> bool) {
-        // The program may have fewer cores than the machine. Two that get one number only cost time.
+        // If the program may use only some cores, two of them may get one number. That is slower,
+        // but still right.
         let core = current_core() % self.spinners.len();
         let mut state = self.state.lock();
         // A turn that breaks the barrier stays unfinished, so that nobody opens another round.
@@ -138,7 +139,7 @@ impl<S: Schedule> Barrier<S> {
             drop(state);
             return self.wake(next);
         }
-        let firsts = (state.unfinished == 0).then(|| state.next_round());
+        let firsts = (state.unfinished == 0).then(|| state.deal_parties());
         let is_core_idle = firsts.as_ref().is_none_or(|firsts| firsts[core].is_none());
         // Under the lock, so that whoever opens the next round cannot miss it.
         let will_spin = is_core_idle && self.spinners[core].change(NOBODY, SPINNING);

@@ -52,7 +52,7 @@ impl<T: Page> Calendar<T> {
 
     /// The next round in which anything is due.
     #[inline(always)]
-    pub(super) fn next_round(&self) -> Option<u64> {
+    pub(super) fn next_due(&self) -> Option<u64> {
         let next = self.now + 1;
         if self.near[self.place(next)].is_empty() { self.search_from(next) } else { Some(next) }
     }
@@ -65,7 +65,7 @@ impl<T: Page> Calendar<T> {
         booked.or_else(|| self.far.keys().next().copied()).into_iter().chain(alarm).min()
     }
 
-    /// Goes to a round no later than `next_round`, and swaps its page for the empty `today`.
+    /// Goes to a round no later than `next_due`, and swaps its page for the empty `today`.
     #[inline]
     pub(super) fn turn_to(&mut self, round: u64, today: &mut T) {
         self.now = round;
@@ -109,7 +109,7 @@ mod tests {
                     calendar.page(booking.0).push(booking.1);
                     booked.push(booking);
                 }
-                let Some(round) = calendar.next_round() else { break };
+                let Some(round) = calendar.next_due() else { break };
                 calendar.turn_to(round, &mut today);
                 taken.extend(today.drain(..).map(|it| (round, it)));
             }

@@ -68,7 +68,7 @@ impl Tally {
     }
 
     fn is_far_enough(&self, monitor: &mut Monitor<'_>) -> bool {
-        monitor.next_round(self.to_do.keys().next().copied()).is_none()
+        monitor.permit_round(self.to_do.keys().next().copied()).is_none()
     }
 }
 
@@ -173,7 +173,8 @@ impl<'a> Free<'a> {
         }
         monitor.forget_call_of_holder(|(.., it)| tally.requests.get(&it.id) == Some(&index));
         tally.requests.retain(|_, process| *process != index);
-        if !monitor.settle(now) || !monitor.enforce_room(0) || tally.is_far_enough(monitor) {
+        if !monitor.settle(now) || !monitor.enforce_memory_limits() || tally.is_far_enough(monitor)
+        {
             self.caller.notify();
         }
         monitor.goes_on()

@@ -32,8 +32,8 @@ struct Rounds<'a> {
     /// The calendar's round, for threads to read without the lock. It changes only between
     /// rounds, and the signal that wakes a thread orders the read after that.
     now: Arc<AtomicU64>,
-    /// The round under way, if one is.
-    under_way: Option<RoundTally>,
+    /// Of the round under way, if one is.
+    tally: Option<RoundTally>,
     /// Between rounds, the next in which anything is due on any rank.
     due: Option<u64>,
 }
@@ -58,7 +58,7 @@ impl<'a> Lockstep<'a> {
             other_ranks,
             calendar,
             now: Arc::clone(&now),
-            under_way: None,
+            tally: None,
             due: Some(0),
         };
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
@@ -82,10 +82,10 @@ impl Threaded for Lockstep<'_> {
                 for &(round, receiver) in buffers.sent.iter().filter(|it| here.contains(&it.1)) {
                     rounds.calendar.page(round).push(receiver - here.start);
                 }
-                let batch = &mut rounds.under_way.get_or_insert_default().batch;
+                let batch = &mut rounds.tally.get_or_insert_default().batch;
                 batch.absorb(&mut buffers.driver.batch);
                 worker.give_back(buffers);
-                rounds.monitor.lock().enforce_room(batch.in_flight())
+                rounds.monitor.lock().enforce_memory_limits_with(batch.in_flight())
             });
         }
     }
@@ -97,9 +97,8 @@ impl Threaded for Lockstep<'_> {
             && self.barrier.wake_more_if_stalled()
         {
             // Other ranks hear of a stop at the end of a round, so one must be under way.
-            let goes_on = |it: &mut Rounds<'_>| {
-                it.under_way.is_none() || it.monitor.lock().enforce_time_limit()
-            };
+            let goes_on =
+                |it: &mut Rounds<'_>| it.tally.is_none() || it.monitor.lock().enforce_time_limit();
             if !self.barrier.with_schedule(goes_on) {
                 return self.close();
             }
@@ -135,8 +134,8 @@ impl Threaded for Lockstep<'_> {
 impl Rounds<'_> {
     /// Ends the round under way, if any.
     fn end_round(&mut self, monitor: &mut Monitor<'_>) {
-        let Some(mut tally) = self.under_way.take() else { return };
-        tally.next_round = self.calendar.next_round();
+        let Some(mut tally) = self.tally.take() else { return };
+        tally.next_due = self.calendar.next_due();
         if let Some(other_ranks) = &mut self.other_ranks {
             tally.stop = monitor.stop();
             if let Err(error) = other_ranks.exchange(&mut tally) {
@@ -149,9 +148,8 @@ impl Rounds<'_> {
                 self.calendar.page(due).push(receiver - self.processes.indices().start);
             }
         }
-        self.due = tally.next_round;
-        monitor.absorb(&mut tally.batch);
-        monitor.enforce_room(0);
+        self.due = tally.next_due;
+        monitor.enforce_memory_limits_with(tally.batch.in_flight());
         let has_all = self.processes.indices().len() == monitor.plan.world.ids.len();
         let states = has_all.then_some(&*self.processes.states);
         monitor.end_round(self.calendar.now, &mut tally.batch, states.map(|it| it as _));
@@ -160,12 +158,12 @@ impl Rounds<'_> {
 
 impl Schedule for Rounds<'_> {
     /// Goes on through the rounds in which only the processes of other ranks have a turn.
-    fn next_round(&mut self, parties: &mut Vec<Index>) {
+    fn begin_round(&mut self, parties: &mut Vec<Index>) {
         let monitor = Arc::clone(&self.monitor);
         let monitor = &mut *monitor.lock();
         while parties.is_empty() {
             self.end_round(monitor);
-            let Some(round) = monitor.next_round(self.due) else { return };
+            let Some(round) = monitor.permit_round(self.due) else { return };
             if round == 0 {
                 parties.extend(0..self.processes.indices().len() as Index);
             } else {
@@ -182,7 +180,7 @@ impl Schedule for Rounds<'_> {
                 parties.dedup();
                 self.now.store(round, Relaxed);
             }
-            self.under_way = Some(RoundTally::default());
+            self.tally = Some(RoundTally::default());
             trace!(target: "ringleader", round, awake = parties.len(), "round");
         }
     }

@@ -17,7 +17,8 @@ pub(crate) trait OtherRanks: Send {
 #[derive(Default)]
 pub(crate) struct RoundTally {
     pub(crate) batch: Batch,
-    pub(crate) next_round: Option<u64>,
+    /// The next round in which anything is due.
+    pub(crate) next_due: Option<u64>,
     /// Why the round was cut short.
     pub(crate) stop: Option<Stop>,
     /// When each packet from another rank is due, and for whom.

@@ -11,7 +11,7 @@ pub(super) type Replan<'a> = &'a mut dyn FnMut(u64) -> Result<Arc<Plan>, Error>;
 
 /// Decides when and where the processes of one run take their turns.
 pub(super) trait Scheduler<'a>: Send {
-    /// Runs rounds for as long as the monitor names a [next one](crate::driver::Monitor::next_round).
+    /// Runs rounds for as long as the monitor [permits](crate::driver::Monitor::permit_round) them.
     fn advance(&mut self);
 
     fn states(&self) -> &(dyn States + 'a);

@@ -92,7 +92,7 @@ impl Group for Everyone<'_, '_> {
             if is_quick { MOST_WORK_PER_LOOK.min(4 * self.work_per_look) } else { 1 };
         self.monitor.absorb(batch);
         let room = self.monitor.plan.limits.in_flight.saturating_sub(self.monitor.in_flight());
-        (self.monitor.enforce_room(0) && self.monitor.enforce_time_limit())
+        (self.monitor.enforce_memory_limits() && self.monitor.enforce_time_limit())
             .then_some(self.work_per_look.min(room) as i64)
     }
 }
@@ -121,7 +121,7 @@ impl<'a> Scheduler<'a> for Sim<'a> {
             last_look: Instant::now(),
             work_per_look: 1,
         };
-        while let Some(round) = all.monitor.next_round(self.due) {
+        while let Some(round) = all.monitor.permit_round(self.due) {
             if round == 0 {
                 woken.extend(0..plan.world.size());
             } else {
@@ -145,7 +145,7 @@ impl<'a> Scheduler<'a> for Sim<'a> {
             }
             woken.clear();
             all.monitor.end_round(round, &mut driver.batch, Some(all.states));
-            self.due = calendar.next_round();
+            self.due = calendar.next_due();
         }
     }
 
@@ -161,7 +161,7 @@ impl<'a> Scheduler<'a> for Sim<'a> {
             node.replan(&old, &new);
             calendar.alarms.set(index, node.alarm());
         }
-        self.due = calendar.next_round();
+        self.due = calendar.next_due();
         Ok(round)
     }
 

@@ -16,9 +16,7 @@ use super::scheduler::{Replan, Scheduler};
 use crate::base::error::Error;
 use crate::driver::{Driver, Group, Node, SpanMaker, Totals};
 use crate::model::plan::Plan;
-use crate::protocol::{
-    BY_INDEX, Breach, Counts, DuePacket, Index, Packet, Request, State, States, Traffic,
-};
+use crate::protocol::{Breach, Counts, DuePacket, Index, Packet, Request, State, States, Traffic};
 use spawn::{Job, Threads};
 pub(crate) use spawn::{Spawner, Unscoped};
 
@@ -33,7 +31,8 @@ pub(super) trait Threaded: Send + Sync {
     /// As [`Scheduler::advance`].
     fn advance(&self);
 
-    /// As [`Scheduler::replan`]. Each struck process gets a turn, in which it takes up the new plan.
+    /// As [`Scheduler::replan`]. Each process whose script or clock may have changed gets a turn,
+    /// in which it takes up the new plan.
     fn replan(&self, earliest: u64, replan: Replan<'_>) -> Result<u64, Error>;
 
     fn close(&self);
@@ -49,13 +48,13 @@ pub(super) struct Processes<'a> {
     channels: Arc<Channels>,
     keeps_events: bool,
     spans: SpanMaker,
-    spare: Mutex<Spare>,
+    supplies: Mutex<Supplies>,
     /// Each thread adds its own when it ends.
     totals: Mutex<Totals>,
 }
 
 /// What a thread fetches at the beginning of each turn.
-struct Spare {
+struct Supplies {
     plan: Arc<Plan>,
     /// What clients have handed to processes whose turn has not yet begun.
     requests: Vec<(Index, Request)>,
@@ -69,9 +68,10 @@ pub(super) struct Buffers {
     pub(super) driver: Driver,
     /// What is due. The engine puts it in order.
     pub(super) inbox: Vec<DuePacket>,
-    /// The inbox and the process, in the form in which the driver takes them.
+    /// The inbox without its rounds, as the driver takes it.
     packets: Vec<Packet>,
-    listed: Vec<Index>,
+    /// Only this process. The driver takes a list, because `sim` has many.
+    woken: Vec<Index>,
     /// For each packet that the turn has sent: when it is due, and where.
     pub(super) sent: Vec<(u64, Index)>,
 }
@@ -109,13 +109,13 @@ impl<'a> Processes<'a> {
     ) -> Self {
         let traffic = vec![Traffic::default(); channels.indices().len()];
         let totals = Mutex::new(Totals { counts: Counts::default(), traffic });
-        let spare = Mutex::new(Spare { plan, requests: Vec::new(), buffers: Vec::new() });
-        Self { states, channels, keeps_events, spans: SpanMaker::on_own_thread(), spare, totals }
+        let supplies = Mutex::new(Supplies { plan, requests: Vec::new(), buffers: Vec::new() });
+        Self { states, channels, keeps_events, spans: SpanMaker::on_own_thread(), supplies, totals }
     }
 
     /// Leaves a request for a process's next turn.
     pub(super) fn hand(&self, index: Index, request: Request) {
-        self.spare.lock().requests.push((index, request));
+        self.supplies.lock().requests.push((index, request));
     }
 
     pub(super) fn indices(&self) -> Range<Index> {
@@ -126,20 +126,20 @@ impl<'a> Processes<'a> {
 impl Worker<'_> {
     /// Borrows buffers, and moves the packets that are due into their inbox.
     pub(super) fn collect_packets(&mut self, now: u64) -> Box<Buffers> {
-        let mut spare = self.processes.spare.lock();
-        if !Arc::ptr_eq(&self.plan, &spare.plan) {
-            self.node.replan(&self.plan, &spare.plan);
-            self.plan = Arc::clone(&spare.plan);
+        let mut supplies = self.processes.supplies.lock();
+        if !Arc::ptr_eq(&self.plan, &supplies.plan) {
+            self.node.replan(&self.plan, &supplies.plan);
+            self.plan = Arc::clone(&supplies.plan);
         }
         let index = self.node.index();
-        spare.requests.extract_if(.., |it| it.0 == index).for_each(|(_, it)| self.node.hand(it));
-        let buffers = spare.buffers.pop();
-        drop(spare);
+        supplies.requests.extract_if(.., |it| it.0 == index).for_each(|(_, it)| self.node.hand(it));
+        let buffers = supplies.buffers.pop();
+        drop(supplies);
         let mut buffers = buffers.unwrap_or_else(|| {
             let mut driver = Driver::new(self.processes.keeps_events);
             driver.spans = self.processes.spans.clone();
-            let (inbox, packets, listed, sent) = Default::default();
-            Box::new(Buffers { driver, inbox, packets, listed, sent })
+            let (inbox, packets, woken, sent) = Default::default();
+            Box::new(Buffers { driver, inbox, packets, woken, sent })
         });
         self.mailbox.collect(now, &mut buffers.inbox);
         buffers
@@ -147,21 +147,19 @@ impl Worker<'_> {
 
     /// Takes the process's turn, which empties the inbox.
     pub(super) fn play(&mut self, now: u64, buffers: &mut Buffers) {
-        let Buffers { driver, inbox, packets, listed, .. } = buffers;
+        let Buffers { driver, inbox, packets, woken, .. } = buffers;
         packets.extend(inbox.drain(..).map(|(_, packet)| packet));
-        listed.splice(.., [self.node.index()]);
+        woken.splice(.., [self.node.index()]);
         let mut alone = Alone(&mut self.node, &mut *self.state.lock());
-        driver.play_round((&self.plan, now), &mut alone, listed, slice::from_mut(packets));
+        driver.play_round((&self.plan, now), &mut alone, woken, slice::from_mut(packets));
         let due = self.plan.network.usual_due(now);
-        for port in 0..2 {
-            packets.append(&mut driver.mail()[port]);
-        }
+        driver.mail().iter_mut().for_each(|sent| packets.append(sent));
         driver.outbox.extend(packets.drain(..).map(|packet| (due, packet)));
     }
 
     /// The first invariant that fails, if all processes are on this machine and none is in a turn.
     pub(super) fn first_breach(&self) -> Option<Breach> {
-        self.processes.states.first_breach(&self.plan.world, BY_INDEX, false)
+        self.processes.states.breach_in_mid_run(&self.plan.world)
     }
 
     /// Puts what the turn has sent on the channels.
@@ -174,7 +172,7 @@ impl Worker<'_> {
     }
 
     pub(super) fn give_back(&self, buffers: Box<Buffers>) {
-        self.processes.spare.lock().buffers.push(buffers);
+        self.processes.supplies.lock().buffers.push(buffers);
     }
 }
 
@@ -238,7 +236,7 @@ impl<'a> OnThreads<'a> {
         processes: Arc<Processes<'a>>,
         spawner: &dyn Spawner<'a>,
     ) -> Result<Self, Error> {
-        let (plan, indices) = (Arc::clone(&processes.spare.lock().plan), processes.indices());
+        let (plan, indices) = (Arc::clone(&processes.supplies.lock().plan), processes.indices());
         let job = ProcessJob {
             engine: Arc::clone(&engine),
             processes: Arc::clone(&processes),
@@ -269,7 +267,7 @@ impl<'a> Scheduler<'a> for OnThreads<'a> {
     fn replan(&mut self, earliest: u64, replan: Replan<'_>) -> Result<u64, Error> {
         self.engine.replan(earliest, &mut |round| {
             let plan = replan(round)?;
-            self.processes.spare.lock().plan = Arc::clone(&plan);
+            self.processes.supplies.lock().plan = Arc::clone(&plan);
             Ok(plan)
         })
     }
@@ -279,7 +277,7 @@ impl<'a> Scheduler<'a> for OnThreads<'a> {
         threads.join();
         engine.after_threads();
         let mut totals = std::mem::take(&mut *processes.totals.lock());
-        for buffers in &processes.spare.lock().buffers {
+        for buffers in &processes.supplies.lock().buffers {
             totals.counts.add(buffers.driver.counts());
         }
         totals.counts.in_flight += processes.channels.unread();
