@@ -73,8 +73,7 @@ impl Protocol for Hs {
             Probe { origin, .. } if origin == self.id => {
                 cx.note("came round");
                 if hear_last_side(&mut self.came_round, from) {
-                    cx.output(Output::Leader(self.id));
-                    cx.send(Port::Right, Announce { leader: self.id });
+                    announce(cx, self.id);
                 }
             }
             Probe { origin, phase, hops_left: 1 } => {
@@ -99,8 +98,7 @@ impl Protocol for Hs {
             Announce { leader } if leader == self.id => cx.note("came round"),
             Announce { leader } => {
                 cx.note("forwarded");
-                cx.output(Output::Leader(leader));
-                cx.send(Port::Right, message);
+                announce(cx, leader);
             }
         }
     }
@@ -109,6 +107,11 @@ impl Protocol for Hs {
         let replies = self.replied.iter().filter(|&&has_come| has_come).count();
         vec![("phase", self.phase.to_string()), ("replies", replies.to_string())]
     }
+}
+
+fn announce(cx: &mut Context<'_, Hs>, leader: Id) {
+    cx.output(Output::Leader(leader));
+    cx.send(Port::Right, Announce { leader });
 }
 
 /// Records that one side has been heard, and says whether that was the last one missing.
