@@ -139,10 +139,11 @@ impl Turn<'_> {
 
     /// Says whether a packet can be delivered. If not, it is held or dropped.
     #[inline(never)]
-    fn admit(&mut self, packet: &Packet) -> bool {
+    fn admit(&mut self, packet: &mut Packet) -> bool {
         if matches!(self.node.status, Status::Paused | Status::Panicked) {
             self.driver.effects.counts.in_flight += 1;
-            self.node.agenda().extras().held.push_back(packet.clone());
+            let message = packet.message.take_out();
+            self.node.agenda().extras().held.push_back(Packet { message, ..*packet });
             return false;
         }
         let cause = packet

@@ -21,6 +21,8 @@ pub(crate) trait AnyMessage: Any + Send {
     fn origin(&self) -> Option<Id>;
     fn text(&self) -> String;
     fn copy(&self) -> Payload;
+    /// Moves the message to a new payload. Unlike `copy`, it runs none of the protocol's code.
+    fn take_out(&mut self) -> Payload;
 }
 
 /// An option, so that the receiver can take the message out.
@@ -44,12 +46,20 @@ impl<M: Message> AnyMessage for Option<M> {
     fn copy(&self) -> Payload {
         Payload(smallbox!(self.clone()))
     }
+
+    fn take_out(&mut self) -> Payload {
+        Payload(smallbox!(self.take()))
+    }
 }
 
 impl Payload {
     #[inline]
     pub(crate) fn new<M: Message>(message: M) -> Self {
         Self(smallbox!(Some(message)))
+    }
+
+    pub(crate) fn take_out(&mut self) -> Self {
+        self.0.take_out()
     }
 
     pub(crate) fn get<M: Message>(&self) -> &M {

@@ -182,6 +182,67 @@ fn a_panic_ends_the_run_with_a_report_that_names_the_process() {
     assert_eq!(essence(&run(Engine::Lockstep)), essence(&run(Engine::Sim)));
 }
 
+/// Each process sends three messages, of which the second can be neither printed nor cloned.
+struct SendsFragile;
+struct Fragile(u8);
+
+impl Clone for Fragile {
+    fn clone(&self) -> Self {
+        assert!(self.0 != 2, "no clone");
+        Self(self.0)
+    }
+}
+
+impl std::fmt::Debug for Fragile {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        assert!(self.0 != 2, "no text");
+        write!(f, "{}", self.0)
+    }
+}
+
+impl ringleader::Message for Fragile {
+    fn kind(&self) -> &'static str {
+        "fragile"
+    }
+}
+
+impl Protocol for SendsFragile {
+    const NAME: &'static str = "fragile";
+    const GOAL: Goal = Goal::HighestLeader;
+    type Topology = ringleader::Ring;
+    type Message = Fragile;
+    type Timer = ();
+
+    fn start(&mut self, cx: &mut Context<'_, Self>) {
+        (1..=3).for_each(|nth| cx.send(Port::Right, Fragile(nth)));
+    }
+
+    fn receive(&mut self, _: &mut Context<'_, Self>, _: Port, _: Fragile) {}
+}
+
+#[test]
+fn a_panic_in_a_messages_own_code_leaves_the_counts_whole() {
+    for engine in IN_ROUNDS {
+        let ring = Scenario::new(1..=2).engine(engine);
+        let copied = ring.clone().duplicate(1.0).run(|_| SendsFragile).unwrap();
+        assert_eq!(copied.to_string(), "panicked: process 1 panicked: no clone");
+        assert_eq!((copied.messages(), copied.duplicated(), copied.in_flight()), (4, 2, 6));
+        let traced = ring.record(|_| SendsFragile, Vec::new()).unwrap();
+        assert_eq!(traced.to_string(), "panicked: process 1 panicked: no text");
+        assert_eq!((traced.messages(), traced.in_flight()), (2, 2));
+    }
+}
+
+#[test]
+fn a_message_that_waits_for_a_pause_to_end_is_not_cloned() {
+    for engine in IN_ROUNDS {
+        let report =
+            Scenario::new(1..=2).engine(engine).pause(2, 1..5).run(|_| SendsFragile).unwrap();
+        assert_eq!((report.verdict(), report.rounds()), (Verdict::NoLeader, Some(5)));
+        assert_balanced(&report);
+    }
+}
+
 #[test]
 fn a_panic_in_the_constructor_is_reported_too() {
     for engine in ENGINES {

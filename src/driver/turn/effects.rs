@@ -1,6 +1,6 @@
 //! Carrying out what a handler has asked for.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::Turn;
 use super::events::label;
@@ -87,10 +87,15 @@ impl Turn<'_> {
         let Plan { world, network, .. } = self.plan;
         let Packet { from, to, port, number, .. } = packet;
         let now = self.now();
-        self.emit(|plan| {
+        let event = |plan: &Plan| {
             let message = label(plan, &packet.message, port.opposite());
             EventKind::Send { to: world.id(to), number, message }
-        });
+        };
+        if let Err(payload) = catch_unwind(AssertUnwindSafe(|| self.emit(event))) {
+            // The message cannot be printed. It must be there to be taken back with the others.
+            self.driver.effects.queue.push_front(Effect::Send(packet));
+            resume_unwind(payload);
+        }
         if !network.varies {
             let due = network.usual_due(now);
             return self.post(Arrival { due, dropped: network.cut(from, to, now) }, packet);
@@ -101,10 +106,10 @@ impl Turn<'_> {
         let (arrival, duplicate) = network.carry(world, (from, route), link, now);
         counts.has_slow |= arrival.due - now > *network.delay.end();
         counts.has_overtaking |= arrival.due < latest;
-        let copy = duplicate.map(|arrival| (arrival, packet.clone()));
         self.post(arrival, packet);
-        if let Some((arrival, copy)) = copy {
-            self.post(arrival, copy);
+        // The original has left by now, so a `Clone` that panics loses nothing.
+        if let (Some(arrival), Some((_, original))) = (duplicate, self.driver.outbox.last()) {
+            self.post(arrival, original.clone());
             self.emit(|_| EventKind::Duplicate { number });
             self.driver.effects.counts.duplicated += 1;
             self.driver.batch.arrived -= 1;
