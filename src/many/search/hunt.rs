@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::chaos::{Chaos, Menu, Window};
-use super::cores::on_each_core;
+use super::cores::{on_all_cores, on_each_core};
 use super::tally::{Attempts, Tally};
 use super::trial::{Grade, Trial, Trials, plan};
 use super::{Search, repeat, shrink};
@@ -223,16 +223,18 @@ impl Hunt<'_> {
     fn repeat_some(&self, runs: u64) -> Result<(), Error> {
         let (code, began) = (self.trials.code, Instant::now());
         let stopper = self.stopper.without_time_limit();
-        for number in 0..runs.div_ceil(RUNS_PER_REPEAT).min(MOST_REPEATS) {
+        let repeat = |number| {
+            if number > 0 && began.elapsed() > MOST_TIME_TO_REPEAT {
+                return Ok(());
+            }
             let trial = self.attempt(number, &stopper)?;
             repeat::twice(&plan(code, &trial.scenario)?, code, &mut |_| Ok(()))?;
-            if trial.result == Grade::Failed {
-                return Err(Error::not_deterministic(code.description().name));
-            } else if began.elapsed() > MOST_TIME_TO_REPEAT {
-                break;
+            match trial.result {
+                Grade::Failed => Err(Error::not_deterministic(code.description().name)),
+                _ => Ok(()),
             }
-        }
-        Ok(())
+        };
+        on_all_cores(runs.div_ceil(RUNS_PER_REPEAT).min(MOST_REPEATS), repeat).map(drop)
     }
 
     /// Tells of the attempt that has failed, and then shrinks it.
