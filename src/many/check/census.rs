@@ -23,7 +23,9 @@ impl Census {
         visited: &Visited,
         claims: usize,
     ) -> Result<(), Error> {
-        let (mut state, mut by_judge, mut by_fault) = (vec![0; system.width()], Vec::new(), [0; 4]);
+        // Only a claim looks at the processes, which come last in a state.
+        let width = if claims > 0 { system.width() } else { local_word(0) };
+        let (mut state, mut by_judge, mut by_fault) = (vec![0; width], Vec::new(), [0; 4]);
         // Most states differ only in what is in flight, which a claim does not see.
         let mut answers = Map::<Vec<u32>, Vec<bool>>::default();
         self.claims.resize(claims, 0);

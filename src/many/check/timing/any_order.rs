@@ -14,6 +14,7 @@ impl Timing for AnyOrder {
     /// Deliveries come before faults, so that of two failures of one length the plainer is told.
     fn moves(&self, system: &System<'_>, state: &[u32], moves: &mut Vec<Transition>) -> Status {
         let (globals, bounds) = (system.globals(state), system.bounds);
+        let may_have_fault = globals.may_have_fault(bounds);
         for index in 0..system.size {
             let inbox = state[inbox_word(index)];
             if inbox == Inboxes::EMPTY {
@@ -21,7 +22,9 @@ impl Timing for AnyOrder {
             }
             for place in system.inboxes.heads(inbox) {
                 moves.push(Transition { index, action: Action::Deliver(place) });
-                system.add_mishaps(globals, index, place, moves);
+                if may_have_fault {
+                    system.add_mishaps(globals, index, place, moves);
+                }
             }
         }
 
@@ -45,7 +48,9 @@ impl Timing for AnyOrder {
             if globals.away.contains(index) {
                 moves.push(Transition { index, action: Action::Recover { is_start_due: false } });
             }
-            system.add_crashes(globals, index, moves);
+            if may_have_fault {
+                system.add_crashes(globals, index, moves);
+            }
         }
 
         if is_out_of_timeouts {
