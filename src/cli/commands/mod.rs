@@ -156,7 +156,8 @@ fn furnished(
     let named =
         words.first().filter(|&it| it != "completions" && bare.find_subcommand(it).is_some());
     let mut problem = None;
-    let grammar = own_examples(bare).mut_subcommands(|command| {
+    let top = if named.is_none() { own_examples(bare) } else { bare };
+    let grammar = top.mut_subcommands(|command| {
         if named.is_some_and(|name| name != command.get_name()) {
             return command;
         }
