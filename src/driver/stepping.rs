@@ -43,6 +43,13 @@ impl Driver {
         &mut self.effects.mail
     }
 
+    /// For an engine that takes packets one by one.
+    pub(crate) fn move_mail_to_outbox(&mut self, due: u64) {
+        for packets in self.effects.mail.iter_mut() {
+            self.outbox.extend(packets.drain(..).map(|packet| (due, packet)));
+        }
+    }
+
     /// Says what each step's random choices give from now on. With `None` they come from the seed.
     pub(crate) fn give_choices(&mut self, values: Option<&[u64]>) {
         self.effects.given_choices = values.map(<[u64]>::to_vec);

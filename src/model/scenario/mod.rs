@@ -86,7 +86,8 @@ pub struct Scenario {
     pub(crate) stack_bytes: Option<usize>,
     pub(crate) on_output: Option<OutputHook>,
     pub(crate) on_progress: Option<ProgressHook>,
-    /// Hears what each step asks for, so that a search can aim its faults.
+    /// Hears what each step asks for, so that a search can aim its faults. It hears of messages only if
+    /// the network `varies`.
     pub(crate) on_step: Option<StepHook>,
     pub(crate) stopper: Stopper,
     pub(crate) followed: Option<Id>,

@@ -68,7 +68,7 @@ pub(super) struct Buffers {
     pub(super) driver: Driver,
     /// What is due. The engine puts it in order.
     pub(super) inbox: Vec<DuePacket>,
-    /// The inbox without its rounds, as the driver takes it.
+    /// The inbox without its rounds, as the driver takes it. Empty between turns.
     packets: Vec<Packet>,
     /// Only this process. The driver takes a list, because `sim` has many.
     woken: Vec<Index>,
@@ -153,8 +153,7 @@ impl Worker<'_> {
         let mut alone = Alone(&mut self.node, &mut *self.state.lock());
         driver.play_round((&self.plan, now), &mut alone, woken, slice::from_mut(packets));
         let due = self.plan.network.usual_due(now);
-        driver.mail().iter_mut().for_each(|sent| packets.append(sent));
-        driver.outbox.extend(packets.drain(..).map(|packet| (due, packet)));
+        driver.move_mail_to_outbox(due);
     }
 
     /// The first invariant that fails, if all processes are on this machine and none is in a turn.
