@@ -7,6 +7,8 @@ use crate::protocol::{Index, Packet, State};
 /// In a large run nearly every packet's receiver is out of the processor's cache. This many
 /// deliveries take longer than fetching one.
 const READ_AHEAD: usize = 16;
+/// The processor fetches the receivers of this many deliveries together without being asked.
+const OVERLAPPED: usize = 4;
 
 /// The processes that one thread steps: all of them on `sim`, and otherwise its own.
 pub(crate) trait Group {
@@ -44,6 +46,11 @@ impl Driver {
         self.effects.round = now;
         self.effects.is_plain_round =
             !(self.effects.is_watched || plan.network.varies || plan.network.has_cut_in(now));
+        // The first packets have no earlier delivery to fetch their receivers.
+        for inbox in inboxes.iter().filter(|inbox| inbox.len() > OVERLAPPED) {
+            let first = &inbox[OVERLAPPED..inbox.len().min(READ_AHEAD + 1)];
+            first.iter().for_each(|packet| group.prefetch(packet.to));
+        }
         for &index in woken.iter() {
             group.node(index).is_woken = true;
             self.turn(plan, group.process(index)).follow_script();

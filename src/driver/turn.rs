@@ -131,7 +131,7 @@ impl Turn<'_> {
     #[inline(never)]
     fn deliver_first(&mut self, packet: &mut Packet) {
         let is_wakeable = self.plan.features.is_wakeable;
-        self.call(&mut |state, cx| match is_wakeable {
+        self.call(|state, cx| match is_wakeable {
             true => state.wake(cx, packet),
             false => state.receive(cx, packet),
         });
@@ -177,20 +177,20 @@ impl Turn<'_> {
         let timer = self.node.agenda().timers.remove(place).name;
         self.driver.batch.timeouts += 1;
         self.emit(|_| EventKind::Timeout { timer: format!("{timer:?}") });
-        self.call(&mut |state, cx| state.timeout(cx, &timer));
+        self.call(|state, cx| state.timeout(cx, &timer));
     }
 
     fn serve(&mut self, request: Request) {
         self.emit(|_| EventKind::Request { request });
         self.driver.batch.observations.push((self.node.index, Observation::Request(request)));
-        self.call(&mut |state, cx| state.request(cx, request));
+        self.call(|state, cx| state.request(cx, request));
     }
 
     fn undergo(&mut self, scripted: Scripted) {
         let (event, observation) = match scripted {
             Scripted::Start => {
                 self.emit(|_| EventKind::Start);
-                return self.call(&mut |state, cx| state.start(cx));
+                return self.call(|state, cx| state.start(cx));
             }
             Scripted::Crash => (EventKind::Crash, Observation::Crash),
             Scripted::Recover => (EventKind::Recover, Observation::Recover),
@@ -232,7 +232,8 @@ impl Turn<'_> {
     }
 
     /// A process has started once any of its handlers has been called.
-    fn call(&mut self, handler: &mut dyn FnMut(&mut dyn State, AnyContext<'_>)) {
+    #[inline(always)]
+    fn call(&mut self, handler: impl FnOnce(&mut dyn State, AnyContext<'_>)) {
         self.node.has_started = true;
         self.guarded(handler);
     }
@@ -244,8 +245,7 @@ impl Turn<'_> {
         let (has_recovered, earlier_choices) =
             self.node.agenda.as_ref().map_or((false, 0), |it| (it.has_recovered, it.choices));
         let (index, sent) = (self.node.index, self.node.traffic.sent);
-        self.driver.effects.actor =
-            Actor { index, has_recovered, sent, earlier_choices, choices: 0 };
+        self.driver.effects.actor = Actor { index, has_recovered, sent, earlier_choices };
         let cx = AnyContext { world: &self.plan.world, effects: &mut self.driver.effects };
         let state = &mut *self.state;
         match catch_unwind(AssertUnwindSafe(|| code(state, cx))) {

@@ -37,6 +37,7 @@ pub(crate) struct Effects {
     pub(crate) is_watched: bool,
     /// Empty between steps.
     pub(crate) queue: VecDeque<Effect>,
+    pub(crate) choices_in_queue: usize,
     /// Whether every packet of this round takes the usual delay, none is lost or copied, and nobody watches.
     /// The driver then has nothing to decide or to record, so packets skip the queue.
     pub(crate) is_plain_round: bool,
@@ -55,9 +56,8 @@ pub(crate) struct Actor {
     pub(crate) has_recovered: bool,
     /// How many messages it has sent, which is the number of its next.
     pub(crate) sent: u64,
-    /// How many random choices it made before this step, and how many it has made in it.
+    /// How many random choices it made before this step.
     pub(crate) earlier_choices: u64,
-    pub(crate) choices: usize,
 }
 
 impl Effects {
@@ -176,7 +176,8 @@ impl AnyContext<'_> {
 
     /// The range must not be empty.
     pub(crate) fn choose(&mut self, range: RangeInclusive<u64>) -> u64 {
-        let Actor { earlier_choices, choices: nth, .. } = self.effects.actor;
+        let (earlier_choices, nth) =
+            (self.effects.actor.earlier_choices, self.effects.choices_in_queue);
         let (least, most) = (*range.start(), *range.end());
         let value = match self.effects.given_choices.as_ref().filter(|_| nth < MAX_DICTATED_CHOICES)
         {
@@ -188,7 +189,7 @@ impl AnyContext<'_> {
                 Random::new(self.world.seed, Purpose::Handler, key).within(&range)
             }
         };
-        self.effects.actor.choices += 1;
+        self.effects.choices_in_queue += 1;
         self.push(Effect::Choice(Choice { least, most, value }));
         value
     }

@@ -26,6 +26,7 @@ impl Turn<'_> {
 
     #[inline]
     pub(super) fn apply_effects(&mut self) {
+        self.driver.effects.choices_in_queue = 0;
         while let Some(effect) = self.driver.effects.queue.pop_front() {
             self.apply(effect);
         }
