@@ -23,11 +23,6 @@ impl Batch {
         self.panic = self.panic.take().into_iter().chain([panic]).min();
     }
 
-    /// By how much the packets in flight have grown.
-    pub(crate) fn in_flight(&self) -> i64 {
-        self.sent as i64 - self.arrived
-    }
-
     /// Moves all of `other` here.
     #[inline]
     pub(crate) fn absorb(&mut self, other: &mut Self) {

@@ -81,6 +81,7 @@ impl<'a> Monitor<'a> {
     #[inline(always)]
     pub(crate) fn end_round(&mut self, round: u64, batch: &mut Batch, states: Option<&dyn States>) {
         self.absorb(batch);
+        self.enforce_in_flight_limit(self.in_flight());
         if let Some(states) = states {
             self.inspect(states);
         }
@@ -199,21 +200,22 @@ impl<'a> Monitor<'a> {
 
     /// The packets that have been sent, and have not reached their receiver's node.
     pub(crate) fn in_flight(&self) -> u64 {
-        self.batch.in_flight() as u64
+        (self.batch.sent as i64 - self.batch.arrived) as u64
     }
 
-    /// Goes on if the packets in flight and the memory allow, or stops the run and returns false.
-    pub(crate) fn enforce_memory_limits(&mut self) -> bool {
-        self.enforce_memory_limits_with(0)
+    /// Goes on if the memory allows, and so many packets may be in flight, or stops the run and returns false.
+    ///
+    /// In mid-round, give it only the packets that the round has sent. They will all be in flight at
+    /// its end, so whether the run stops does not depend on the order of the turns.
+    pub(crate) fn enforce_memory_limits(&mut self, in_flight: u64) -> bool {
+        self.enforce_in_flight_limit(in_flight)
+            && self.memory.look().map_or_else(|error| self.abort(error), |()| true)
     }
 
-    /// The same, with `more` packets in flight than it has been told of.
-    pub(crate) fn enforce_memory_limits_with(&mut self, more: i64) -> bool {
+    #[inline]
+    fn enforce_in_flight_limit(&mut self, in_flight: u64) -> bool {
         let most = self.plan.limits.in_flight;
-        if self.in_flight().saturating_add_signed(more) > most {
-            return self.halt(Stop::MaxInFlight(most));
-        }
-        self.memory.look().map_or_else(|error| self.abort(error), |()| true)
+        in_flight <= most || self.halt(Stop::MaxInFlight(most))
     }
 
     /// Keeps the first reason to stop. Like the other methods it says whether the run may go on,

@@ -21,7 +21,7 @@ pub(crate) trait Group {
 
     /// Looks at the limits in mid-round. Says after how many more steps and messages it wants to
     /// look again, unless the run must stop.
-    fn check_limits(&mut self, _batch: &mut Batch) -> Option<i64> {
+    fn check_limits(&mut self, _batch: &Batch) -> Option<i64> {
         Some(i64::MAX)
     }
 }
@@ -99,7 +99,7 @@ impl Driver {
     #[inline(always)]
     fn check_limits(&mut self, group: &mut impl Group) -> Option<()> {
         if self.work_until_limit_check <= 0 {
-            self.work_until_limit_check = group.check_limits(&mut self.batch)?;
+            self.work_until_limit_check = group.check_limits(&self.batch)?;
         }
         Some(())
     }

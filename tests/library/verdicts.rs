@@ -2,7 +2,7 @@
 
 use ringleader::election::{Bully, Hs, Lcr};
 use ringleader::mutex::{Client, Cue};
-use ringleader::{Context, Goal, Id, Limit, Output, Port, Protocol, Ring, Scenario, Verdict};
+use ringleader::{Context, Goal, Id, Limit, Link, Output, Port, Protocol, Ring, Scenario, Verdict};
 
 use crate::common::{ENGINES, Handler, IN_ROUNDS, Ping, Script};
 
@@ -163,6 +163,40 @@ fn a_limit_says_which_it_is_and_what_raises_it() {
             assert_eq!((report.verdict(), report.limit()), (Verdict::Limit, Some(limit)));
             assert!(report.explanation().contains(method), "{report}");
         }
+    }
+}
+
+#[test]
+fn the_order_of_the_turns_does_not_decide_whether_too_many_messages_are_in_flight() {
+    // Half of the processes answer a message with two, and the others with none. So there are eight
+    // in flight after each round, and up to twelve within one.
+    let uneven: &Handler = &|cx, hops| match (cx.id() % 2, hops) {
+        (_, None) => cx.send(Port::Right, Ping(0)),
+        (0, Some(0)) => (0..2).for_each(|_| cx.send(Port::Right, Ping(1))),
+        _ => {}
+    };
+    for engine in IN_ROUNDS {
+        for ids in [[1, 3, 5, 7, 2, 4, 6, 8], [2, 4, 6, 8, 1, 3, 5, 7]] {
+            let limit = |most| {
+                let scenario = Scenario::new(ids).engine(engine).max_in_flight(most);
+                scenario.run(|_| Script(uneven)).unwrap().limit()
+            };
+            assert_eq!((limit(7), limit(8)), (Some(Limit::InFlight), None), "{engine} {ids:?}");
+        }
+    }
+}
+
+#[test]
+fn messages_of_earlier_rounds_count_as_in_flight() {
+    // 1 sends three slow messages in round 0, and three more when it hears from 2 in round 1.
+    let bursts: &Handler = &|cx, _| {
+        let burst = if cx.id() == 1 { 3 } else { 1 };
+        (0..burst).for_each(|_| cx.send(Port::Right, Ping(0)));
+    };
+    for engine in IN_ROUNDS {
+        let scenario = Scenario::new([1, 2]).link_delay(Link::AllFrom(1), 9..=9, 0..);
+        let report = scenario.engine(engine).max_in_flight(5).run(|_| Script(bursts)).unwrap();
+        assert_eq!((report.limit(), report.rounds()), (Some(Limit::InFlight), Some(1)), "{engine}");
     }
 }
 

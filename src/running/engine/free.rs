@@ -173,7 +173,9 @@ impl<'a> Free<'a> {
         }
         monitor.forget_call_of_holder(|(.., it)| tally.requests.get(&it.id) == Some(&index));
         tally.requests.retain(|_, process| *process != index);
-        if !monitor.settle(now) || !monitor.enforce_memory_limits() || tally.is_far_enough(monitor)
+        if !monitor.settle(now)
+            || !monitor.enforce_memory_limits(monitor.in_flight())
+            || tally.is_far_enough(monitor)
         {
             self.caller.notify();
         }

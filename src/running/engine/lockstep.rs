@@ -85,7 +85,7 @@ impl Threaded for Lockstep<'_> {
                 let batch = &mut rounds.tally.get_or_insert_default().batch;
                 batch.absorb(&mut buffers.driver.batch);
                 worker.give_back(buffers);
-                rounds.monitor.lock().enforce_memory_limits_with(batch.in_flight())
+                rounds.monitor.lock().enforce_memory_limits(batch.sent)
             });
         }
     }
@@ -149,7 +149,6 @@ impl Rounds<'_> {
             }
         }
         self.due = tally.next_due;
-        monitor.enforce_memory_limits_with(tally.batch.in_flight());
         let has_all = self.processes.indices().len() == monitor.plan.world.ids.len();
         let states = has_all.then_some(&*self.processes.states);
         monitor.end_round(self.calendar.now, &mut tally.batch, states.map(|it| it as _));

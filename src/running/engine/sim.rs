@@ -85,14 +85,13 @@ impl Group for Everyone<'_, '_> {
     }
 
     #[cold]
-    fn check_limits(&mut self, batch: &mut Batch) -> Option<i64> {
+    fn check_limits(&mut self, batch: &Batch) -> Option<i64> {
         let before = std::mem::replace(&mut self.last_look, Instant::now());
         let is_quick = self.last_look - before < TIME_PER_LOOK;
         self.work_per_look =
             if is_quick { MOST_WORK_PER_LOOK.min(4 * self.work_per_look) } else { 1 };
-        self.monitor.absorb(batch);
-        let room = self.monitor.plan.limits.in_flight.saturating_sub(self.monitor.in_flight());
-        (self.monitor.enforce_memory_limits() && self.monitor.enforce_time_limit())
+        let room = self.monitor.plan.limits.in_flight.saturating_sub(batch.sent);
+        (self.monitor.enforce_memory_limits(batch.sent) && self.monitor.enforce_time_limit())
             .then_some(self.work_per_look.min(room) as i64)
     }
 }
