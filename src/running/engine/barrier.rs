@@ -133,13 +133,16 @@ impl<S: Schedule> Barrier<S> {
             drop(state);
             return self.close();
         }
-        (state.unfinished, state.stalls) = (state.unfinished - 1, 0);
-        state.last_cores[party as usize] = core;
+        // The last turn stays unfinished until the next round has been dealt out. If that panics, the
+        // caller must not take the round for ended.
+        let is_last = state.unfinished == 1;
+        state.unfinished -= usize::from(!is_last);
+        (state.last_cores[party as usize], state.stalls) = (core, 0);
         if let Some(next) = state.to_wake[core].pop().or_else(|| state.take_any()) {
             drop(state);
             return self.wake(next);
         }
-        let firsts = (state.unfinished == 0).then(|| state.deal_parties());
+        let firsts = is_last.then(|| state.deal_parties());
         let is_core_idle = firsts.as_ref().is_none_or(|firsts| firsts[core].is_none());
         // Under the lock, so that whoever opens the next round cannot miss it.
         let will_spin = is_core_idle && self.spinners[core].change(NOBODY, SPINNING);

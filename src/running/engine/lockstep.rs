@@ -184,3 +184,27 @@ impl Schedule for Rounds<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use super::*;
+
+    struct FailsAfterOneRound(bool);
+
+    impl Schedule for FailsAfterOneRound {
+        fn begin_round(&mut self, parties: &mut Vec<Index>) {
+            assert!(!std::mem::replace(&mut self.0, true), "as a trace's writer might");
+            parties.push(0);
+        }
+    }
+
+    #[test]
+    fn a_round_whose_end_panics_is_not_taken_for_ended() {
+        let barrier = Barrier::new(1, 1, FailsAfterOneRound(false));
+        barrier.open();
+        assert!(catch_unwind(AssertUnwindSafe(|| barrier.arrive(0, |_| true))).is_err());
+        assert!(barrier.wake_more_if_stalled());
+    }
+}
