@@ -88,6 +88,21 @@ fn a_program_gives_its_textbook_cost() {
 }
 
 #[test]
+fn a_failure_whose_command_needs_a_flag_that_an_option_hides_says_so() {
+    let desk = desk();
+    for (option, is_needed) in [("ids", true), ("loss", false)] {
+        let hello = HELLO.replace('}', &format!(r#","options":[{{"name":"{option}"}}]}}"#));
+        let step = r#"{"state":null,"effects":[{"output":{"leader":9}}]}"#;
+        desk.write("it.sh", format!("echo '{hello}'; while read -r line; do echo '{step}'; done"));
+        for command in ["search --seeds 1", "check"] {
+            let found = exec(&desk, "sh it.sh", &format!("{command} --nodes 2 --json")).exits(1);
+            let notes = found.json()["notes"].to_string();
+            assert_eq!(notes.contains(&format!("our --{option} will not")), is_needed, "{notes}");
+        }
+    }
+}
+
+#[test]
 fn forgotten_quotes_are_noticed_before_anything_is_started() {
     let desk = desk();
     desk.run("elect --nodes 3 --exec node lcr.js").refuses(2, &[r#"--exec "node lcr.js""#]);
