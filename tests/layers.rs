@@ -108,7 +108,7 @@ fn only_the_api_adds_methods_to_a_type_of_another_folder() {
     lines(&Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), "", &mut all);
     let name_in = |text: &str| text.split(|c: char| !c.is_alphanumeric()).next().map(String::from);
     let declared = |(top, line): &(String, String)| {
-        let (_, rest) = line.split_once("struct ").or(line.split_once("enum "))?;
+        let (_, rest) = ["struct ", "enum ", "trait "].iter().find_map(|it| line.split_once(it))?;
         Some((top.clone(), name_in(rest)?))
     };
     let declared = BTreeSet::from_iter(all.iter().filter_map(declared));
@@ -120,7 +120,7 @@ fn only_the_api_adds_methods_to_a_type_of_another_folder() {
             depth += i32::from(c == '<') - i32::from(c == '>');
             depth > 0 || c == '>'
         });
-        Some((top.clone(), name_in(after_generics.trim())?))
+        Some((top.clone(), name_in(after_generics.trim().trim_start_matches("dyn "))?))
     };
     let strays = all.iter().filter_map(extended).filter(|it| !declared.contains(it));
     let (in_api, elsewhere): (Vec<_>, Vec<_>) = strays.partition(|(top, _)| top == "api");
