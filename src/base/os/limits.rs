@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
-use procfs::process::{Limit, LimitValue, Process, Status};
+use procfs::process::{Process, Status};
 use procfs::sys::{kernel, vm};
 use procfs::{Current, LoadAverage, Meminfo};
+use rustix::process::{Resource, getrlimit};
 
 use super::calls::{cores, page_bytes};
 use super::cgroup::Groups;
@@ -28,11 +29,9 @@ pub(crate) fn footprint() -> Option<Footprint> {
 }
 
 pub(crate) fn memory_limits() -> Vec<(Counted, Left)> {
-    let own = Process::myself().and_then(|me| Ok((me.limits()?, me.statm()?))).ok();
-    let (mapped, writable) = own.map_or((None, None), |(limits, pages)| {
-        let left = |limit, pages: u64| under(limit, pages * page_bytes());
-        (left(limits.max_address_space, pages.size), left(limits.max_data_size, pages.data))
-    });
+    let pages = Process::myself().and_then(|me| me.statm()).ok();
+    let mapped = pages.and_then(|it| under(Resource::As, it.size * page_bytes()));
+    let writable = pages.and_then(|it| under(Resource::Data, it.data * page_bytes()));
     let available = Meminfo::current().ok().and_then(|memory| memory.mem_available);
     [
         (Counted::Mapped, mapped, "the address space allowed (ulimit -v)"),
@@ -48,10 +47,9 @@ pub(crate) fn memory_limits() -> Vec<(Counted, Left)> {
 pub(crate) fn thread_limits() -> Vec<Left> {
     let everyones = LoadAverage::current().ok().map(|load| u64::from(load.max) + SPARE_THREADS);
     let system = |most: Option<u64>| Some(most?.saturating_sub(everyones?));
-    let own = Process::myself().and_then(|me| Ok((me.limits()?, me.status()?))).ok();
-    let users = own
-        .filter(|(_, status)| !is_exempt_from_ulimit_u(status))
-        .and_then(|(limits, status)| under(limits.max_processes, status.threads));
+    let status = Process::myself().and_then(|me| me.status()).ok();
+    let status = status.filter(|it| !is_exempt_from_ulimit_u(it));
+    let users = status.and_then(|it| under(Resource::Nproc, it.threads));
     let groups = GROUPS.tasks_left().map(|left| left.saturating_sub(SPARE_THREADS));
     [
         (system(kernel::pid_max().ok().and_then(|most| most.try_into().ok())), "kernel.pid_max"),
@@ -82,9 +80,6 @@ pub(crate) fn most_arenas() -> u64 {
     told.filter(|&most| most > 0).map_or_else(|| 8 * cores(), u64::from)
 }
 
-fn under(limit: Limit, used: u64) -> Option<u64> {
-    match limit.soft_limit {
-        LimitValue::Value(most) => Some(most.saturating_sub(used)),
-        LimitValue::Unlimited => None,
-    }
+fn under(resource: Resource, used: u64) -> Option<u64> {
+    Some(getrlimit(resource).current?.saturating_sub(used))
 }
