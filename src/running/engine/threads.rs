@@ -113,6 +113,15 @@ impl<'a> Processes<'a> {
         Self { states, channels, keeps_events, spans: SpanMaker::on_own_thread(), supplies, totals }
     }
 
+    /// Out of line, because its large frame would cost every thread one more page of stack.
+    #[inline(never)]
+    fn new_buffers(&self) -> Box<Buffers> {
+        let mut driver = Driver::new(self.keeps_events);
+        driver.spans = self.spans.clone();
+        let (inbox, packets, woken, sent) = Default::default();
+        Box::new(Buffers { driver, inbox, packets, woken, sent })
+    }
+
     /// Leaves a request for a process's next turn.
     pub(super) fn hand(&self, index: Index, request: Request) {
         self.supplies.lock().requests.push((index, request));
@@ -135,12 +144,7 @@ impl Worker<'_> {
         supplies.requests.extract_if(.., |it| it.0 == index).for_each(|(_, it)| self.node.hand(it));
         let buffers = supplies.buffers.pop();
         drop(supplies);
-        let mut buffers = buffers.unwrap_or_else(|| {
-            let mut driver = Driver::new(self.processes.keeps_events);
-            driver.spans = self.processes.spans.clone();
-            let (inbox, packets, woken, sent) = Default::default();
-            Box::new(Buffers { driver, inbox, packets, woken, sent })
-        });
+        let mut buffers = buffers.unwrap_or_else(|| self.processes.new_buffers());
         self.mailbox.collect(now, &mut buffers.inbox);
         buffers
     }
