@@ -88,17 +88,20 @@ fn a_program_gives_its_textbook_cost() {
 }
 
 #[test]
-fn a_failure_whose_command_needs_a_flag_that_an_option_hides_says_so() {
+fn no_command_is_printed_that_needs_a_flag_which_an_option_hides() {
     let desk = desk();
     for (option, is_needed) in [("ids", true), ("loss", false)] {
         let hello = HELLO.replace('}', &format!(r#","options":[{{"name":"{option}"}}]}}"#));
         let step = r#"{"state":null,"effects":[{"output":{"leader":9}}]}"#;
         desk.write("it.sh", format!("echo '{hello}'; while read -r line; do echo '{step}'; done"));
         for command in ["search --seeds 1", "check"] {
-            let found = exec(&desk, "sh it.sh", &format!("{command} --nodes 2 --json")).exits(1);
-            let notes = found.json()["notes"].to_string();
-            assert_eq!(notes.contains(&format!("our --{option} will not")), is_needed, "{notes}");
+            let found = exec(&desk, "sh it.sh", &format!("{command} --nodes 2")).exits(1);
+            let all = found.stdout + &found.stderr;
+            assert_eq!(all.contains(&format!("hides our --{option};")), is_needed, "{all}");
+            assert_eq!(all.contains("--exec 'sh it.sh' --ids"), !is_needed, "{all}");
         }
+        let found = exec(&desk, "sh it.sh", "search --seeds 1 --nodes 2 --json").exits(1).json();
+        assert_eq!(["reproduce", "unshrunk"].map(|it| found[it].is_null()), [is_needed; 2]);
     }
 }
 

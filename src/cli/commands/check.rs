@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::explore::SystemFlags;
 use crate::base::error::with_flags;
-use crate::cli::input::algorithms::Algorithms;
+use crate::cli::input::algorithms::{Algorithms, why_no_command};
 use crate::cli::input::choice::Choice;
 use crate::cli::input::flags::given;
 use crate::cli::input::numbers;
@@ -127,6 +127,9 @@ impl Args {
         // The check adds the crashes in round 0 that its bounds allow.
         let mut scenario = failed.clone();
         scenario.settings.faults.truncate(given_faults);
+        if let Some(why) = why_no_command(entry, &scenario) {
+            return why;
+        }
         let mut line = format!("{} {scenario}", terminal::command("check", &entry.flags));
         for flag in self.check(scenario).map_or(Vec::new(), |check| check.flags()) {
             line += &format!(" {flag}");

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use clap::Args;
 
-use crate::cli::input::algorithms::{Algorithms, has_option};
+use crate::cli::input::algorithms::Algorithms;
 use crate::cli::input::faults::Faults;
 use crate::cli::input::flags::{Election, Network, Output, Timeouts, Workload};
 use crate::cli::input::time::Round;
@@ -15,7 +15,7 @@ use crate::cli::terminal;
 use crate::front::catalog::Entry;
 use crate::model::plan;
 use crate::model::scenario::{Settings, lay_out};
-use crate::{Failure, Findings, Scenario, Verdict};
+use crate::{Findings, Scenario, Verdict};
 
 /// What is looked at.
 #[derive(Args)]
@@ -64,8 +64,7 @@ impl SystemFlags {
         let graph =
             settings.is_graph_for(topology).then(|| lay_out(&settings, topology, entry.name()));
         let links = graph.transpose()?.map(|world| world.links.count());
-        let (nodes, mut account) = (settings.ids.len(), account(&findings, &settings));
-        account.rows.extend(findings.failure().and_then(|it| note_on_hidden_flag(entry, it)));
+        let (nodes, account) = (settings.ids.len(), account(&findings, &settings));
         let goal = plan::goal(&entry.description, settings.wins)?;
         let done = Exploration { entry, goal, nodes, links, findings: &findings, seconds, account };
         terminal::print(&if self.output.json { done.json() } else { done.summary() })?;
@@ -84,21 +83,4 @@ impl SystemFlags {
         files.keep(false)?;
         Ok(findings.verdict())
     }
-}
-
-/// A failure may have a seed or a fault for whose flag the protocol has an option of its own.
-fn note_on_hidden_flag(entry: &Entry, failure: &Failure) -> Option<(&'static str, String)> {
-    let mut our_flags = String::new();
-    for scenario in failure.unshrunk().into_iter().chain([failure.scenario()]) {
-        let settings = Settings { options: Default::default(), ..scenario.settings.clone() };
-        our_flags += &format!("{settings} ");
-    }
-    let mut names = our_flags.split(' ').filter_map(|word| word.strip_prefix("--"));
-    let name = names.find(|name| has_option(entry, name))?;
-    let note = format!(
-        "a command with our --{name} will not repeat this failure, since an option of {} hides that \
-         flag; rename the option, or keep the run with --trace",
-        entry.name()
-    );
-    Some(("note", note))
 }

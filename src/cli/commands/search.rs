@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::explore::SystemFlags;
 use crate::base::error::with_flags;
-use crate::cli::input::algorithms::Algorithms;
+use crate::cli::input::algorithms::{Algorithms, why_no_command};
 use crate::cli::input::choice::Choice;
 use crate::cli::input::flags::{Limits, given};
 use crate::cli::input::numbers;
@@ -129,8 +129,7 @@ pub fn search(args: &Args, algorithms: &Algorithms, ranks: &Ranks) -> Result<Ver
 
 /// Tells of a failure as soon as it is found, and then of how its shrinking goes.
 fn announcer(entry: &Entry, seeds: ProgressBar) -> impl Fn(&Scenario, &Report) + use<> {
-    let (subcommand, flags) = (entry.spec().command, entry.flags.clone());
-    let spinner = OnceLock::new();
+    let (entry, spinner) = (entry.clone(), OnceLock::new());
     move |scenario, report| {
         let spinner = spinner.get_or_init(|| {
             seeds.finish_and_clear();
@@ -139,7 +138,7 @@ fn announcer(entry: &Entry, seeds: ProgressBar) -> impl Fn(&Scenario, &Report) +
                 report.seed(),
                 report.verdict(),
                 explanation(report),
-                terminal::command(subcommand, &words(&flags, scenario)),
+                command(&entry, scenario),
             ));
             let spinner = terminal::progress("faults", None);
             spinner.enable_steady_tick(Duration::from_millis(100));
@@ -160,6 +159,11 @@ fn words(flags: &[String], scenario: &Scenario) -> Vec<String> {
     words
 }
 
+fn command(entry: &Entry, scenario: &Scenario) -> String {
+    why_no_command(entry, scenario)
+        .unwrap_or_else(|| terminal::command(entry.spec().command, &words(&entry.flags, scenario)))
+}
+
 fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
     let mut account = Account {
         command: "search",
@@ -178,15 +182,17 @@ fn account(args: &Args, entry: &Entry, findings: &Findings) -> Account {
     let Some(failure) = findings.failure() else {
         return Account { rows: args.scope(entry, findings), ..account };
     };
-    let subcommand = entry.spec().command;
-    let found = words(&entry.flags, failure.unshrunk().unwrap_or(failure.scenario()));
-    let shrunk = words(&entry.flags, failure.scenario());
-    let whole = |words: &[String]| json!([&[subcommand.into()], words].concat());
-    account.fields.extend([("unshrunk", whole(&found)), ("reproduce", whole(&shrunk))]);
+    let (found, shrunk) = (failure.unshrunk().unwrap_or(failure.scenario()), failure.scenario());
+    for (name, scenario) in [("unshrunk", found), ("reproduce", shrunk)] {
+        if why_no_command(entry, scenario).is_none() {
+            let whole = [vec![entry.spec().command.into()], words(&entry.flags, scenario)].concat();
+            account.fields.push((name, json!(whole)));
+        }
+    }
     // The verdict and the story are those of the shrunk case, so it comes first.
     if !args.no_shrink {
-        account.rows.push(("shrunk to", terminal::command(subcommand, &shrunk)));
+        account.rows.push(("shrunk to", command(entry, shrunk)));
     }
-    account.rows.push(("found in", terminal::command(subcommand, &found)));
+    account.rows.push(("found in", command(entry, found)));
     account
 }

@@ -8,7 +8,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use super::numbers;
 use crate::cli::problem::Problem;
 use crate::front::catalog::Entry;
-use crate::model::scenario::Scenario;
+use crate::model::scenario::{Scenario, Settings};
 use crate::protocol::{Argument, Parameter};
 
 /// The flags that no option can hide, since they are needed to find out which options there are.
@@ -142,6 +142,18 @@ impl Algorithms {
 
 pub fn has_option(entry: &Entry, name: &str) -> bool {
     entry.description.features.parameters.iter().any(|it| it.name == name)
+}
+
+/// What to print in place of this scenario's command, if that needs a flag which an option hides.
+pub fn why_no_command(entry: &Entry, scenario: &Scenario) -> Option<String> {
+    let ours = Settings { options: BTreeMap::new(), ..scenario.settings.clone() }.to_string();
+    let mut names = ours.split(' ').filter_map(|word| word.strip_prefix("--"));
+    let name = names.find(|name| has_option(entry, name))?;
+    Some(format!(
+        "a case that no command repeats, since an option of {} hides our --{name}; rename the \
+         option, or keep the run with --trace",
+        entry.name()
+    ))
 }
 
 fn taken(option: &str, entry: &Entry) -> Problem {
